@@ -1,0 +1,92 @@
+package exact
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpctl/mcpctl/internal/hidden"
+)
+
+// Text returns the value of a JSON string, and "" for any other JSON text.
+func Text(raw []byte) string {
+	if len(raw) < 2 || raw[0] != '"' {
+		return ""
+	}
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return string(raw[1 : len(raw)-1])
+	}
+	text, _ := jsontext.AppendUnquote(nil, raw) // invalid UTF-8 comes back as U+FFFD
+	return string(text)
+}
+
+// AppendQuote appends s as a JSON string.
+func AppendQuote(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // invalid UTF-8 is written as U+FFFD
+	return dst
+}
+
+// Marshal returns v as one line of JSON: the same bytes for the same value.
+// It panics if v has no JSON form, which is a fault in v's type.
+func Marshal[T any](v T) []byte { return marshal(v) }
+
+// Document returns v as a file that people read: indented, with hidden
+// characters escaped and a final newline.
+func Document[T any](v T) []byte {
+	return append(hidden.EscapeJSON(marshal(v, jsontext.WithIndent("  "))), '\n')
+}
+
+func marshal[T any](v T, opts ...json.Options) []byte {
+	text, err := json.Marshal(v, append(opts, json.Deterministic(true), Lenient)...)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+// Indent lays out a valid JSON text for reading. Strings stay as they were
+// written, except that hidden characters are escaped.
+func Indent(text []byte) []byte { return format(text, jsontext.WithIndent("  ")) }
+
+// Compact is like [Indent], on one line.
+func Compact(text []byte) []byte { return format(text) }
+
+func format(text []byte, opts ...json.Options) []byte {
+	out, _ := jsontext.AppendFormat(nil, text, append(opts, Lenient, jsontext.PreserveRawStrings(true))...) // unchanged on error
+	return hidden.EscapeJSON(out)
+}
+
+// Digest returns the SHA-256 digest of data, in the form that mcpctl prints.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return FormatDigest(sum[:])
+}
+
+// FormatDigest returns a SHA-256 sum in the form that mcpctl prints.
+func FormatDigest(sum []byte) string { return "sha256:" + hex.EncodeToString(sum) }
+
+// ReplaceStrings returns a valid JSON text with each string, and each member
+// name, passed through replace. All else is kept byte for byte.
+func ReplaceStrings(text []byte, replace func(string) string) (out []byte, changed bool) {
+	copied := 0
+	for i := 0; ; {
+		n := bytes.IndexByte(text[i:], '"')
+		if n < 0 {
+			break
+		}
+		start := i + n
+		i = stringEnd(text, start)
+		before := Text(text[start:i])
+		if after := replace(before); after != before {
+			out = AppendQuote(append(out, text[copied:start]...), after)
+			copied = i
+		}
+	}
+	if out == nil {
+		return text, false
+	}
+	return append(out, text[copied:]...), true
+}

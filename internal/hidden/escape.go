@@ -1,0 +1,86 @@
+// Package hidden deals with characters that a reader cannot see: it makes them
+// visible in output, and recognises the ones that are used to hide text.
+package hidden
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const blankBraille = '\u2800'
+
+// Is reports whether r shows nothing, passes for a space, or acts on a terminal.
+func Is(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == unicode.MaxASCII
+	}
+	return !unicode.IsPrint(r) || r == blankBraille ||
+		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// Escape returns s as one line in which every character is visible.
+func Escape(s string) string {
+	// CI runners obey "##[command]" anywhere in a line of a log.
+	s = strings.ReplaceAll(s, "##[", `##\u005b`)
+	if !strings.ContainsFunc(s, Is) && utf8.ValidString(s) {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\t':
+			b.WriteString(`\t`)
+		case !Is(r):
+			b.WriteRune(r)
+		case r > 0xffff:
+			fmt.Fprintf(&b, `\U%08x`, r)
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+// Lines is [Escape] for each line of s, with prefix put before it.
+// A prefix keeps a server's lines from passing for ours.
+func Lines(prefix, s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = prefix + Escape(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// EscapeJSON writes the hidden characters of a JSON text as \u escapes, which
+// leaves its value as it is. Bytes that are not UTF-8 become U+FFFD.
+func EscapeJSON(text []byte) []byte {
+	var out []byte
+	copied := 0
+	for i := 0; i < len(text); {
+		// Valid JSON has no raw control character but DEL in a string.
+		if text[i] < unicode.MaxASCII {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if Is(r) || (r == utf8.RuneError && size == 1) {
+			out = append(out, text[copied:i]...)
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+			copied = i + size
+		}
+		i += size
+	}
+	if out == nil {
+		return text
+	}
+	return append(out, text[copied:]...)
+}

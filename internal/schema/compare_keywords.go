@@ -1,0 +1,231 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// constrains reports whether a keyword has a say in which values are accepted.
+func constrains(keyword *exact.Node) bool {
+	switch name := keyword.Name; name {
+	case "$defs", "definitions", "contentSchema":
+		return false
+	case "type", "enum", "const", "required", "pattern", "format", "multipleOf", "uniqueItems", "nullable",
+		"dependentRequired", "$ref", "$dynamicRef", "$recursiveRef", "$id", "$anchor", "$dynamicAnchor":
+		return true
+	default:
+		return holdsSchemas(name) || namesSchemas(name) || isLower(name) || isUpper(name)
+	}
+}
+
+func isLower(keyword string) bool {
+	return slices.Contains([]string{"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains"}, keyword)
+}
+
+func isUpper(keyword string) bool {
+	return slices.Contains([]string{"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains"}, keyword)
+}
+
+// keyword records the difference in one keyword of the schemas before and after.
+func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Node) {
+	add := func(subject Subject, direction Direction) {
+		if direction == 0 && subject != Annotation && subject != Default && subject != HTTPHeader {
+			subject = Noise
+		}
+		c.add(path, subject, direction, p.Before, p.After)
+	}
+	switch name := p.Name; {
+	case (name == "properties" || name == "required") && wellFormed(before) && wellFormed(after):
+		// The properties method has compared these, except for an empty one against none.
+		if len(p.Before.Members())+len(p.Before.Elements())+len(p.After.Members())+len(p.After.Elements()) == 0 {
+			add(Noise, 0)
+		}
+	case (name == "type" || name == "enum") && reordered(p.Before, p.After):
+	case name == "type":
+		add(Type, typeDirection(texts(p.Before), texts(p.After)))
+	case name == "enum" || name == "const":
+		add(Values, valuesDirection(before, after))
+	case name == "minContains" || name == "maxContains":
+		add(Unknown, Both)
+	case isLower(name) || isUpper(name):
+		add(Bound, boundDirection(p))
+	case name == "multipleOf":
+		add(Bound, presence(p.Before != nil, p.After != nil))
+	case name == "uniqueItems":
+		add(Bound, presence(p.Before.Kind() == 't', p.After.Kind() == 't'))
+	case name == "pattern" || name == "format":
+		add(Pattern, presence(p.Before != nil, p.After != nil))
+	case name == "default":
+		add(Default, 0)
+	case name == "x-mcp-header":
+		add(HTTPHeader, 0)
+	case name == "$schema" && c.sameInAnyDialect(p):
+		add(Noise, 0)
+	case name == "$schema":
+		add(Unknown, Both)
+	case name == "propertyNames" && saysNothing(p.Before) && saysNothing(p.After):
+		add(Noise, 0)
+	case name == "additionalProperties" && (p.Before.Kind() != '{' || p.After.Kind() != '{'):
+		add(Extras, c.direction(p.Before, p.After))
+	case name == "anyOf" || name == "oneOf":
+		c.alternatives(path, p)
+	case name == "$defs" || name == "definitions":
+		c.definitions(path, p)
+	case name == "not" || name == "if" || name == "contains":
+		c.unordered(func() { c.inPlace(path, p) })
+	case (name == "items" || name == "additionalProperties") && isSchema(p.Before) && isSchema(p.After):
+		c.schemas(path, p.Before, p.After)
+	case holdsSchemas(name):
+		c.inPlace(path, p)
+	case constrains(&exact.Node{Name: name}):
+		add(Unknown, Both)
+	default:
+		add(Annotation, 0)
+	}
+}
+
+// inPlace compares a keyword whose subschemas correspond one to one.
+func (c *comparison) inPlace(path string, p exact.Pair) {
+	switch {
+	case p.Before == nil || p.After == nil || len(p.Before.Elements()) != len(p.After.Elements()):
+		c.add(path, Unknown, Both, p.Before, p.After)
+	case p.Before.Kind() == '[':
+		for i, after := range p.After.Elements() {
+			c.schemas(path+"/"+strconv.Itoa(i), p.Before.Children[i], after)
+		}
+	default:
+		c.schemas(path, p.Before, p.After)
+	}
+}
+
+// definitions compares $defs. One that comes or goes matters only where it is referred to.
+func (c *comparison) definitions(path string, p exact.Pair) {
+	pairs := exact.Pairs(p.Before, p.After)
+	if len(pairs) == 0 || p.Before != nil && p.Before.Kind() != '{' || p.After != nil && p.After.Kind() != '{' {
+		c.add(path, Annotation, 0, p.Before, p.After)
+		return
+	}
+	for _, def := range pairs {
+		if def.Before == nil || def.After == nil {
+			c.add(exact.Join(path, def.Name), Structure, 0, def.Before, def.After)
+		} else {
+			c.schemas(exact.Join(path, def.Name), def.Before, def.After)
+		}
+	}
+}
+
+// presence is the direction of a constraint whose old and new forms cannot be ordered.
+func presence(before, after bool) (d Direction) {
+	if before {
+		d |= Wider
+	}
+	if after {
+		d |= Narrower
+	}
+	return d
+}
+
+func reordered(before, after *exact.Node) bool {
+	return before.Kind() == '[' && after.Kind() == '[' && slices.Equal(keys(before.Children), keys(after.Children))
+}
+
+func keys(values []*exact.Node) []string {
+	all := make([]string, len(values))
+	for i, value := range values {
+		all[i] = exact.Key(value)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func typeDirection(before, after []string) Direction {
+	exceeds := func(a, b []string) bool {
+		return b != nil && (a == nil || slices.ContainsFunc(a, func(t string) bool {
+			return !slices.Contains(b, t) && (t != "integer" || !slices.Contains(b, "number"))
+		}))
+	}
+	return presence(exceeds(after, before), exceeds(before, after))
+}
+
+func valuesDirection(before, after *exact.Node) Direction {
+	for _, s := range []*exact.Node{before, after} {
+		if enum := s.Get("enum"); enum != nil && (s.Get("const") != nil || len(enum.Elements()) == 0) {
+			return Both
+		}
+	}
+	exceeds := func(a, b []*exact.Node) bool {
+		allowed := set(keys(b))
+		return b != nil && (a == nil || slices.ContainsFunc(keys(a), func(key string) bool { return !allowed[key] }))
+	}
+	old, now := allowedValues(before), allowedValues(after)
+	return presence(exceeds(now, old), exceeds(old, now))
+}
+
+func boundDirection(p exact.Pair) Direction {
+	before, after := effectiveBound(p.Name, p.Before), effectiveBound(p.Name, p.After)
+	old, isOldNumber := before.Number()
+	now, isNewNumber := after.Number()
+	switch {
+	case !isOldNumber || !isNewNumber:
+		return presence(before != nil, after != nil)
+	case (now.Cmp(old) < 0) == isLower(p.Name):
+		return Wider
+	}
+	return Narrower
+}
+
+// effectiveBound drops the bounds that schema generators write for no limit at all.
+func effectiveBound(keyword string, bound *exact.Node) *exact.Node {
+	noLimit := "0"
+	switch {
+	case keyword == "minimum":
+		noLimit = "-9007199254740991"
+	case keyword == "maximum":
+		noLimit = "9007199254740991"
+	case isUpper(keyword) || keyword == "exclusiveMinimum":
+		return bound
+	}
+	if exact.Equal(bound, &exact.Node{Raw: []byte(noLimit)}) {
+		return nil
+	}
+	return bound
+}
+
+// saysNothing recognises a propertyNames schema that every name passes.
+func saysNothing(names *exact.Node) bool {
+	return names == nil || len(names.Members()) == 1 && names.Get("type").Text() == "string"
+}
+
+// sameInAnyDialect reports whether a change of $schema leaves the meaning as it is.
+func (c *comparison) sameInAnyDialect(p exact.Pair) bool {
+	known := []string{"draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}
+	for _, dialect := range []*exact.Node{p.Before, p.After} {
+		uri := strings.Replace(strings.TrimSuffix(dialect.Text(), "#"), "http://", "https://", 1)
+		if dialect != nil && !slices.Contains(known, strings.TrimPrefix(uri, "https://json-schema.org/")) {
+			return false
+		}
+	}
+	for _, root := range []*exact.Node{c.before.root, c.after.root} {
+		for _, s := range walk(root) {
+			if slices.ContainsFunc(s.Children, func(k *exact.Node) bool { return dependsOnDialect(s, k) }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func dependsOnDialect(s, keyword *exact.Node) bool {
+	switch keyword.Name {
+	case "prefixItems", "additionalItems", "dependentRequired", "dependentSchemas", "dependencies",
+		"unevaluatedItems", "unevaluatedProperties", "minContains", "maxContains", "if":
+		return true
+	case "items":
+		return keyword.Kind() == '['
+	}
+	// Draft-07 ignores whatever stands beside a $ref.
+	return keyword.Name != "$ref" && constrains(keyword) && s.Get("$ref") != nil
+}

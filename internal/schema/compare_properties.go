@@ -1,0 +1,128 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/words"
+)
+
+// wellFormed reports whether properties and required have the shapes that they should.
+func wellFormed(s *exact.Node) bool {
+	properties, required := s.Get("properties"), s.Get("required")
+	names := texts(required)
+	return (properties == nil || properties.Kind() == '{') && (required == nil || required.Kind() == '[') &&
+		len(set(names)) == len(names) && !slices.Contains(names, "")
+}
+
+// properties compares properties and required together, so that one new
+// mandatory parameter, or one renamed, is one difference.
+func (c *comparison) properties(path string, before, after *exact.Node) {
+	if !wellFormed(before) || !wellFormed(after) {
+		return
+	}
+	wasRequired, isRequired := set(texts(before.Get("required"))), set(texts(after.Get("required")))
+	at := func(property *exact.Node) string { return exact.Join(path+"/properties", property.Name) }
+
+	var removed, added []*exact.Node
+	for _, p := range exact.Pairs(before.Get("properties"), after.Get("properties")) {
+		switch {
+		case p.After == nil:
+			removed = append(removed, p.Before)
+		case p.Before == nil:
+			added = append(added, p.After)
+		default:
+			c.schemas(at(p.After), p.Before, p.After)
+		}
+	}
+
+	accounted := make(map[string]bool) // names whose place in required needs no difference of its own
+	for _, now := range added {
+		if i := c.formerName(now, removed, wasRequired, isRequired); i >= 0 {
+			old := removed[i]
+			removed = slices.Delete(removed, i, i+1)
+			accounted[old.Name], accounted[now.Name] = !isRequired[old.Name], !wasRequired[now.Name]
+			c.add(at(now), Renamed, Both, exact.String(old.Name), exact.String(now.Name))
+			c.schemas(at(now), old, now)
+			continue
+		}
+		direction := c.addition(path, before, now)
+		if accounted[now.Name] = isRequired[now.Name]; accounted[now.Name] && !wasRequired[now.Name] {
+			c.add(at(now), Required, direction|Narrower, nil, now)
+		} else {
+			c.add(at(now), Property, direction, nil, now)
+		}
+	}
+	for _, old := range removed {
+		accounted[old.Name] = !isRequired[old.Name]
+		c.add(at(old), Property, Both, old, nil)
+	}
+
+	for i, name := range after.Get("required").Elements() {
+		if !wasRequired[name.Text()] && !accounted[name.Text()] {
+			c.add(path+"/required/"+strconv.Itoa(i), Required, Narrower, nil, name)
+		}
+	}
+	for i, name := range before.Get("required").Elements() {
+		if !isRequired[name.Text()] && !accounted[name.Text()] {
+			c.add(path+"/required/"+strconv.Itoa(i), Required, Wider, name, nil)
+		}
+	}
+}
+
+// formerName returns which of the removed properties now is, under another name, or -1.
+func (c *comparison) formerName(now *exact.Node, removed []*exact.Node, wasRequired, isRequired map[string]bool) int {
+	best, bestScore := -1, 0.5
+	for i, old := range removed {
+		if c.steps--; c.steps < 0 {
+			break
+		}
+		if wasRequired[old.Name] != isRequired[now.Name] || !exact.Equal(old.Get("type"), now.Get("type")) {
+			continue
+		}
+		score := max(words.Similarity(old.Get("description").Text(), now.Get("description").Text()), words.Similarity(old.Name, now.Name))
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+// addition is the direction of a new property, given what its object did with that name before.
+func (c *comparison) addition(path string, object, property *exact.Node) Direction {
+	extras := object.Get("additionalProperties")
+	switch {
+	case object.Get("patternProperties") != nil:
+		return Both
+	case extras != nil:
+		return Wider | c.direction(extras, property)
+	case path != "" && object.Get("properties") == nil, // free-form: callers chose the names
+		slices.Contains(texts(object.Get("required")), property.Name),
+		overlaid(path, object) && c.mentions(property.Name):
+		return Wider | c.direction(nil, property)
+	}
+	return Wider
+}
+
+// overlaid reports whether other subschemas may describe the same object.
+func overlaid(path string, object *exact.Node) bool {
+	return object.Get("type") == nil && path != "" || strings.Contains(path, "/allOf/") ||
+		slices.ContainsFunc([]string{"allOf", "anyOf", "oneOf", "if", "$ref"}, func(k string) bool { return object.Get(k) != nil })
+}
+
+func (c *comparison) mentions(name string) bool {
+	if c.mentioned == nil {
+		c.mentioned = make(map[string]bool)
+		for _, s := range walk(c.before.root) {
+			for _, property := range s.Get("properties").Members() {
+				c.mentioned[property.Name] = true
+			}
+			for _, required := range texts(s.Get("required")) {
+				c.mentioned[required] = true
+			}
+		}
+	}
+	return c.mentioned[name]
+}

@@ -1,0 +1,64 @@
+package schema
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// A Header is a parameter that a schema asks to have repeated in an HTTP header.
+type Header struct {
+	Name    string // what follows "Mcp-Param-"
+	Pointer string // where the value is in the arguments
+}
+
+// Headers returns the x-mcp-header annotations of an input schema, or the rule
+// of the Streamable HTTP transport that one of them breaks.
+func Headers(input *exact.Node) ([]Header, error) {
+	var headers []Header
+	seen := make(map[string]bool)
+	for path, s := range walk(input) {
+		annotation := s.Get("x-mcp-header")
+		if annotation == nil {
+			continue
+		}
+		name := annotation.Text()
+		pointer, reachable := argumentPointer(path)
+		types := slices.DeleteFunc(texts(s.Get("type")), func(t string) bool { return t == "null" })
+		switch {
+		case !IsHeaderName(name):
+			return nil, errors.New("an x-mcp-header is not a valid header name")
+		case seen[strings.ToLower(name)]:
+			return nil, errors.New("two parameters have the same x-mcp-header")
+		case !reachable:
+			return nil, errors.New("an x-mcp-header is not on a plain parameter")
+		case len(types) != 1 || !slices.Contains([]string{"string", "integer", "boolean"}, types[0]):
+			return nil, errors.New("an x-mcp-header is on a parameter that is not a string, an integer or a boolean")
+		}
+		seen[strings.ToLower(name)] = true
+		headers = append(headers, Header{name, pointer})
+	}
+	return headers, nil
+}
+
+// argumentPointer turns /properties/a/properties/b into /a/b.
+func argumentPointer(path string) (pointer string, ok bool) {
+	for step := range slices.Chunk(slices.Collect(jsontext.Pointer(path).Tokens()), 2) {
+		if len(step) != 2 || step[0] != "properties" {
+			return "", false
+		}
+		pointer = exact.Join(pointer, step[1])
+	}
+	return pointer, pointer != ""
+}
+
+// IsHeaderName reports whether name is a token, as RFC 9110 requires of a header's name.
+func IsHeaderName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+	})
+}

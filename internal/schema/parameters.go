@@ -1,0 +1,130 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// A Parameter is a top-level property of an input schema, as a caller needs to know it.
+type Parameter struct {
+	Name        string
+	Description string
+	Types       []string // empty if the schema does not say
+	Required    bool
+	Default     *exact.Node
+	Enum        *exact.Node
+}
+
+// Parameters returns the parameters of an input schema in its own order.
+func Parameters(input *exact.Node) []Parameter {
+	doc := document{root: input}
+	input = doc.follow(input)
+	required := set(texts(input.Get("required")))
+	var parameters []Parameter
+	for _, property := range input.Get("properties").Members() {
+		get := func(keyword string) *exact.Node {
+			return cmp.Or(property.Get(keyword), doc.follow(property).Get(keyword))
+		}
+		parameters = append(parameters, Parameter{
+			Name:        property.Name,
+			Description: get("description").Text(),
+			Types:       doc.types(property, make(map[*exact.Node]bool)),
+			Required:    required[property.Name] && get("default") == nil,
+			Default:     get("default"),
+			Enum:        get("enum"),
+		})
+	}
+	return parameters
+}
+
+// types returns the types that s or its alternatives name.
+func (d *document) types(s *exact.Node, seen map[*exact.Node]bool) []string {
+	if s = d.follow(s); seen[s] {
+		return nil
+	}
+	seen[s] = true
+	if types := texts(s.Get("type")); types != nil {
+		return types
+	}
+	var types []string
+	for _, value := range allowedValues(s) {
+		types = append(types, typeOf(value))
+	}
+	for _, branch := range slices.Concat(s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("allOf").Elements()) {
+		types = append(types, d.types(branch, seen)...)
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
+}
+
+// allowedValues returns the values of const or enum, or nil if s has neither.
+func allowedValues(s *exact.Node) []*exact.Node {
+	if constant := s.Get("const"); constant != nil {
+		return []*exact.Node{constant}
+	}
+	return s.Get("enum").Elements()
+}
+
+func typeOf(value *exact.Node) string {
+	switch value.Kind() {
+	case '{':
+		return "object"
+	case '[':
+		return "array"
+	case '"':
+		return "string"
+	case '0':
+		return "number"
+	case 't', 'f':
+		return "boolean"
+	}
+	return "null"
+}
+
+// Read turns text from a command line into the JSON value that p takes. Where a
+// string is allowed the text stays a string, so "007" and "true" are not changed.
+func (p Parameter) Read(text string) *exact.Node {
+	if !slices.Contains(p.Types, "string") {
+		if value, err := exact.Parse([]byte(text)); err == nil && (p.Types != nil || value.Kind() != '"') {
+			return value
+		}
+	}
+	return exact.String(text)
+}
+
+// ForModel returns an input schema in the shape that model providers insist on:
+// an object with properties. A schema that has that shape is returned as it is.
+func ForModel(input *exact.Node) (*exact.Node, error) {
+	object := exact.String("object")
+	switch declared := input.Get("type"); {
+	case input == nil || input.Kind() == 'n':
+		input = exact.Object()
+	case input.Kind() != '{':
+		return nil, errors.New("its input schema is not a JSON object")
+	case isBareProperties(input):
+		input = exact.Object(input.Named("properties"))
+	case declared != nil && declared.Text() != "object":
+		return nil, errors.New("its input schema does not describe an object")
+	case declared == nil && input.Get("properties") == nil && slices.ContainsFunc(input.Children, constrains):
+		return nil, errors.New("its input schema has neither a type nor properties")
+	}
+	if input.Get("type") == nil {
+		input = exact.Object(append([]*exact.Node{object.Named("type")}, input.Children...)...)
+	}
+	if properties := input.Get("properties"); properties == nil {
+		input = input.With("properties", exact.Object())
+	} else if properties.Kind() != '{' {
+		return nil, errors.New("the properties of its input schema are not a JSON object")
+	}
+	return input, nil
+}
+
+// isBareProperties recognises {"path": {"type": "string"}}, written for a schema.
+func isBareProperties(s *exact.Node) bool {
+	return len(s.Children) > 0 && !slices.ContainsFunc(s.Children, func(m *exact.Node) bool {
+		return m.Kind() != '{' || m.Name != "items" && (holdsSchemas(m.Name) || namesSchemas(m.Name))
+	})
+}

@@ -1,0 +1,151 @@
+// Package schema holds all that mcpctl knows of JSON Schema: where subschemas
+// are, which values a schema accepts, and how two schemas differ.
+package schema
+
+import (
+	"iter"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// holdsSchemas reports whether a keyword's value is a schema or an array of schemas.
+func holdsSchemas(keyword string) bool {
+	switch keyword {
+	case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains",
+		"additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema",
+		"allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		return true
+	}
+	return false
+}
+
+// namesSchemas reports whether a keyword's value maps names to schemas.
+func namesSchemas(keyword string) bool {
+	switch keyword {
+	case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+		return true
+	}
+	return false
+}
+
+// walk yields s and each subschema, with its pointer. It never enters data,
+// such as a default that happens to have a member called "enum".
+func walk(s *exact.Node) iter.Seq2[string, *exact.Node] {
+	return func(yield func(string, *exact.Node) bool) { visit("", s, yield) }
+}
+
+func visit(path string, s *exact.Node, yield func(string, *exact.Node) bool) bool {
+	if s.Kind() != '{' {
+		return true
+	}
+	if !yield(path, s) {
+		return false
+	}
+	for _, keyword := range s.Children {
+		for subpath, sub := range subschemas(path, keyword) {
+			if !visit(subpath, sub, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// subschemas yields the schemas directly under one keyword of the schema at path.
+func subschemas(path string, keyword *exact.Node) iter.Seq2[string, *exact.Node] {
+	return func(yield func(string, *exact.Node) bool) {
+		switch {
+		case namesSchemas(keyword.Name):
+			for _, sub := range keyword.Members() {
+				if !yield(exact.Join(path+"/"+keyword.Name, sub.Name), sub) {
+					return
+				}
+			}
+		case holdsSchemas(keyword.Name) && keyword.Kind() == '[':
+			for i, sub := range keyword.Children {
+				if !yield(path+"/"+keyword.Name+"/"+strconv.Itoa(i), sub) {
+					return
+				}
+			}
+		case holdsSchemas(keyword.Name):
+			yield(path+"/"+keyword.Name, keyword)
+		}
+	}
+}
+
+// Sets returns the arrays within the schemas whose order means nothing:
+// the values of the keywords required, enum and type.
+func Sets(schemas ...*exact.Node) map[*exact.Node]bool {
+	sets := make(map[*exact.Node]bool)
+	for _, root := range schemas {
+		for _, s := range walk(root) {
+			for _, keyword := range s.Children {
+				if keyword.Name == "required" || keyword.Name == "enum" || keyword.Name == "type" {
+					sets[keyword] = true
+				}
+			}
+		}
+	}
+	return sets
+}
+
+// A document is a schema in which local references can be followed.
+type document struct {
+	root    *exact.Node
+	targets map[string]*exact.Node
+}
+
+// resolve returns what a local $ref points at, and its pointer.
+// Any other reference gives nil: nothing is ever fetched.
+func (d *document) resolve(ref string) (*exact.Node, string) {
+	fragment, local := strings.CutPrefix(ref, "#")
+	pointer, err := url.PathUnescape(fragment)
+	if !local || err != nil {
+		return nil, ""
+	}
+	if d.targets == nil {
+		d.targets = make(map[string]*exact.Node)
+		for path, s := range walk(d.root) {
+			d.targets[path] = s
+		}
+	}
+	if target := d.targets[pointer]; target != nil || !strings.HasPrefix(pointer, "/") {
+		return target, pointer
+	}
+	return d.root.At(pointer), pointer
+}
+
+// follow returns s, or what it refers to.
+func (d *document) follow(s *exact.Node) *exact.Node {
+	for range exact.MaxDepth {
+		target, _ := d.resolve(s.Get("$ref").Text())
+		if target == nil {
+			break
+		}
+		s = target
+	}
+	return s
+}
+
+// texts returns a string, or the strings of an array.
+func texts(n *exact.Node) []string {
+	if n.Kind() == '"' {
+		return []string{n.Text()}
+	}
+	var all []string
+	for _, e := range n.Elements() {
+		all = append(all, e.Text())
+	}
+	return all
+}
+
+func set(items []string) map[string]bool {
+	s := make(map[string]bool, len(items))
+	for _, item := range items {
+		s[item] = true
+	}
+	return s
+}

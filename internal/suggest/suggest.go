@@ -1,0 +1,27 @@
+// Package suggest finds the name that a misspelling was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Hint returns ` Did you mean "x"?` for the closest of names, or "" if none is close.
+func Hint[S ~string](given string, names iter.Seq[S]) string {
+	best, bestDistance := "", min(3, len(given)/2+1)
+	params := levenshtein.NewParams().MaxCost(bestDistance + 1)
+	for s := range names {
+		name := string(s)
+		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(name), params)
+		if name != given && (distance < bestDistance || distance == bestDistance && best != "" && name < best) {
+			best, bestDistance = name, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf(" Did you mean %q?", best)
+}

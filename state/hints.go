@@ -1,0 +1,57 @@
+package state
+
+import (
+	"bytes"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// Hints are what a tool's annotations claim. They never relax declared effects.
+type Hints struct {
+	ReadOnly, Destructive, OpenWorld Hint
+}
+
+// A Hint is one annotation, which a server may leave unstated.
+type Hint string
+
+// True reports whether the hint is stated as true.
+func (h Hint) True() bool { return h == "true" }
+
+// False reports whether the hint is stated as false.
+func (h Hint) False() bool { return h == "false" }
+
+// Hints returns the annotations of a tool.
+func (d Definition) Hints() Hints {
+	// Most tools of a large catalog are not parsed for anything else.
+	if !bytes.Contains(d, []byte("Hint")) && !bytes.Contains(d, []byte(`\u`)) {
+		return Hints{}
+	}
+	members, _ := exact.Members(d) // what cannot be read claims nothing
+	annotations, _ := exact.Members(members["annotations"])
+	return Hints{
+		ReadOnly:    Hint(annotations["readOnlyHint"]),
+		Destructive: Hint(annotations["destructiveHint"]),
+		OpenWorld:   Hint(annotations["openWorldHint"]),
+	}
+}
+
+// Writes reports whether the hints say that the tool changes something.
+func (h Hints) Writes() bool { return h.ReadOnly.False() || h.Destroys() }
+
+// Destroys reports whether the hints say that the tool may destroy something.
+func (h Hints) Destroys() bool { return h.Destructive.True() && !h.ReadOnly.True() }
+
+// Effects suggests what to declare for the tool. One that does not claim to be
+// read-only is taken to write.
+func (h Hints) Effects() []Effect {
+	effects := []Effect{}
+	if h.Destroys() {
+		effects = append(effects, Destructive)
+	} else if !h.ReadOnly.True() {
+		effects = append(effects, Mutation)
+	}
+	if h.OpenWorld.True() {
+		effects = append(effects, NetworkRead)
+	}
+	return effects
+}
