@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -89,4 +91,12 @@ func ReplaceStrings(text []byte, replace func(string) string) (out []byte, chang
 		return text, false
 	}
 	return append(out, text[copied:]...), true
+}
+
+// Explain words an error of this package for a person, without the library's prefix.
+func Explain(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("%v, at byte %d", syntax.Err, syntax.ByteOffset+1)
+	}
+	return err.Error()
 }

@@ -62,3 +62,17 @@ func IsHeaderName(name string) bool {
 		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 	})
 }
+
+// Value returns the text of the header for a call, unless the parameter is absent or null.
+func (h Header) Value(arguments *exact.Node) (text string, present bool) {
+	switch value := arguments.At(h.Pointer); value.Kind() {
+	case '"':
+		return value.Text(), true
+	case 't', 'f', '0':
+		if number, ok := value.Number(); ok && number.IsInt() {
+			return number.RatString(), true
+		}
+		return string(value.Raw), true
+	}
+	return "", false
+}

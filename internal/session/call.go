@@ -1,0 +1,47 @@
+package session
+
+import (
+	"context"
+	"encoding/base64"
+	"net/http"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// A Call is one tools/call.
+type Call struct {
+	Tool      string
+	Arguments []byte // an object, on one line
+	// Headers are the values of the Mcp-Param-* headers, by the rest of their names.
+	Headers map[string]string
+	// Progress, if set, gets the params of each progress notification.
+	Progress func(params []byte)
+}
+
+// Call sends c at most once and returns its result, with any secrets still in
+// it. sent is false if it is certain that the server did not act on the call.
+// ctx must come to an end: that is what frees an HTTP response stream.
+func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, err error) {
+	x := s.exchange()
+	if s.opts.Endpoint != nil && s.stateless() {
+		x.headers = http.Header{"Mcp-Name": {headerValue(c.Tool)}}
+		for name, value := range c.Headers {
+			x.headers.Set("Mcp-Param-"+name, headerValue(value))
+		}
+	}
+	params := exact.AppendQuote(append(make([]byte, 0, len(c.Arguments)+64), `"name":`...), c.Tool)
+	params = append(append(params, `,"arguments":`...), c.Arguments...)
+	result, err = s.request(ctx, methodCall, params, x, c.Progress)
+	return result, x.sent.Load(), s.explain(err)
+}
+
+// headerValue encodes text that is not plain ASCII, as the transport's "Value Encoding" section says.
+func headerValue(text string) string {
+	const prefix, suffix = "=?base64?", "?="
+	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && text == strings.TrimSpace(text)
+	if plain && (!strings.HasPrefix(text, prefix) || !strings.HasSuffix(text, suffix)) {
+		return text
+	}
+	return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix
+}

@@ -1,0 +1,162 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A list is one of the lists that a server advertises.
+type list struct {
+	capability, method, member, key string
+}
+
+func listOf(kind state.Kind) list {
+	switch kind {
+	case state.KindTool:
+		return list{"tools", "tools/list", "tools", "name"}
+	case state.KindPrompt:
+		return list{"prompts", "prompts/list", "prompts", "name"}
+	case state.KindResource:
+		return list{"resources", "resources/list", "resources", "uri"}
+	default:
+		return list{"resources", "resources/templates/list", "resourceTemplates", "uriTemplate"}
+	}
+}
+
+// A tally counts a catalog against its limits.
+type tally struct{ bytes, entries, pages atomic.Int64 }
+
+func (t *tally) add(size, entries int) error {
+	switch {
+	case t.bytes.Add(int64(size)) > maxCatalog:
+		return errors.New("the catalog is larger than 256 MiB, which is the limit")
+	case t.entries.Add(int64(entries)) > maxEntries:
+		return errTooManyEntries
+	case t.pages.Add(1) > maxPages:
+		return errors.New("the catalog has more than 10,000 pages, which is the limit")
+	}
+	return nil
+}
+
+var errTooManyEntries = errors.New("the catalog has more than 100,000 entries, which is the limit")
+
+// Catalog reads every page of the lists of the given kinds. It returns all of them or an error.
+func (s *Session) Catalog(ctx context.Context, kinds ...state.Kind) (state.Catalog, error) {
+	ctx, cancel := withTimeout(ctx, s.opts.Timeout)
+	defer cancel()
+	var total tally
+	entries := make([][]entry, len(kinds))
+	err := rescue.Each(kinds, len(kinds), func(i int, kind state.Kind) (err error) {
+		if entries[i], err = s.list(ctx, listOf(kind), &total); err != nil {
+			return fmt.Errorf("%s failed: %w", listOf(kind).method, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return state.Catalog{}, s.explain(err)
+	}
+
+	g := s.greeting.Load()
+	catalog := state.Catalog{ProtocolVersion: g.version}
+	catalog.Info = single(&catalog, state.KindInfo, g.info)
+	catalog.Instructions = single(&catalog, state.KindInstructions, g.instructions)
+	for i, kind := range kinds {
+		file(&catalog, kind, entries[i])
+	}
+	slices.SortFunc(catalog.Malformed, func(a, b state.Malformed) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Digest, b.Digest))
+	})
+	return catalog, nil
+}
+
+func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, error) {
+	// Tools are asked for even if they are not offered: other clients would find them.
+	offered, isTools := s.greeting.Load().offers(l.capability), l.member == "tools"
+	if !offered && !isTools {
+		return nil, nil
+	}
+	var all, first []entry
+	var params []byte
+	for seen := make(map[string]bool); ; {
+		result, err := s.request(ctx, l.method, params, s.exchange(), nil)
+		if params == nil && isMethodNotFound(err) && (!offered || !isTools) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		p, err := readPage(result, l, s.opts.Secrets)
+		if err != nil {
+			return nil, err
+		}
+		if params == nil {
+			first = p.entries
+		} else if string(params) == `"cursor":""` && slices.EqualFunc(first, p.entries, sameEntry) {
+			// "" is a valid cursor, but this server means "no more" by it, and has started over.
+			return all, nil
+		}
+		if err := total.add(len(result), len(p.entries)); err != nil {
+			return nil, err
+		}
+		if all = append(all, p.entries...); p.cursor == nil {
+			return all, nil
+		}
+		key := exact.Digest(p.cursor)
+		if seen[key] {
+			return nil, errors.New("the server repeats a cursor, so its pages never end")
+		}
+		seen[key], params = true, append([]byte(`"cursor":`), p.cursor...)
+	}
+}
+
+func sameEntry(a, b entry) bool { return bytes.Equal(a.text, b.text) }
+
+// single returns the server's info or instructions, unless they are absent or malformed.
+func single(catalog *state.Catalog, kind state.Kind, text []byte) state.Definition {
+	if text == nil || string(text) == "null" || string(text) == `""` {
+		return nil
+	}
+	if fault := faultOf(text); fault != "" {
+		catalog.Malformed = append(catalog.Malformed, state.Malformed{Kind: kind, Reason: fault, Digest: exact.Digest(exact.Compact(text))})
+		return nil
+	}
+	return text
+}
+
+// file puts each entry in the catalog, as a definition or as malformed.
+func file(catalog *state.Catalog, kind state.Kind, entries []entry) {
+	uses := make(map[string]int, len(entries))
+	for _, e := range entries {
+		for _, name := range e.names {
+			uses[name]++
+		}
+	}
+	definitions := make(state.Definitions, len(entries))
+	for _, e := range entries {
+		m := state.Malformed{Kind: kind}
+		if len(e.names) > 0 {
+			m.Name = e.names[0]
+		}
+		switch {
+		case e.fault != "":
+			m.Reason, m.Digest = e.fault, exact.Digest(exact.Compact(e.text))
+		case m.Name == "":
+			m.Reason, m.Digest = "it has no name", state.Digest(kind, e.text)
+		case uses[m.Name] > 1:
+			m.Reason, m.Digest = "its name is repeated", state.Digest(kind, e.text)
+		default:
+			definitions[m.Name] = e.text
+			continue
+		}
+		catalog.Malformed = append(catalog.Malformed, m)
+	}
+	*catalog.List(kind) = definitions
+}

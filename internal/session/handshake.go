@@ -1,0 +1,207 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/proc"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+const (
+	firstStateless = "2026-07-28" // has server/discover in place of initialize
+	lastStateful   = "2025-11-25"
+
+	// probeTimeout is how long a server may ignore server/discover.
+	probeTimeout = 3 * time.Second
+)
+
+// Options say how to connect. Exactly one of Command and Endpoint is set.
+type Options struct {
+	Command  *proc.Command
+	Endpoint *Endpoint
+
+	Identity state.Identity
+	// Protocol, if set, is the only revision to accept.
+	Protocol string
+	// LastProtocol returns the revision that the server spoke before, which saves a probe.
+	// It is called after the child has been started, and may block.
+	LastProtocol func() string
+	// Timeout bounds the handshake, and each reading of the catalog.
+	Timeout time.Duration
+
+	Secrets *secret.Redactor
+	Trace   func(line string)
+}
+
+// A greeting is what a handshake established.
+type greeting struct {
+	version      string
+	capabilities map[string][]byte
+	info         []byte
+	instructions []byte
+}
+
+func (g *greeting) offers(capability string) bool {
+	value := string(g.capabilities[capability])
+	return value != "" && value != "null"
+}
+
+func (s *Session) stateless() bool { return s.greeting.Load().version >= firstStateless }
+
+// Connect reaches a server and shakes hands, in whichever revision it speaks.
+func Connect(ctx context.Context, opts *Options) (*Session, error) {
+	ctx, cancel := withTimeout(ctx, opts.Timeout)
+	defer cancel()
+	for probe := true; ; probe = false {
+		s, err := open(ctx, opts)
+		if err != nil {
+			return nil, opts.Secrets.Error(err)
+		}
+		again, err := s.shakeHands(ctx, probe)
+		if err == nil {
+			return s, nil
+		}
+		err = s.explain(err)
+		if s.Close(); !again || ctx.Err() != nil {
+			return nil, err
+		}
+	}
+}
+
+// shakeHands tries the likelier kind of handshake, then the other. It asks to go
+// again, without the probe, when that may have hung or killed an older server.
+func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err error) {
+	switch pinned := s.opts.Protocol; {
+	case pinned >= firstStateless:
+		return false, s.discover(ctx)
+	case pinned != "" || s.opts.Endpoint != nil && s.opts.Endpoint.SSE:
+		return false, s.initialize(ctx)
+	}
+	if last := s.opts.LastProtocol(); !probe || last != "" && last < firstStateless {
+		if err = s.initialize(ctx); declined(err) && s.discover(ctx) == nil {
+			return false, nil
+		}
+		return false, err
+	}
+
+	probeCtx := ctx
+	if s.opts.LastProtocol() == "" {
+		var cancel context.CancelFunc
+		probeCtx, cancel = withTimeout(ctx, min(probeTimeout, s.opts.Timeout/2))
+		defer cancel()
+	}
+	if err = s.discover(probeCtx); declined(err) {
+		err = s.initialize(ctx)
+	}
+	_, timedOut := errors.AsType[*timeoutError](err)
+	return timedOut || errors.Is(err, errExited), err
+}
+
+var errNoCommonRevision = errors.New("the server speaks no protocol revision that mcpctl does")
+
+// declined reports whether a server said no to one kind of handshake. A passing
+// failure is not a no: it would silently change the revision.
+func declined(err error) bool {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return !status.passing()
+	}
+	_, answered := errors.AsType[*RPCError](err)
+	return answered || errors.Is(err, errNoCommonRevision)
+}
+
+func (s *Session) discover(ctx context.Context) error {
+	members, err := s.greet(ctx, "server/discover", nil, firstStateless)
+	if rpc, ok := errors.AsType[*RPCError](err); ok && rpc.Code == mcp.CodeUnsupportedProtocolVersion && rpc.supports(firstStateless) {
+		members, err = s.greet(ctx, "server/discover", nil, firstStateless) // the spec has us retry with a revision that it lists
+	}
+	if err != nil {
+		return err
+	}
+	if !lists(members["supportedVersions"], firstStateless) {
+		return errNoCommonRevision
+	}
+	meta, _ := exact.Members(members["_meta"])
+	return s.accept(firstStateless, members, meta[mcp.MetaKeyServerInfo])
+}
+
+func lists(array []byte, version string) bool {
+	versions, _ := exact.Parse(array)
+	return slices.ContainsFunc(versions.Elements(), func(v *exact.Node) bool { return v.Text() == version })
+}
+
+func (s *Session) initialize(ctx context.Context) error {
+	params := fmt.Appendf(nil, `"protocolVersion":%q,"capabilities":%s,"clientInfo":%s`,
+		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(), s.opts.clientInfo())
+	members, err := s.greet(ctx, "initialize", params, "")
+	if err != nil {
+		return err
+	}
+	version := exact.Text(members["protocolVersion"])
+	switch {
+	case version > lastStateful || !slices.Contains(state.ProtocolVersions(), version):
+		return fmt.Errorf(`%w (it offers "%s")`, errNoCommonRevision, quote(s.opts.Secrets, version))
+	case s.opts.Protocol != "" && version != s.opts.Protocol:
+		return fmt.Errorf("the server speaks protocol %s, not %s; change or remove protocol_version", version, s.opts.Protocol)
+	}
+	if err := s.accept(version, members, members["serverInfo"]); err != nil {
+		return err
+	}
+	return s.notify(ctx, "notifications/initialized", nil)
+}
+
+func (s *Session) greet(ctx context.Context, method string, params []byte, version string) (map[string][]byte, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	result, err := s.request(ctx, method, params, &exchange{version: version}, nil)
+	if err != nil {
+		return nil, err
+	}
+	result, _ = s.opts.Secrets.JSON(result)
+	members, err := exact.Members(result)
+	if err == nil {
+		err = exact.CheckDepth(result)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the answer to %s cannot be read: %w", method, err)
+	}
+	return members, nil
+}
+
+func (s *Session) accept(version string, members map[string][]byte, info []byte) error {
+	g := &greeting{version: version, info: info, instructions: members["instructions"]}
+	if declared := members["capabilities"]; declared != nil && string(declared) != "null" {
+		var err error
+		if g.capabilities, err = exact.Members(declared); err != nil {
+			return fmt.Errorf("the server's capabilities cannot be read: %w", err)
+		}
+	}
+	s.greeting.Store(g)
+	return nil
+}
+
+// meta is what a stateless request says in place of a handshake.
+func (o *Options) meta(version string) []byte {
+	return slices.Concat([]byte(`"`+mcp.MetaKeyProtocolVersion+`":"`+version+`","`+mcp.MetaKeyClientInfo+`":`),
+		o.clientInfo(), []byte(`,"`+mcp.MetaKeyClientCapabilities+`":`), o.capabilities())
+}
+
+func (o *Options) clientInfo() []byte {
+	info := exact.AppendQuote([]byte(`{"name":`), o.Identity.Name)
+	return append(exact.AppendQuote(append(info, `,"version":`...), o.Identity.Version), '}')
+}
+
+func (o *Options) capabilities() []byte {
+	if o.Identity.Capabilities == nil {
+		return []byte("{}")
+	}
+	return exact.Compact(o.Identity.Capabilities)
+}

@@ -1,0 +1,145 @@
+package session
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpctl/mcpctl/internal/oauth"
+)
+
+// An Endpoint is a server that is reached over HTTP, with its credentials filled in.
+type Endpoint struct {
+	URL     *url.URL
+	SSE     bool // the transport of 2024-11-05, not Streamable HTTP
+	Headers http.Header
+	RootCAs *x509.CertPool // nil for the system's
+	OAuth   *oauth.Config
+}
+
+const (
+	// linger lets a response stream reach its end, so that its TCP connection is used again.
+	linger = 20 * time.Millisecond
+	// farewell is how long the end of an HTTP session may take.
+	farewell = 500 * time.Millisecond
+)
+
+// A remote is one of the SDK's HTTP transports.
+type remote struct {
+	session *Session
+	conn    mcp.Connection
+	client  *http.Client
+	base    *http.Transport
+}
+
+type exchangeKey struct{}
+
+func dial(ctx context.Context, s *Session) (r *remote, err error) {
+	endpoint := s.opts.Endpoint
+	r = &remote{session: s, base: endpoint.Transport()}
+	var next http.RoundTripper = r.base
+	if endpoint.OAuth != nil {
+		next = endpoint.OAuth.RoundTripper(r.base)
+	}
+	r.client = &http.Client{Transport: &guard{s, next}, CheckRedirect: keepMethod}
+
+	// The guard enforces the limit, and can name it.
+	const unreached = 2 * MaxMessage
+	var t mcp.Transport = &mcp.StreamableClientTransport{
+		Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached, MaxRetries: 1,
+	}
+	if endpoint.SSE {
+		t = &mcp.SSEClientTransport{Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached}
+	}
+	// The SSE stream dies with the context that opened it, so that is the session's own.
+	defer context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })()
+	if r.conn, err = t.Connect(s.life); err != nil {
+		r.base.CloseIdleConnections()
+		return nil, r.cause(err)
+	}
+	return r, nil
+}
+
+// Transport returns an HTTP transport that trusts what e does, and honours HTTPS_PROXY.
+func (e *Endpoint) Transport() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     &tls.Config{RootCAs: e.RootCAs, MinVersion: tls.VersionTLS12},
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 64,
+		IdleConnTimeout:     30 * time.Second,
+	}
+}
+
+// keepMethod follows only the redirects that do not turn a POST into a GET.
+func keepMethod(next *http.Request, via []*http.Request) error {
+	if next.Method != via[0].Method || len(via) > 3 {
+		return fmt.Errorf("the server redirects (%s) instead of answering; set url to its final address", next.Response.Status)
+	}
+	return nil
+}
+
+func (r *remote) Close() {
+	_ = r.conn.Close() // the server forgets a session by itself in time
+	r.base.CloseIdleConnections()
+}
+
+func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		message, err := r.conn.Read(ctx)
+		switch {
+		case err == nil:
+			return message, nil
+		case errors.Is(err, io.EOF):
+			return nil, errors.New("the server closed the event stream")
+		case !r.session.opts.Endpoint.SSE || ctx.Err() != nil:
+			return nil, r.cause(err)
+		}
+		// The SSE transport takes every event for a message, even "event: ping".
+	}
+}
+
+func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
+	stream, cancel := context.WithCancel(context.WithValue(r.session.life, exchangeKey{}, x))
+	context.AfterFunc(ctx, func() { time.AfterFunc(linger, cancel) })
+	err := r.conn.Write(stream, message)
+	if err != nil {
+		err = r.cause(err)
+	}
+	if _, ok := errors.AsType[*oauth.Error](err); ok {
+		x.sent.Store(false)
+	}
+	if status, ok := errors.AsType[*statusError](err); ok && status.unread {
+		x.sent.Store(false)
+	}
+	return err
+}
+
+// cause strips the SDK's wrapping, which quotes the URL and passes for a JSON-RPC error.
+func (r *remote) cause(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	} else {
+		err = errors.New(quote(r.session.opts.Secrets, err.Error()))
+	}
+	if cause := context.Cause(r.session.life); cause != nil && !errors.As(err, new(*statusError)) {
+		return cause
+	}
+	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return fmt.Errorf("%w\nIf the server has a private certificate authority, name its file in ca_file", err)
+	}
+	if _, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("%w\nCheck url, and that the server is running", err)
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package session
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"net/http"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// Watch asks the server to announce changes to its tools, where it has to be
+// asked. Announcements are only hints, so a refusal is not an error.
+func (s *Session) Watch() {
+	tools, _ := exact.Members(s.greeting.Load().capabilities["tools"])
+	r, isRemote := s.transport.(*remote)
+	switch {
+	case string(tools["listChanged"]) != "true":
+	case s.stateless():
+		s.work(func() error {
+			_, _ = s.request(s.life, "subscriptions/listen", []byte(`"notifications":{"toolsListChanged":true}`), s.exchange(), nil)
+			return nil
+		})
+	case isRemote && !s.opts.Endpoint.SSE:
+		s.work(func() error {
+			r.listen(s.life)
+			return nil
+		})
+	}
+}
+
+// listen reads the standalone stream, which the SDK opens only for its own client.
+func (r *remote) listen(ctx context.Context) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.session.opts.Endpoint.URL.String(), nil)
+	if err != nil {
+		return
+	}
+	request.Header.Set("Accept", "text/event-stream")
+	if id := r.conn.SessionID(); id != "" {
+		request.Header.Set(headerSession, id)
+	}
+	response, err := r.client.Do(request)
+	if err != nil {
+		return
+	}
+	defer response.Body.Close()
+	lines := bufio.NewScanner(response.Body)
+	for lines.Buffer(nil, MaxMessage); lines.Scan(); {
+		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
+			if message, _ := decode(bytes.Clone(data)); message != nil {
+				r.session.dispatch(message)
+			}
+		}
+	}
+}

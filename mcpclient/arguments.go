@@ -1,0 +1,81 @@
+package mcpclient
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/session"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// checkArguments parses strictly: with a repeated member, the server might read
+// another value than the one that was checked.
+func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error) {
+	rejected := func(problem string) error {
+		return failure(StatusArguments, "the arguments of %s were rejected: %s", a.address, hidden.Escape(problem))
+	}
+	if len(arguments) == 0 {
+		arguments = json.RawMessage("{}")
+	} else if len(arguments) > session.MaxMessage {
+		return nil, rejected("they are larger than 64 MiB, which is the limit")
+	}
+	parsed, err := exact.Parse(arguments)
+	if err != nil {
+		return nil, rejected("they are not valid JSON: " + exact.Explain(err))
+	}
+	if parsed.Kind() != '{' {
+		return nil, rejected(`they must be a JSON object, such as {"name": "value"}`)
+	}
+	if err := a.checkLimits(parsed); err != nil {
+		return nil, err
+	}
+
+	// A call whose result could not be checked is better not made.
+	if _, err := a.output(); err != nil {
+		return nil, err
+	}
+	input, err := a.input()
+	if err != nil {
+		return nil, err
+	}
+	if input != nil {
+		if err := input.Validate(parsed); err != nil {
+			return nil, rejected(err.Error())
+		}
+	}
+	return parsed, nil
+}
+
+// checkLimits applies the arguments attribute of the policy.
+func (a *approval) checkLimits(arguments *exact.Node) error {
+	if len(a.Policy.Arguments) == 0 {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Policy.Arguments)) {
+		values := a.Policy.Arguments[name]
+		// A server written in Go may read "Mode" for "mode".
+		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool { return m.Name != name && strings.EqualFold(m.Name, name) })
+		if shadowed || !state.Among(arguments.Get(name).JSON(), values) {
+			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to one of %s", a.address, name, exact.Compact(exact.Marshal(values)))
+		}
+	}
+	return nil
+}
+
+// headerValues returns what the locked schema asks to have repeated in Mcp-Param-* headers.
+func (a *approval) headerValues(arguments *exact.Node) map[string]string {
+	if a.headers == nil {
+		return nil
+	}
+	values := make(map[string]string)
+	for _, header := range a.headers {
+		if value, present := header.Value(arguments); present {
+			values[header.Name] = value
+		}
+	}
+	return values
+}

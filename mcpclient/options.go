@@ -1,0 +1,72 @@
+package mcpclient
+
+import (
+	"cmp"
+	"io"
+	"time"
+
+	"github.com/mcpctl/mcpctl/internal/version"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Options configure a [Client]. The zero value, like a nil *Options, is safe and works.
+type Options struct {
+	// Config, if set, can only narrow what the lock allows.
+	Config *state.Config
+	// Dir is where the relative paths of a launch start.
+	// The default is the folder of Config, else that of the lock file.
+	Dir string
+
+	// AllowMutation makes tools that change something available.
+	AllowMutation bool
+	// Offline refuses HTTP servers, and tools that read the network.
+	Offline bool
+	// Reveal leaves credentials in results. They are never left in errors.
+	Reveal bool
+
+	// Name and Version are given in the handshake, unless the launch has a client block.
+	Name, Version string
+
+	// MaxChildren bounds the child processes. The default is 20.
+	MaxChildren int
+	// MaxCalls bounds the calls in flight to a server that has no max_concurrency. The default is 10.
+	MaxCalls int
+	// IdleTimeout is how long an unused connection is kept. The default is 5 minutes.
+	IdleTimeout time.Duration
+	// Recheck is how old the last comparison with the live server may be when a
+	// call is sent. The default is 5 seconds; [EveryCall] compares before each.
+	Recheck time.Duration
+
+	// AuditLog names a file to which each decision is appended.
+	// A call that cannot be recorded is not made.
+	AuditLog string
+	// Trace gets each message that is sent or received, with secrets replaced.
+	// Writes come from several goroutines, a line at a time.
+	Trace io.Writer
+	// Hold, if set, is asked before a server is started or contacted. An error keeps it from that.
+	Hold func(address string, locked *state.Server) error
+}
+
+// EveryCall is the value of [Options.Recheck] that compares before each call.
+const EveryCall time.Duration = -1
+
+// The defaults of [Options].
+const (
+	DefaultMaxChildren = 20
+	DefaultMaxCalls    = 10
+	DefaultIdleTimeout = 5 * time.Minute
+	DefaultRecheck     = 5 * time.Second
+)
+
+func (o *Options) withDefaults() Options {
+	opts := *cmp.Or(o, new(Options))
+	if opts.Config != nil {
+		opts.Dir = cmp.Or(opts.Dir, opts.Config.Dir)
+	}
+	opts.Name, opts.Version = cmp.Or(opts.Name, "mcpctl"), cmp.Or(opts.Version, version.String())
+	opts.MaxChildren = cmp.Or(max(opts.MaxChildren, 0), DefaultMaxChildren)
+	opts.MaxCalls = cmp.Or(max(opts.MaxCalls, 0), DefaultMaxCalls)
+	opts.IdleTimeout = cmp.Or(max(opts.IdleTimeout, 0), DefaultIdleTimeout)
+	opts.Recheck = cmp.Or(opts.Recheck, DefaultRecheck)
+	return opts
+}
