@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -40,6 +41,11 @@ type Malformed struct {
 	Name   string `json:"name,omitempty"`
 	Reason string `json:"reason"`
 	Digest string `json:"digest"`
+}
+
+// Compare gives the order of [Catalog.Malformed].
+func (m Malformed) Compare(other Malformed) int {
+	return cmp.Or(cmp.Compare(m.Kind, other.Kind), cmp.Compare(m.Name, other.Name), cmp.Compare(m.Digest, other.Digest))
 }
 
 // A Kind is a part of a locked server.

@@ -58,6 +58,11 @@ func (r Rules) Denies(tool string) bool {
 	return slices.ContainsFunc(r.Deny, func(pattern string) bool { return Match(pattern, tool) })
 }
 
+// DeclaresEffects reports whether a block that matches the tool declares its effects.
+func (r Rules) DeclaresEffects(tool string) bool {
+	return slices.ContainsFunc(r.matching(tool), func(block Allow) bool { return block.Effects != nil })
+}
+
 func (r Rules) matching(tool string) []Allow {
 	var blocks []Allow
 	for pattern, block := range r.Allow {

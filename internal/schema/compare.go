@@ -29,11 +29,11 @@ const (
 	Property                    // added or removed
 	Renamed                     // a property, with Before and After its names
 	Required                    // Before or After is the property's name
-	Type                        //
+	Type                        // type, or a schema that is false
 	Values                      // enum, const
 	Bound                       // minimum, maxLength and their like
 	Pattern                     // pattern, format
-	Default                     //
+	Default                     // default
 	Extras                      // additionalProperties
 	Alternatives                // a branch of anyOf or oneOf
 	HTTPHeader                  // x-mcp-header
@@ -116,6 +116,8 @@ func (c *comparison) schemas(path string, before, after *exact.Node) {
 		c.add(path, Type, Wider, before, after)
 	case after.Kind() == 'f':
 		c.add(path, Type, Narrower, before, after)
+	case len(before.Members())+len(after.Members()) == 0:
+		c.add(path, Noise, 0, before, after) // true, {} and nothing are one
 	case c.rewrapped(path, before, after), c.inlined(path, before, after):
 	default:
 		c.properties(path, before, after)

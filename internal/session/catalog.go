@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,9 +71,7 @@ func (s *Session) Catalog(ctx context.Context, kinds ...state.Kind) (state.Catal
 	for i, kind := range kinds {
 		file(&catalog, kind, entries[i])
 	}
-	slices.SortFunc(catalog.Malformed, func(a, b state.Malformed) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Digest, b.Digest))
-	})
+	slices.SortFunc(catalog.Malformed, state.Malformed.Compare)
 	return catalog, nil
 }
 

@@ -1,0 +1,86 @@
+package hclconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func (b *body) rules(d *state.Declared) {
+	d.Rules.Timeout = b.duration("timeout")
+	d.Rules.Deny, _ = b.set("deny")
+	for _, block := range b.unique(b.content.Blocks.OfType("allow")) {
+		if d.Rules.Allow == nil {
+			d.Rules.Allow, d.Source.Allow = make(map[string]state.Allow), make(map[string]state.Position)
+		}
+		tool := block.Labels[0]
+		if tool == "" {
+			b.loader.errorf(block.DefRange, "Invalid allow block", `Its label is a tool's name, or a pattern such as "list_*".`)
+		}
+		d.Rules.Allow[tool], d.Source.Allow[tool] = b.allow(block), position(block.DefRange)
+	}
+	for _, block := range b.content.Blocks.OfType("ignore") {
+		d.Rules.Ignore = append(d.Rules.Ignore, b.ignore(block))
+	}
+	slices.SortFunc(d.Rules.Ignore, func(a, b state.Ignore) int {
+		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Pattern, b.Pattern))
+	})
+}
+
+func (b *body) allow(block *hcl.Block) state.Allow {
+	b = b.open(block, b.scope, []string{"effects", "timeout", "max_output", "validate", "arguments"})
+	allow := state.Allow{Timeout: b.duration("timeout"), MaxOutput: b.size("max_output")}
+	if validate, set := b.boolean("validate"); set {
+		allow.Validate = &validate
+	}
+	if names, set := b.set("effects"); set {
+		allow.Effects = make([]state.Effect, len(names))
+		for i, name := range names {
+			if allow.Effects[i].UnmarshalText([]byte(name)) != nil {
+				known := strings.Trim(fmt.Sprintf("%q", state.Effects()), "[]")
+				b.errorf("effects", "Unknown effect", "%q is not an effect.%s The effects are %s; [] declares none.",
+					name, suggest.Hint(name, slices.Values(state.Effects())), strings.ReplaceAll(known, " ", ", "))
+			}
+		}
+	}
+	for _, parameter := range b.object("arguments").Members() {
+		if len(parameter.Elements()) == 0 {
+			b.errorf("arguments", "Invalid arguments", `Give %q a list of the values that it may have, such as ["list", "show"].`, parameter.Name)
+		}
+		var values []json.RawMessage
+		for _, value := range parameter.Elements() {
+			values = append(values, value.Raw)
+		}
+		slices.SortFunc(values, slices.Compare)
+		if allow.Arguments == nil {
+			allow.Arguments = make(map[string][]json.RawMessage)
+		}
+		allow.Arguments[parameter.Name] = values
+	}
+	return allow
+}
+
+func (b *body) ignore(block *hcl.Block) state.Ignore {
+	b = b.open(block, b.scope, []string{"tool", "path", "pattern!", "reason"})
+	rule := state.Ignore{Tool: b.nonEmpty("tool"), Path: b.nonEmpty("path"), Pattern: b.nonEmpty("pattern")}
+	rule.Reason, _ = b.text("reason")
+	if _, err := regexp.Compile(rule.Pattern); err != nil {
+		b.errorf("pattern", "Invalid pattern", "It must be a regular expression in RE2 syntax: %v.", err)
+	}
+	switch {
+	case !b.has("tool") && b.has("path"):
+		b.errorf("path", "Path without a tool", "Without tool, the rule is for the server's instructions, which have no path.")
+	case b.has("tool") && !b.has("path"), !jsontext.Pointer(rule.Path).IsValid():
+		b.errorf("path", "Invalid path", `path is a JSON pointer to one string of the tool, such as "/description".`)
+	}
+	return rule
+}

@@ -1,0 +1,126 @@
+package hclconfig
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// instances adds the server of a block, or with for_each one for each key.
+func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared) {
+	name := block.Labels[0]
+	if !state.IsName(name) {
+		l.errorf(block.LabelRanges[0], "Invalid server name", "A name has only letters, digits, _ and -.")
+	}
+	b := l.open(block, l.scope,
+		[]string{"for_each", "handle", "deny", "timeout", "startup_timeout", "max_concurrency", "protocol_version", "pin_resources"},
+		hcl.BlockHeaderSchema{Type: "stdio"}, hcl.BlockHeaderSchema{Type: "http"}, hcl.BlockHeaderSchema{Type: "sse"},
+		hcl.BlockHeaderSchema{Type: "client"}, hcl.BlockHeaderSchema{Type: "ignore"},
+		hcl.BlockHeaderSchema{Type: "allow", LabelNames: []string{"tool"}})
+	if !b.has("for_each") {
+		servers[name] = b.server()
+		return
+	}
+	instance := func(key, value cty.Value) *state.Declared {
+		b.scope = l.scope.NewChild()
+		b.scope.Variables = map[string]cty.Value{"each": cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})}
+		return b.server()
+	}
+	each := b.forEach()
+	for _, key := range slices.Sorted(maps.Keys(each)) {
+		servers[name+"."+key] = instance(cty.StringVal(key), each[key])
+	}
+	if len(each) == 0 {
+		instance(cty.UnknownVal(cty.String), cty.DynamicVal) // for its problems alone
+	}
+}
+
+func (b *body) forEach() map[string]cty.Value {
+	value, set := b.value("for_each", cty.DynamicPseudoType)
+	if !set {
+		return nil
+	}
+	each := make(map[string]cty.Value)
+	valid := value.CanIterateElements()
+	if t := value.Type(); t.IsMapType() || t.IsObjectType() {
+		each = value.AsValueMap()
+	} else if valid {
+		for _, element := range value.AsValueSlice() {
+			if valid = valid && !element.IsNull() && element.Type() == cty.String; valid {
+				each[element.AsString()] = element
+			}
+		}
+	}
+	if !valid {
+		b.errorf("for_each", "Invalid for_each", "for_each takes a map, or a set or list of strings.")
+		return nil
+	}
+	for key := range each {
+		if !state.IsAddress(key) {
+			b.errorf("for_each", "Invalid for_each key", "%q becomes part of an address, so it may have only letters, digits, _, - and inner dots.", key)
+		}
+	}
+	return each
+}
+
+func (b *body) server() *state.Declared {
+	d := &state.Declared{Source: state.Source{Server: position(b.block.DefRange), Credentials: b.references.labels}}
+	b.launch(d)
+	b.rules(d)
+
+	d.Options.StartupTimeout = b.duration("startup_timeout")
+	d.Options.MaxConcurrency = b.count("max_concurrency")
+	d.Options.PinResources, _ = b.boolean("pin_resources")
+	var set bool
+	if d.Options.Handle, set = b.text("handle"); set && !state.IsHandle(d.Options.Handle) {
+		b.errorf("handle", "Invalid handle", "A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", state.MaxHandle)
+	}
+	return d
+}
+
+func (b *body) launch(d *state.Declared) {
+	launch := &d.Launch
+	transports := 0
+	for _, transport := range []string{"stdio", "http", "sse"} {
+		block := b.child(transport)
+		if block == nil {
+			continue
+		}
+		if d.Source.Launch, transports = position(block.DefRange), transports+1; transports > 1 {
+			b.loader.errorf(block.DefRange, "More than one transport", "A server has exactly one of stdio, http and sse.")
+		}
+		switch transport {
+		case "stdio":
+			launch.Stdio = b.stdio(block)
+		case "http":
+			launch.HTTP = b.endpoint(block)
+		default:
+			launch.SSE = b.endpoint(block)
+		}
+	}
+	if transports == 0 {
+		b.errorf("", "Missing transport", `A server needs a block that says how to reach it: stdio { command = "..." }, http { url = "..." } or sse { url = "..." }.`)
+	}
+
+	var set bool
+	if launch.ProtocolVersion, set = b.text("protocol_version"); set && !slices.Contains(state.ProtocolVersions(), launch.ProtocolVersion) {
+		b.errorf("protocol_version", "Unknown protocol version", "mcpctl speaks %s.", strings.Join(state.ProtocolVersions(), ", "))
+	}
+	if block := b.child("client"); block != nil {
+		client := b.open(block, b.scope, []string{"name", "version", "capabilities"})
+		launch.Client = state.Identity{Name: client.nonEmpty("name"), Version: client.nonEmpty("version")}
+		if capabilities := client.object("capabilities"); len(capabilities.Members()) > 0 {
+			launch.Client.Capabilities = capabilities.Raw
+		}
+	}
+	for _, variable := range launch.Variables() {
+		if b.references.notSensitive[variable] {
+			launch.NotSensitive = append(launch.NotSensitive, variable)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package hclconfig
+
+import (
+	"bytes"
+	"crypto/x509"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/mcpctl/mcpctl/internal/pins"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func (b *body) stdio(block *hcl.Block) *state.Stdio {
+	b = b.open(block, b.scope, []string{"command!", "args", "env", "inherit_env", "dir", "pin_files", "pin_package"})
+	s := &state.Stdio{Command: b.nonEmpty("command"), Args: b.templates("args"), Env: b.templateMap("env")}
+	if dir, _ := b.text("dir"); path.Clean(dir) != "." {
+		s.Dir = path.Clean(dir)
+	}
+	invalidName := func(name string) bool { return name == "" || strings.ContainsAny(name, "=\x00") }
+	if slices.ContainsFunc(slices.Collect(maps.Keys(s.Env)), invalidName) {
+		b.secretError(b.rangeOf("env"), "Invalid variable name", "A key of env must not be empty, or hold = or a credential.")
+	}
+	s.InheritEnv, _ = b.set("inherit_env")
+	for _, name := range s.InheritEnv {
+		if invalidName(name) || strings.ContainsAny(name, "@*") && name != state.StandardEnv {
+			b.secretError(b.rangeOf("inherit_env"), "Invalid variable name", `inherit_env lists the exact names of variables, or "@standard". Values go in env.`)
+		}
+	}
+	s.PinFiles, _ = b.set("pin_files")
+	for _, pattern := range s.PinFiles {
+		if !doublestar.ValidatePattern(pattern) {
+			b.errorf("pin_files", "Invalid pattern", "%q is not a pattern of files, such as dist/** or bin/*.js.", pattern)
+		}
+	}
+	if pin, set := b.boolean("pin_package"); set && !pin {
+		s.PinPackage = &pin
+	}
+	return s
+}
+
+func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
+	b = b.open(block, b.scope, []string{"url!", "bearer_token", "headers", "ca_file"}, hcl.BlockHeaderSchema{Type: "oauth"})
+	e := &state.Endpoint{BearerToken: b.secret("bearer_token"), Headers: b.templateMap("headers"), CAFile: b.nonEmpty("ca_file")}
+	e.URL = b.url("url")
+
+	authorizations := 0
+	seen := make(map[string]bool)
+	for name, value := range e.Headers {
+		lower := strings.ToLower(name)
+		problem := func(summary, detail string) { b.secretError(b.rangeOf("headers"), summary, detail) }
+		switch _, literal := value.Literal(); {
+		case !schema.IsHeaderName(name) || strings.ContainsAny(string(value), "\r\n"):
+			problem("Invalid header", "A header's name has no spaces or separators, and its value no line break.")
+		case seen[lower]:
+			problem("Duplicate header", "Header names ignore case, and "+lower+" is there twice.")
+		case strings.HasPrefix(lower, "mcp-") || slices.Contains([]string{"host", "accept", "content-type", "content-length"}, lower):
+			problem("Reserved header", "The protocol sets "+lower+". Remove it.")
+		case literal && (lower == "authorization" || lower == "proxy-authorization"):
+			problem("Secret in the configuration", "An Authorization header must take its secret from a credential. "+declareCredential)
+		}
+		if seen[lower] = true; lower == "authorization" {
+			authorizations++
+		}
+	}
+	if e.BearerToken != "" {
+		authorizations++
+	}
+	if oauth := b.child("oauth"); oauth != nil && block.Type == "sse" {
+		b.loader.errorf(oauth.DefRange, "OAuth needs an http block", "Over sse, use bearer_token.")
+	} else if oauth != nil {
+		e.OAuth, authorizations = b.oauth(oauth), authorizations+1
+	}
+	if authorizations > 1 {
+		b.errorf("", "More than one authorization", "Keep one of bearer_token, an Authorization header and oauth.")
+	}
+
+	if e.CAFile != "" {
+		pem, err := textfile.Read(pins.Path(b.dir, e.CAFile))
+		if err != nil {
+			b.errorf("ca_file", "Cannot read ca_file", "%v. A relative path starts in the configuration's folder.", err)
+		} else if !x509.NewCertPool().AppendCertsFromPEM(pem) {
+			b.errorf("ca_file", "Invalid ca_file", "It holds no certificate in PEM form.")
+		}
+		e.CADigest, _ = pins.DigestOf(bytes.NewReader(pem))
+	}
+	return e
+}
+
+func (b *body) url(name string) state.Template {
+	url, set := b.template(name)
+	if err := state.CheckURL(url); set && err != nil {
+		problem := err.Error()
+		b.secretError(b.rangeOf(name), "Invalid "+name, strings.ToUpper(problem[:1])+problem[1:]+".")
+	}
+	return url
+}
+
+const declareCredential = `Declare credential "NAME" { env = "VARIABLE" } and write credential.NAME here.`
+
+// secret reads an attribute that must come from a credential. Its line is never shown.
+func (b *body) secret(name string) state.Template {
+	start := len(b.diags)
+	t, set := b.template(name)
+	for _, d := range b.diags[start:] {
+		if d.Summary != "Undeclared reference" {
+			d.Extra = withheld{}
+		}
+	}
+	if _, literal := t.Literal(); set && literal {
+		b.secretError(b.rangeOf(name), "Secret in the configuration", name+" must come from a credential. "+declareCredential)
+	}
+	return t
+}
+
+func (b *body) oauth(block *hcl.Block) *state.OAuth {
+	b = b.open(block, b.scope, []string{"issuer", "client_id", "scopes", "client_secret", "private_key", "grant"})
+	o := &state.OAuth{ClientID: b.nonEmpty("client_id"), ClientSecret: b.secret("client_secret"), PrivateKey: b.secret("private_key")}
+	o.Scopes, _ = b.set("scopes")
+	if issuer, set := b.text("issuer"); set {
+		o.Issuer = issuer
+		b.url("issuer")
+	}
+	var set bool
+	if o.Grant, set = b.text("grant"); set && o.Grant != state.AuthorizationCode {
+		b.errorf("grant", "Invalid grant", "Write %q for a person's login to a client that has a secret, or leave grant out.", state.AuthorizationCode)
+	}
+	switch secret, key := b.has("client_secret"), b.has("private_key"); {
+	case secret && key:
+		b.errorf("", "More than one client credential", "Keep one of client_secret and private_key.")
+	case (secret || key) && (!b.has("issuer") || !b.has("client_id")):
+		b.errorf("", "Missing issuer or client_id", "A client credential needs both. Without issuer, it would go to whichever one the server names.")
+	}
+	return o
+}

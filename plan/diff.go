@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Diff returns every difference between two locks, ranked, in the order in which to read them.
+func Diff(prior, next *state.Lock) *Plan {
+	p := &Plan{FormatVersion: FormatVersion}
+	old, now := newInspector(prior), newInspector(next)
+	var items []item
+	for _, address := range union(prior.Servers, next.Servers) {
+		before, after := prior.Servers[address], next.Servers[address]
+		if before == after {
+			continue
+		}
+		s := &serverDiff{address: address, before: cmp.Or(before, new(state.Server)), after: cmp.Or(after, new(state.Server))}
+		changed := s.items()
+		changes := s.declaration(before == nil, after == nil, changed)
+		if len(changed)+len(changes) == 0 {
+			continue
+		}
+		items, p.Changes = append(items, changed...), append(p.Changes, changes...)
+		p.Context = append(p.Context, Context{
+			address, s.before.Catalog.Version(), s.after.Catalog.Version(), s.before.Catalog.ProtocolVersion, s.after.Catalog.ProtocolVersion,
+		})
+		if after != nil {
+			p.Findings = append(p.Findings, brought(now.server(address), func() []Finding { return old.server(address) })...)
+			p.Findings = append(p.Findings, s.newlyAllowed(now)...)
+			p.Findings = append(p.Findings, replacement(address, s.before.Pins.Package, after.Pins.Package)...)
+		}
+	}
+
+	changes, findings := make([]Change, len(items)), make([][]Finding, len(items))
+	batches := slices.Collect(slices.Chunk(items, batchSize))
+	err := rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
+		for i, it := range batch {
+			changes[b*batchSize+i], findings[b*batchSize+i] = it.change(old, now)
+		}
+		return nil
+	})
+	if err != nil {
+		panic(err) // on the caller's goroutine, where it can be recovered
+	}
+	p.Changes, p.Findings = append(p.Changes, changes...), append(p.Findings, slices.Concat(findings...)...)
+	p.rank()
+	return p
+}
+
+const batchSize = 32
+
+// AddUpgrade notes that a server's package now resolves to another release than the pinned one.
+func (p *Plan) AddUpgrade(server string, pinned, latest state.Package) {
+	c := Change{Server: server, Kind: state.KindPins, Action: Update, NeedsUpgrade: true}
+	if found := replacement(server, pinned, latest); found != nil {
+		c.Details = []Detail{integrityChanged.detail("/package/integrity", exact.String(pinned.Integrity), exact.String(latest.Integrity))}
+		p.Findings = append(p.Findings, found...)
+	} else {
+		c.Details = []Detail{packageOutdated.detail("/package/version", exact.String(pinned.Version), exact.String(latest.Version))}
+	}
+	p.Changes = append(p.Changes, c)
+	p.rank()
+}
+
+// rank gives each change its risk, and sorts: launches and rules, allowed tools, the rest.
+func (p *Plan) rank() {
+	type subject struct {
+		server string
+		kind   state.Kind
+		name   string
+	}
+	worst := make(map[subject]Risk)
+	for _, f := range p.Findings {
+		key := subject{f.Server, f.Kind, f.Name}
+		if worst[key] = max(worst[key], f.Risk); f.Kind == state.KindLaunch {
+			key.kind = state.KindServer // a new server's launch is part of it
+			worst[key] = max(worst[key], f.Risk)
+		}
+	}
+	for i := range p.Changes {
+		c := &p.Changes[i]
+		slices.SortStableFunc(c.Details, func(a, b Detail) int { return Urgency(b.Risk, b.Breaking) - Urgency(a.Risk, a.Breaking) })
+		c.Risk = max(c.Details[0].Risk, worst[subject{c.Server, c.Kind, c.Name}])
+		c.Breaking = slices.ContainsFunc(c.Details, func(d Detail) bool { return d.Breaking })
+	}
+	slices.SortStableFunc(p.Changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Section(), b.Section()), cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Server, b.Server))
+	})
+	slices.SortStableFunc(p.Findings, func(a, b Finding) int { return cmp.Compare(b.Risk, a.Risk) })
+}
+
+// Urgency orders what is to be read first: by risk, and at one risk what is breaking.
+func Urgency(risk Risk, breaking bool) int {
+	if breaking {
+		return 2*int(risk) + 1
+	}
+	return 2 * int(risk)
+}
+
+func (c *Change) urgency() int {
+	return max(Urgency(c.Risk, false), Urgency(c.Details[0].Risk, c.Details[0].Breaking))
+}
+
+// A Section is a part of the reading order.
+type Section int
+
+// The sections, in order.
+const (
+	Declarations Section = iota // servers, launches, pins and rules
+	AllowedTools
+	Others
+)
+
+// Section returns where in a report the change belongs.
+func (c *Change) Section() Section {
+	switch {
+	case slices.Contains([]state.Kind{state.KindServer, state.KindLaunch, state.KindPins, state.KindRules}, c.Kind):
+		return Declarations
+	case c.Allowed:
+		return AllowedTools
+	}
+	return Others
+}
+
+func (r Rule) detail(path string, before, after *exact.Node) Detail {
+	return Detail{Path: path, Rule: r.ID, Risk: r.Risk, Breaking: r.Breaking, Before: before.JSON(), After: after.JSON()}
+}
+
+// differences calls found for each innermost place at which two values differ.
+func differences(path string, before, after *exact.Node, found func(path string, before, after *exact.Node)) {
+	switch {
+	case exact.SameText(before.JSON(), after.JSON()):
+	case before.Kind() == '{' && after.Kind() == '{':
+		for _, pair := range exact.Pairs(before, after) {
+			differences(exact.Join(path, pair.Name), pair.Before, pair.After, found)
+		}
+	case before.Kind() == '[' && after.Kind() == '[' && len(before.Children) == len(after.Children):
+		for i := range before.Children {
+			differences(path+"/"+strconv.Itoa(i), before.Children[i], after.Children[i], found)
+		}
+	case !exact.Equal(before, after):
+		found(path, before, after)
+	}
+}

@@ -1,0 +1,131 @@
+package plan
+
+import "slices"
+
+// A RuleID names a [Rule]. The ids are stable.
+type RuleID string
+
+// A Rule classifies a detail or a finding.
+type Rule struct {
+	ID RuleID
+	// Risk is the least that it gives: a detail that brings new prose is at least [High].
+	Risk Risk
+	// Breaking is true if its details always are. Others are where the schema narrows with them.
+	Breaking bool
+	Finding  bool
+	Summary  string
+}
+
+// Rules returns the table that classification, the manual and SARIF all come from.
+func Rules() []Rule { return slices.Clone(table) }
+
+var table []Rule // written only while the variables below are initialised
+
+func define(r Rule) Rule {
+	table = append(table, r)
+	return r
+}
+
+func compatible(id RuleID, risk Risk, summary string) Rule {
+	return define(Rule{ID: id, Risk: risk, Summary: summary})
+}
+
+func breaking(id RuleID, risk Risk, summary string) Rule {
+	return define(Rule{ID: id, Risk: risk, Breaking: true, Summary: summary})
+}
+
+func finding(id RuleID, risk Risk, summary string) Rule {
+	return define(Rule{ID: id, Risk: risk, Finding: true, Summary: summary})
+}
+
+// Servers, launches and rules.
+var (
+	serverAdded      = compatible("server-added", High, "A server is new.")
+	serverRemoved    = breaking("server-removed", Medium, "A server is gone from the configuration.")
+	launchChanged    = breaking("launch-changed", High, "What runs, or who is trusted, changed.")
+	pinChanged       = compatible("pin-changed", High, "A pinned file or package changed.")
+	packageOutdated  = compatible("package-outdated", Medium, "The package as written now resolves to another version.")
+	integrityChanged = compatible("integrity-changed", Critical, "The same version of a package has other content.")
+	rulesChanged     = compatible("rules-changed", High, "An allow, deny or ignore rule changed.")
+	optionChanged    = compatible("option-changed", Medium, "A handle, a limit or pin_resources changed.")
+	policyGranted    = compatible("policy-granted", High, "A tool is now allowed.")
+	policyRevoked    = breaking("policy-revoked", High, "A tool is no longer allowed.")
+	policyLoosened   = compatible("policy-loosened", High, "A tool's policy permits more.")
+	policyTightened  = breaking("policy-tightened", High, "A tool's policy refuses something that it permitted.")
+)
+
+// Definitions.
+var (
+	toolAdded        = compatible("tool-added", High, "A tool is new.")
+	toolRemoved      = breaking("tool-removed", Medium, "A tool is gone.")
+	toolRenamed      = breaking("tool-renamed", High, "A tool has another name.")
+	itemAdded        = compatible("item-added", Medium, "A prompt, resource or template is new.")
+	itemRemoved      = compatible("item-removed", Medium, "A prompt, resource or template is gone.")
+	malformedChanged = breaking("malformed-changed", High, "An item that is pinned only by its digest changed.")
+	textAdded        = compatible("text-added", High, "There is new text for a model to read.")
+	textChanged      = compatible("text-changed", High, "Text was reworded.")
+	textRemoved      = compatible("text-removed", Medium, "Text was removed.")
+	textMoved        = compatible("text-moved", Medium, "Text that the definition already had stands in another place.")
+	hintSafer        = compatible("hint-safer", High, "An annotation now claims that the tool is safer.")
+	hintLessSafe     = breaking("hint-less-safe", High, "An annotation no longer claims that the tool is safe.")
+	hintRedundant    = compatible("hint-redundant", Low, "A read-only tool adds a claim that follows from that.")
+	taskRequired     = breaking("task-required", Medium, "The tool can now be called only as a task.")
+	memberChanged    = compatible("member-changed", Medium, "A member that mcpctl does not know changed.")
+	respelled        = compatible("respelled", Cosmetic, "The same is said in other words: a default written out, a dialect, an order.")
+)
+
+// Schemas.
+var (
+	parameterAdded     = compatible("parameter-added", Medium, "There is a new optional parameter.")
+	requiredAdded      = breaking("required-parameter-added", High, "There is a new required parameter.")
+	parameterRemoved   = breaking("parameter-removed", Medium, "A parameter is gone.")
+	parameterRenamed   = breaking("parameter-renamed", High, "A parameter has another name.")
+	parameterRequired  = breaking("parameter-now-required", Medium, "A parameter is now required.")
+	parameterOptional  = compatible("parameter-now-optional", Medium, "A parameter is no longer required.")
+	typeWidened        = compatible("type-widened", Medium, "More types are accepted.")
+	typeNarrowed       = breaking("type-narrowed", Medium, "Fewer types are accepted.")
+	typeChanged        = breaking("type-changed", Medium, "Other types are accepted.")
+	enumWidened        = compatible("enum-widened", Medium, "More values are accepted.")
+	enumNarrowed       = breaking("enum-narrowed", Medium, "Fewer values are accepted.")
+	enumChanged        = breaking("enum-changed", Medium, "Other values are accepted.")
+	boundWidened       = compatible("bound-widened", Medium, "A limit on a number, a length or a count is looser.")
+	boundNarrowed      = breaking("bound-narrowed", Medium, "A limit on a number, a length or a count is tighter.")
+	patternWidened     = compatible("pattern-widened", Medium, "A pattern or format is gone.")
+	patternNarrowed    = breaking("pattern-narrowed", Medium, "A pattern or format is new.")
+	patternChanged     = breaking("pattern-changed", Medium, "A pattern or format is another.")
+	extrasWidened      = compatible("additional-properties-widened", Medium, "Undeclared properties are now accepted.")
+	extrasNarrowed     = breaking("additional-properties-narrowed", Medium, "Undeclared properties are now refused or limited.")
+	choiceWidened      = compatible("alternatives-widened", Medium, "anyOf or oneOf accepts another form.")
+	choiceNarrowed     = breaking("alternatives-narrowed", Medium, "anyOf or oneOf accepts fewer forms.")
+	defaultAdded       = breaking("default-added", Medium, "A parameter now has a default, which a call without it gets.")
+	defaultRemoved     = breaking("default-removed", Medium, "A parameter no longer has a default.")
+	defaultChanged     = breaking("default-changed", High, "A call that leaves a parameter out now does something else.")
+	headerChanged      = breaking("header-changed", High, "Which argument is repeated in an HTTP header changed.")
+	schemaRestructured = compatible("schema-restructured", Low, "A part moved into or out of $defs, anyOf or oneOf.")
+	schemaChanged      = compatible("schema-changed", Medium, "A constraint changed in a way that is not understood.")
+	outputWidened      = breaking("output-widened", Medium, "A result may now be something that it could not be.")
+	outputNarrowed     = compatible("output-narrowed", Low, "A result is promised to be more definite.")
+	outputFieldAdded   = compatible("output-field-added", Medium, "A result has a new field.")
+	outputFieldRemoved = breaking("output-field-removed", Medium, "A field of the result is gone, or has another name.")
+	outputSchemaAdded  = compatible("output-schema-added", Medium, "The tool now promises structured content.")
+	outputSchemaGone   = breaking("output-schema-removed", Medium, "The tool no longer promises structured content.")
+)
+
+// Findings.
+var (
+	hiddenCharacters   = finding("hidden-characters", Critical, "Text is hidden from a reader, but not from a model.")
+	secretInLaunch     = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
+	packageReplaced    = finding("package-replaced", Critical, "The registry serves other content under a pinned version.")
+	lookAlikeName      = finding("look-alike-name", High, "A tool's name is made to look like another.")
+	crossServerOrder   = finding("cross-server-order", High, "Text gives orders about another server's tool.")
+	credentialFile     = finding("credential-file", High, "Text points at a file that holds credentials.")
+	secretInherited    = finding("secret-in-inherit-env", Medium, "inherit_env passes on what looks like a secret, which is then not redacted.")
+	effectsUnderstated = finding("effects-understated", Medium, "A tool's annotations say more than its declared effects.")
+	unmatchedRule      = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
+	malformedItem      = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
+	unusableSchema     = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")
+	floatingVersion    = finding("floating-version", Medium, "A launcher is given a version or image that can change.")
+	npxNotPinned       = finding("npx-not-pinned", Medium, "A form of npx is not understood, and runs as written.")
+	dockerFlags        = finding("docker-flags", Medium, "docker run lacks -i or --rm.")
+	sharedName         = finding("shared-name", Low, "Another server has a tool of the same name.")
+)
