@@ -111,8 +111,12 @@ var (
 	outputSchemaGone   = breaking("output-schema-removed", Medium, "The tool no longer promises structured content.")
 )
 
+// HeldRule is the id under which a format that needs one reports a [Held] server.
+const HeldRule RuleID = "held"
+
 // Findings.
 var (
+	_                  = finding(HeldRule, High, "The trusted base does not vouch for a server, so it was not started.")
 	hiddenCharacters   = finding("hidden-characters", Critical, "Text is hidden from a reader, but not from a model.")
 	secretInLaunch     = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
 	packageReplaced    = finding("package-replaced", Critical, "The registry serves other content under a pinned version.")

@@ -18,12 +18,31 @@ type Node struct {
 }
 
 // Parse reads text, refusing repeated names, invalid UTF-8 and deep nesting.
-func Parse(text []byte) (*Node, error) {
+// With [Lenient] it refuses only the last.
+func Parse(text []byte, opts ...jsontext.Options) (*Node, error) {
 	root := new(Node)
-	if err := Read(text, root.read); err != nil {
+	if err := Read(text, root.read, opts...); err != nil {
 		return nil, err
 	}
 	return root, nil
+}
+
+// Shallow reads one level of an object, so that a member can be replaced while
+// the others pass through unread. It returns nil for anything else.
+func Shallow(object []byte) *Node {
+	n := &Node{Raw: object}
+	err := Read(object, func(r *Reader) (err error) {
+		n.Raw, err = r.Object(func(name string) error {
+			value, err := r.Value()
+			n.Children = append(n.Children, &Node{Name: name, Raw: value})
+			return err
+		})
+		return err
+	}, Lenient)
+	if err != nil {
+		return nil
+	}
+	return n
 }
 
 func (n *Node) read(r *Reader) (err error) {

@@ -26,6 +26,7 @@ var (
 			`xox[abprs]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(ntn|npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|` +
 			`-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*`)
 	})
+	longWord    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]{32,}`) })
 	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s:@]*:([^/\s]+)@`) })
 	bearer      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`) })
 	assignment  = sync.OnceValue(func() *regexp.Regexp {
@@ -51,7 +52,7 @@ func Find(name, value string) []Span {
 			add(m[2], m[3])
 		}
 	}
-	if LooksNamed(name) && plausible(value) {
+	if plausible(name, value) {
 		add(0, len(value))
 	}
 	// Matches may overlap, as in --env=TOKEN=abc, so each search starts at the last value.
@@ -60,13 +61,18 @@ func Find(name, value string) []Span {
 		if m == nil {
 			break
 		}
-		if LooksNamed(value[offset+m[2]:offset+m[3]]) && plausible(value[offset+m[4]:offset+m[5]]) {
+		if plausible(value[offset+m[2]:offset+m[3]], value[offset+m[4]:offset+m[5]]) {
 			add(offset+m[4], offset+m[5])
 		}
 		offset += m[4]
 	}
 	for _, m := range knownToken().FindAllStringIndex(value, -1) {
 		add(m[0], m[1])
+	}
+	for _, m := range longWord().FindAllStringIndex(value, -1) {
+		if isRandom(value[m[0]:m[1]]) {
+			add(m[0], m[1])
+		}
 	}
 	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	return spans
@@ -89,13 +95,22 @@ func FlagOf[S ~string](args []S, i int) string {
 }
 
 // plausible rules out what a secret-sounding name often holds instead: a
-// switch, a mode, a path or a URL.
-func plausible(value string) bool {
+// switch, a mode, a path or a URL. Only a password may be a plain word.
+func plausible(name, value string) bool {
 	const shortest, longestWord = 6, 11
 	isPath := strings.Contains(value, "://") || strings.HasSuffix(value, ".json") || strings.HasSuffix(value, ".pem") ||
 		slices.ContainsFunc([]string{"/", "./", "../", "~", "-"}, func(p string) bool { return strings.HasPrefix(value, p) })
+	if !LooksNamed(name) || isPath || slices.Contains([]string{"", "true", "false", "yes", "no", "0", "1", "none", "oauth2"}, strings.ToLower(value)) {
+		return false
+	}
 	isWord := len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	return len(value) >= shortest && !isPath && !isWord && value != "oauth2"
+	return len(value) >= shortest && !isWord || strings.Contains(strings.ToLower(name), "pass")
 }
 
-func isReference(s string) bool { return strings.Contains(s, "${") }
+// isRandom tells a generated key from a digest, which has one case, and from a long name, which has few digits.
+func isRandom(word string) bool {
+	digits := len(strings.FieldsFunc(word, unicode.IsLetter))
+	return digits >= 3 && word != strings.ToLower(word) && word != strings.ToUpper(word)
+}
+
+func isReference(s string) bool { return strings.Contains(s, "${") || s == Masked }

@@ -1,0 +1,183 @@
+// Package batch makes calls that are given as JSON Lines, and answers in kind.
+package batch
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+const maxLine = 64 << 20
+
+// Options say how to run a batch.
+type Options struct {
+	Parallelism int
+	KeepGoing   bool // after a failure
+	Check       bool // run the gate, and connect to nothing
+	Text        bool // give a result's text, not the result
+	// Redacted, if set, is called when a result had a credential replaced.
+	Redacted func()
+}
+
+// An answer is the line of output for one line of input.
+type answer struct {
+	text   []byte
+	status mcpclient.Status
+}
+
+// Run answers each line of in as soon as it can, in order and in constant memory.
+// It returns the status of the first failure. Every call that was sent is reported.
+func Run(ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Writer, opts Options) (status mcpclient.Status, err error) {
+	// Stopping ends the reading, and leaves the calls in flight to finish.
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	var writeErr error
+	report := func(a answer) {
+		if status = cmp.Or(status, a.status); writeErr == nil {
+			if _, writeErr = out.Write(a.text); writeErr != nil {
+				stop()
+			}
+		}
+	}
+	do := func(number int, line []byte) answer {
+		a := call(ctx, client, number, line, opts)
+		if a.status != mcpclient.StatusOK && !opts.KeepGoing {
+			stop()
+		}
+		return a
+	}
+
+	if opts.Parallelism <= 1 {
+		err = eachLine(reading, in, func(number int, line []byte) { report(do(number, line)) })
+	} else {
+		err = inParallel(reading, in, opts.Parallelism, do, report)
+	}
+	if writeErr != nil {
+		return status, fmt.Errorf("cannot write the results, so no further call was made: %w", writeErr)
+	}
+	return status, cmp.Or(err, context.Cause(ctx))
+}
+
+// inParallel keeps a window of calls. One leaves it when it has been reported.
+func inParallel(ctx context.Context, in io.Reader, size int, do func(int, []byte) answer, report func(answer)) error {
+	window, places := make(chan chan answer, size), make(chan struct{}, size)
+	reported := rescue.Go(func() error {
+		for pending := range window {
+			report(<-pending)
+			<-places
+		}
+		return nil
+	})
+	err := eachLine(ctx, in, func(number int, line []byte) {
+		if places <- struct{}{}; ctx.Err() != nil {
+			<-places
+			return
+		}
+		line, pending := bytes.Clone(line), make(chan answer, 1)
+		window <- pending
+		var a answer
+		rescue.Then(func() error { a = do(number, line); return nil }, func(err error) {
+			if err != nil {
+				a = encode(nil, number, nil, err)
+			}
+			pending <- a
+		})
+	})
+	close(window)
+	return errors.Join(err, <-reported)
+}
+
+func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte)) error {
+	input := textfile.Interruptible(ctx, textfile.NewReader(in))
+	defer input.Close()
+	lines := bufio.NewScanner(input)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	number := 1
+	for ; lines.Scan() && ctx.Err() == nil; number++ {
+		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+			do(number, line)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("line %d of the batch is longer than 64 MiB, which is the limit", number)
+	case err != nil && ctx.Err() == nil:
+		return fmt.Errorf("cannot read the batch: %w", err)
+	}
+	return nil
+}
+
+func call(ctx context.Context, client *mcpclient.Client, number int, line []byte, opts Options) answer {
+	r, err := parse(line)
+	switch {
+	case err != nil:
+		return encode(r.id, number, nil, fmt.Errorf(`line %d: %w; a line is {"id": ..., "server": "...", "tool": "...", "arguments": {...}}`, number, err))
+	case opts.Check:
+		return encode(r.id, number, nil, client.Check(r.server, r.tool, r.arguments))
+	}
+	result, err := client.Call(ctx, r.server, r.tool, r.arguments)
+	if result == nil {
+		return encode(r.id, number, nil, err)
+	}
+	if result.Redacted && opts.Redacted != nil {
+		opts.Redacted()
+	}
+	if opts.Text {
+		return encode(r.id, number, exact.AppendQuote(nil, result.Text()), err)
+	}
+	return encode(r.id, number, result.Raw, err)
+}
+
+type request struct {
+	id, arguments json.RawMessage
+	server, tool  string
+}
+
+// parse refuses an unknown member: a misspelt "arguments" would make a call without any.
+func parse(line []byte) (r request, err error) {
+	members, err := exact.Members(line)
+	if r.id = members["id"]; err != nil {
+		return r, errors.New(exact.Explain(err))
+	}
+	r.server, r.tool = exact.Text(members["server"]), exact.Text(members["tool"])
+	if string(members["arguments"]) != "null" {
+		r.arguments = members["arguments"]
+	}
+	for name := range members {
+		if name != "id" && name != "server" && name != "tool" && name != "arguments" {
+			return r, fmt.Errorf("unknown member %q", name)
+		}
+	}
+	if r.server == "" || r.tool == "" {
+		return r, errors.New("server and tool must be strings")
+	}
+	return r, nil
+}
+
+func encode(id []byte, number int, result []byte, err error) answer {
+	status := mcpclient.StatusOf(err)
+	if id == nil {
+		id = []byte("null")
+	}
+	text := append(append(make([]byte, 0, len(result)+64), `{"id":`...), exact.Compact(id)...)
+	text = strconv.AppendInt(append(text, `,"status":`...), int64(status), 10)
+	if result != nil {
+		text = append(append(text, `,"result":`...), exact.Compact(result)...)
+	} else if err != nil {
+		text = append(append(text, `,"error":`...), hidden.EscapeJSON(exact.AppendQuote(nil, err.Error()))...)
+		text = strconv.AppendInt(append(text, `,"line":`...), int64(number), 10)
+	}
+	return answer{append(text, '}', '\n'), status}
+}

@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// An entry is what a reviewer reads as one: a change, or the details that several tools share.
+type entry struct {
+	change   plan.Change // with the details that are shown here
+	shared   []string    // the tools' names
+	findings []plan.Finding
+}
+
+func (e *entry) urgency() (urgency int) {
+	for _, d := range e.change.Details {
+		urgency = max(urgency, plan.Urgency(d.Risk, d.Breaking))
+	}
+	for _, f := range e.findings {
+		urgency = max(urgency, plan.Urgency(f.Risk, false))
+	}
+	return urgency
+}
+
+func (e *entry) risk() (risk plan.Risk) {
+	for risk < plan.Critical && plan.Urgency(risk+1, false) <= e.urgency() {
+		risk++
+	}
+	return risk
+}
+
+func (e *entry) subject() string {
+	if e.shared != nil {
+		return fmt.Sprintf("%s of %s", words.Count(len(e.shared), "tool"), e.change.Server)
+	}
+	return subject(e.change.Server, e.change.Kind, e.change.Name)
+}
+
+// A layout is a plan arranged for reading.
+type layout struct {
+	entries []*entry
+	folded  int      // cosmetic details
+	silent  []string // the items that have no others
+}
+
+type itemKey struct {
+	server string
+	kind   state.Kind
+	name   string
+}
+
+// arrange folds the cosmetic details, and takes those that tools share out of them, to be shown once.
+func arrange(p *plan.Plan, verbose bool) layout {
+	var l layout
+	findings := make(map[itemKey][]plan.Finding)
+	for _, f := range p.Findings {
+		key := itemKey{f.Server, f.Kind, f.Name}
+		findings[key] = append(findings[key], f)
+	}
+	take := func(key itemKey) []plan.Finding {
+		defer delete(findings, key)
+		return findings[key]
+	}
+
+	sharers := sharedDetails(p.Changes)
+	groups := make(map[string]*entry)
+	for i, c := range p.Changes {
+		e := &entry{change: c, findings: take(itemKey{c.Server, c.Kind, c.Name})}
+		if c.Kind == state.KindServer {
+			e.findings = slices.Concat(take(itemKey{c.Server, state.KindLaunch, ""}), take(itemKey{c.Server, state.KindRules, ""}))
+		}
+		e.change.Details = nil
+		visible := false
+		for j, d := range c.Details {
+			if d.Risk == plan.Cosmetic && !verbose {
+				l.folded++
+				continue
+			}
+			if visible = true; sharers[i] == nil || len(*sharers[i][j]) < 2 {
+				e.change.Details = append(e.change.Details, d)
+			} else if members := *sharers[i][j]; members[0] == i {
+				key := fmt.Sprint(members)
+				if groups[key] == nil {
+					groups[key] = group(p.Changes, members)
+					l.entries = append(l.entries, groups[key])
+				}
+				groups[key].change.Details = append(groups[key].change.Details, d)
+			}
+		}
+		if len(e.change.Details)+len(e.findings) > 0 {
+			l.entries = append(l.entries, e)
+		} else if !visible {
+			l.silent = append(l.silent, c.Server+"/"+Name(c.Name))
+		}
+	}
+	// A finding can come from a change elsewhere: a tool is removed, and its allow block matches nothing.
+	for _, f := range p.Findings {
+		if own := take(itemKey{f.Server, f.Kind, f.Name}); own != nil {
+			l.entries = append(l.entries, &entry{change: plan.Change{Server: f.Server, Kind: f.Kind, Name: f.Name}, findings: own})
+		}
+	}
+
+	urgencies := make(map[*entry]int, len(l.entries))
+	for _, e := range l.entries {
+		urgencies[e] = e.urgency()
+	}
+	slices.SortStableFunc(l.entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.change.Section(), b.change.Section()), cmp.Compare(urgencies[b], urgencies[a]))
+	})
+	return l
+}
+
+// sharedDetails returns, for each detail of each updated tool, the changes that have that same detail.
+func sharedDetails(changes []plan.Change) [][]*[]int {
+	type key struct {
+		server, path, before, after string
+		rule                        plan.RuleID
+		urgency                     int
+	}
+	index := make(map[key]*[]int)
+	sharers := make([][]*[]int, len(changes))
+	for i, c := range changes {
+		if c.Kind != state.KindTool || c.Action != plan.Update {
+			continue
+		}
+		for _, d := range c.Details {
+			k := key{c.Server, d.Path, spelling(d.Before), spelling(d.After), d.Rule, plan.Urgency(d.Risk, d.Breaking)}
+			if index[k] == nil {
+				index[k] = new([]int)
+			}
+			if members := *index[k]; len(members) == 0 || members[len(members)-1] != i {
+				*index[k] = append(members, i)
+			}
+			sharers[i] = append(sharers[i], index[k])
+		}
+	}
+	return sharers
+}
+
+// spelling takes away the indentation that a value has in a lock.
+func spelling(value []byte) string {
+	if len(value) > 0 && (value[0] == '{' || value[0] == '[') {
+		value = exact.Compact(value)
+	}
+	return string(value)
+}
+
+func group(changes []plan.Change, members []int) *entry {
+	e := &entry{change: plan.Change{Server: changes[members[0]].Server, Kind: state.KindTool, Action: plan.Update}}
+	for _, i := range members {
+		e.shared, e.change.Allowed = append(e.shared, Name(changes[i].Name)), e.change.Allowed || changes[i].Allowed
+	}
+	slices.Sort(e.shared)
+	return e
+}
+
+// totals counts changes by risk, and names the findings that should be read first.
+func totals(p *plan.Plan) []string {
+	var lines []string
+	if len(p.Changes) > 0 {
+		line := fmt.Sprintf("%s: %s", words.Count(len(p.Changes), "change"), byRisk(p.Changes, func(c plan.Change) plan.Risk { return c.Risk }))
+		if breaking := len(slices.DeleteFunc(slices.Clone(p.Changes), func(c plan.Change) bool { return !c.Breaking })); breaking > 0 {
+			line += fmt.Sprintf("; %d breaking", breaking)
+		}
+		lines = append(lines, line+".")
+	}
+	if len(p.Findings) > 0 {
+		lines = append(lines, fmt.Sprintf("%s: %s.", words.Count(len(p.Findings), "finding"), byRisk(p.Findings, func(f plan.Finding) plan.Risk { return f.Risk })))
+	}
+	if len(p.Held) > 0 {
+		lines = append(lines, words.Count(len(p.Held), "server")+" held.")
+	}
+	if len(p.Errors) > 0 {
+		lines = append(lines, words.Count(len(p.Errors), "server")+" could not be checked.")
+	}
+	return lines
+}
+
+func byRisk[T any](items []T, risk func(T) plan.Risk) string {
+	var counts [plan.Never]int
+	for _, item := range items {
+		counts[risk(item)]++
+	}
+	var parts []string
+	for level, n := range slices.Backward(counts[:]) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, plan.Risk(level)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func heading(section plan.Section) string {
+	return []string{"Launches and rules", "Allowed tools", "The rest of the catalog"}[section]
+}

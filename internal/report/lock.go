@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Lock describes each server of a lock: its launch, and what it advertises by name.
+func Lock(lock *state.Lock, opts Options) []byte {
+	w := &printer{Options: opts}
+	for _, address := range lock.Addresses() {
+		s := lock.Servers[address]
+		w.paragraph(w.paint(bold, "server "+address))
+		if line := context(plan.Context{Server: address, VersionAfter: s.Catalog.Version(), ProtocolAfter: s.Catalog.ProtocolVersion}); line != "" {
+			w.line("  ", strings.TrimPrefix(line, "Server "+address+": "))
+		}
+		entry, _ := exact.Parse(exact.Marshal(state.Server{Launch: plan.Masked(s.Launch), Pins: s.Pins, Options: s.Options}))
+		w.outline("  ", entry)
+
+		w.line(fmt.Sprintf("  %s, %d allowed", words.Count(len(s.Catalog.Tools), "tool"), len(s.Policies)))
+		for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
+			w.line("    ", Name(name), "  ", policyOf(s, name))
+		}
+		for _, kind := range state.ListKinds()[1:] {
+			for _, name := range slices.Sorted(maps.Keys(*s.Catalog.List(kind))) {
+				w.line("  ", subject(address, kind, name))
+			}
+		}
+		for _, m := range s.Catalog.Malformed {
+			w.prose("  ", fmt.Sprintf("%s is malformed: %s", subject(address, m.Kind, m.Name), Name(m.Reason)))
+		}
+		if instructions := exact.Text(s.Catalog.Instructions); instructions != "" && len(lock.Servers) == 1 {
+			w.line("  instructions:")
+			w.prose("    | ", instructions)
+		}
+	}
+	return w.Bytes()
+}
+
+func policyOf(s *state.Server, tool string) string {
+	if policy, allowed := s.Policies[tool]; allowed {
+		return "[allowed: " + Policy(policy) + "]"
+	}
+	return "[not allowed]"
+}
+
+// Tool shows a locked tool whole.
+func Tool(address string, s *state.Server, name string, opts Options) []byte {
+	w := &printer{Options: opts}
+	w.line(w.paint(bold, subject(address, state.KindTool, name)), "  ", policyOf(s, name))
+	definition, _ := exact.Parse(s.Catalog.Tools[name])
+	w.outline("  | ", definition)
+	return w.Bytes()
+}
+
+// Usage tells how to call a locked tool.
+func Usage(address string, s *state.Server, name string, opts Options) []byte {
+	w := &printer{Options: opts}
+	definition, _ := exact.Parse(s.Catalog.Tools[name])
+	w.line("Usage: mcpctl call ", address, " ", Name(name), " [--arg NAME=VALUE]... [--arguments JSON]")
+	w.paragraph(policyOf(s, name))
+	if description := definition.Get("description").Text(); description != "" {
+		w.WriteByte('\n')
+		w.prose("  | ", description)
+	}
+	parameters := schema.Parameters(definition.Get("inputSchema"))
+	if parameters == nil {
+		w.paragraph("It declares no parameters.")
+		return w.Bytes()
+	}
+	w.paragraph("Parameters:")
+	for _, p := range parameters {
+		facts := []string{Name(cmp.Or(strings.Join(p.Types, "|"), "any"))}
+		if p.Required {
+			facts = append(facts, "required")
+		}
+		if p.Enum != nil {
+			facts = append(facts, "one of "+inline(p.Enum))
+		}
+		if p.Default != nil {
+			facts = append(facts, "default "+inline(p.Default))
+		}
+		w.line("  ", w.paint(bold, Name(p.Name)), "  (", strings.Join(facts, ", "), ")")
+		if p.Description != "" {
+			w.prose("      | ", p.Description)
+		}
+	}
+	return w.Bytes()
+}

@@ -1,0 +1,88 @@
+// Package report renders a plan, a format to a file. Server text is escaped
+// here, on the way out: it cannot hide, act on a terminal, or pass for our own.
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A Format is a way to render a plan.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+	SARIF    Format = "sarif"
+)
+
+// Formats returns every format.
+func Formats() []Format { return []Format{Text, JSON, Markdown, SARIF} }
+
+// Options adjust a report. Each format takes those that apply to it.
+type Options struct {
+	Color   bool
+	Verbose bool // show cosmetic details, and texts in full
+	Width   int  // at which server text is wrapped; 0 is never
+
+	// Sources tell where servers are declared, and Lock where to point for the
+	// others. Their paths start at the repository's root.
+	Sources map[string]state.Source
+	Lock    string
+}
+
+// Render returns a plan in a format.
+func Render(p *plan.Plan, format Format, opts Options) []byte {
+	switch format {
+	case JSON:
+		return exact.Document(p)
+	case Markdown:
+		return markdown(p, opts)
+	case SARIF:
+		return sarif(p, opts)
+	}
+	return text(p, opts)
+}
+
+// Name returns a server's word as it is if it is plain, and else in quotes.
+func Name(word string) string {
+	plain := word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\[]`, r) })
+	if plain {
+		return word
+	}
+	return hidden.Escape(strconv.Quote(word))
+}
+
+// subject names an item: "tool git/git_log", "launch git".
+func subject(server string, kind state.Kind, name string) string {
+	label := strings.ReplaceAll(string(kind), "_", " ")
+	switch kind {
+	case state.KindTool, state.KindPrompt, state.KindResource, state.KindResourceTemplate:
+		return fmt.Sprintf("%s %s/%s", label, server, Name(name))
+	}
+	return label + " " + server
+}
+
+// verdict is the last line of a report. It says "No changes." only if every server was checked.
+func verdict(p *plan.Plan) string {
+	if len(p.Changes)+len(p.Held)+len(p.Errors) == 0 {
+		return "No changes."
+	}
+	return fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.", p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete))
+}
+
+// list joins words, cutting the list after most of them.
+func list(words []string, most int) string {
+	if most > 0 && len(words) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:most], ", "), len(words)-most)
+	}
+	return strings.Join(words, ", ")
+}

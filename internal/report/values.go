@@ -1,0 +1,107 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// shortValue is the length up to which a value stays on one line.
+const shortValue = 80
+
+func inline(n *exact.Node) string {
+	text, _ := jsontext.AppendFormat(nil, n.Raw, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)) // it has been parsed
+	return hidden.Escape(string(hidden.EscapeJSON(text)))
+}
+
+// outline writes all of a value, with less punctuation than JSON and with its prose as prose.
+func (w *printer) outline(gutter string, n *exact.Node) {
+	w.outlineAt(gutter, "", n)
+}
+
+func (w *printer) outlineAt(gutter, label string, n *exact.Node) {
+	const deepest = 60 // columns of indentation
+	inner := gutter
+	if label != "" && len(gutter) < deepest {
+		inner += "  "
+	}
+	isShort := len(n.Raw) <= 8*shortValue && len(label)+len(inline(n)) <= shortValue
+	switch text := n.Text(); {
+	case strings.Contains(text, "\n"), n.Kind() == '"' && !isShort:
+		if label != "" {
+			w.wrap(gutter, label)
+		}
+		w.prose(inner, text)
+	case len(n.Children) == 0, isShort && (label != "" || n.Kind() == '['), n.Kind() == '[' && !slices.ContainsFunc(n.Children, hasChildren):
+		w.wrap(gutter, strings.TrimSpace(label+" "+inline(n)))
+	default:
+		if label != "" {
+			w.wrap(gutter, label)
+		}
+		for _, c := range n.Children {
+			if n.Kind() == '[' {
+				w.outlineAt(inner, "-", c)
+			} else {
+				w.outlineAt(inner, Name(c.Name)+":", c)
+			}
+		}
+	}
+}
+
+func hasChildren(n *exact.Node) bool { return len(n.Children) > 0 }
+
+// prose writes text of any origin, each of its lines behind the gutter.
+func (w *printer) prose(gutter, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		w.wrap(gutter, hidden.Escape(line))
+	}
+}
+
+// wrap writes one escaped line. A terminal's own wrapping would put a server's
+// words in the first column, and a code block would hide them off to the right.
+func (w *printer) wrap(gutter, line string) {
+	room := max(w.Width-len(gutter), 30)
+	for w.Width > 0 && len(line) > room {
+		cut := strings.LastIndexByte(line[:room+1], ' ')
+		if cut < room/2 {
+			for cut = room; !utf8.RuneStart(line[cut]); {
+				cut--
+			}
+		}
+		w.line(gutter, w.highlight(line[:cut]))
+		line = strings.TrimPrefix(line[cut:], " ")
+	}
+	if line == "" {
+		gutter = strings.TrimRight(gutter, " ")
+	}
+	w.line(gutter, w.highlight(line))
+}
+
+// Policy describes a policy in one line.
+func Policy(p state.Policy) string {
+	parts := []string{"no effects"}
+	if len(p.Effects) > 0 {
+		parts[0] = "effects " + strings.Trim(fmt.Sprint(p.Effects), "[]")
+	}
+	size := humanize.IBytes(uint64(p.MaxOutput))
+	if p.MaxOutput%1000 == 0 {
+		size = humanize.Bytes(uint64(p.MaxOutput))
+	}
+	parts = append(parts, "timeout "+p.Timeout.String(), "output up to "+size)
+	if p.SkipValidation {
+		parts = append(parts, "schemas not checked")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
+		parts = append(parts, fmt.Sprintf("%s one of %s", Name(name), exact.Compact(exact.Marshal(p.Arguments[name]))))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,202 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// DefaultParallelism is how many servers are checked at once.
+const DefaultParallelism = 64
+
+// Options say what to plan.
+type Options struct {
+	mcpclient.Options
+	Targets     plan.Targets
+	Refresh     bool
+	Upgrade     bool
+	Base        *Base // may be nil
+	Changed     bool  // only the servers that differ from Base
+	Parallelism int
+	// Progress, if set, is told how many servers have been checked. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// A Proposal is a next lock with all that is needed to show it and to apply it.
+type Proposal struct {
+	Prior, Next *state.Lock `json:"-"`
+	Base        *state.Lock `json:"-"` // may be nil
+
+	ConfigDigest string       `json:"config_digest"`
+	Targets      plan.Targets `json:"targets,omitzero"`
+	Refreshed    bool         `json:"refreshed"`
+
+	Held    []plan.Held              `json:"held,omitempty"`
+	Errors  []plan.Failure           `json:"errors,omitempty"`
+	Skipped []string                 `json:"skipped,omitempty"`
+	Latest  map[string]state.Package `json:"latest,omitempty"`
+
+	// Sources and LockPath have paths from the repository's root.
+	Sources  map[string]state.Source `json:"sources,omitempty"`
+	LockPath string                  `json:"lock_path,omitempty"`
+}
+
+// Plan returns what the proposal changes. It is worked out from the two locks
+// each time, so what is shown cannot differ from what is applied.
+func (p *Proposal) Plan() *plan.Plan {
+	result := plan.Diff(p.Prior, p.Next)
+	result.Held, result.Errors, result.Skipped = p.Held, p.Errors, p.Skipped
+	for _, address := range slices.Sorted(maps.Keys(p.Latest)) {
+		if server := p.Next.Servers[address]; server != nil {
+			result.AddUpgrade(address, server.Pins.Package, p.Latest[address])
+		}
+	}
+	if p.Base != nil {
+		if approved := plan.Diff(p.Base, p.Prior); len(approved.Changes) > 0 {
+			result.Approved = approved
+		}
+	}
+	return result
+}
+
+// Unobserved returns the servers whose launch would be locked without having been tried.
+func (p *Proposal) Unobserved() (addresses []string) {
+	for _, address := range p.Next.Addresses() {
+		if prior := p.Prior.Servers[address]; !p.Refreshed && (prior == nil || !prior.Launch.Equal(&p.Next.Servers[address].Launch)) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// Propose observes the servers. One that fails is in the proposal's Errors, and hides no other.
+func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error) {
+	targeted := len(opts.Targets.Include)+len(opts.Targets.Exclude) > 0
+	if targeted {
+		prior, err := w.lock()
+		if err != nil {
+			return nil, err
+		}
+		if err := opts.Targets.Check(w.Config, prior); err != nil {
+			return nil, err
+		}
+	}
+	p, observed, err := w.propose(ctx, opts, w.lock)
+	if err != nil || !targeted {
+		return p, err
+	}
+	for _, address := range slices.Sorted(maps.Keys(w.Config.Servers)) {
+		if p.Targets.Selects(address) && !p.isHeld(address) && !p.hasFailed(address) {
+			prior := cmp.Or(p.Prior.Servers[address], new(state.Server))
+			if err := p.Targets.CheckTools(address, prior.Catalog, observed[address].Catalog); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return p, nil
+}
+
+// propose calls locked as late as it can, so that servers start while the lock is read.
+func (w *Workspace) propose(ctx context.Context, opts Options, locked func() (*state.Lock, error)) (*Proposal, map[string]state.Observation, error) {
+	p := &Proposal{ConfigDigest: w.Config.Digest(), Targets: opts.Targets, Refreshed: opts.Refresh}
+	p.Sources, p.LockPath = w.Sources(w.Config)
+	if opts.Base != nil {
+		prior, err := locked()
+		if err != nil {
+			return nil, nil, err
+		}
+		w.screen(p, prior, opts)
+	}
+	addresses := slices.DeleteFunc(slices.Sorted(maps.Keys(w.Config.Servers)), func(address string) bool {
+		return !opts.Refresh || !p.Targets.Selects(address) || p.isHeld(address) || p.hasFailed(address)
+	})
+	observed, err := w.observe(ctx, p, addresses, opts, locked)
+	if err == nil {
+		p.Prior, err = locked()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+
+	checked := plan.Targets{Include: p.Targets.Include, Exclude: slices.Clone(p.Targets.Exclude)}
+	for _, failure := range p.Errors {
+		checked.Exclude = append(checked.Exclude, failure.Server)
+	}
+	p.Next = plan.Propose(w.Config, p.Prior, observed, checked)
+	p.Skipped = p.Targets.Skipped(plan.Servers(w.Config, p.Prior))
+	return p, observed, nil
+}
+
+func (p *Proposal) isHeld(address string) bool {
+	return slices.ContainsFunc(p.Held, func(h plan.Held) bool { return h.Server == address })
+}
+
+func (p *Proposal) hasFailed(address string) bool {
+	return slices.ContainsFunc(p.Errors, func(f plan.Failure) bool { return f.Server == address })
+}
+
+func (w *Workspace) observe(ctx context.Context, p *Proposal, addresses []string, opts Options, locked func() (*state.Lock, error)) (map[string]state.Observation, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	parallelism := cmp.Or(opts.Parallelism, DefaultParallelism)
+	places, children := semaphore.NewWeighted(int64(parallelism)), semaphore.NewWeighted(mcpclient.DefaultMaxChildren)
+
+	var mu sync.Mutex
+	observed := make(map[string]state.Observation)
+	finished := 0
+	progress := func() {
+		if opts.Progress != nil && len(addresses) > 0 {
+			opts.Progress(finished, len(addresses))
+		}
+	}
+	progress()
+	err := rescue.Each(addresses, len(addresses), func(_ int, address string) error {
+		// A child waits for its own kind first, so that it keeps no HTTP server waiting.
+		needed := []*semaphore.Weighted{children, places}
+		if w.Config.Servers[address].Launch.Stdio == nil {
+			needed = needed[1:]
+		}
+		for _, place := range needed {
+			if err := place.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer place.Release(1)
+		}
+		o, err := mcpclient.Observe(ctx, w.Config, address, &mcpclient.ObserveOptions{Options: opts.Options, Upgrade: opts.Upgrade, Locked: func() *state.Server {
+			lock, err := locked()
+			if err != nil {
+				cancel(err)
+				return nil
+			}
+			return lock.Servers[address]
+		}})
+
+		mu.Lock()
+		defer mu.Unlock()
+		finished++
+		progress()
+		if err != nil {
+			p.Errors = append(p.Errors, plan.Failure{Server: address, Message: err.Error()})
+		} else {
+			observed[address] = o
+		}
+		if !o.Latest.IsZero() {
+			if p.Latest == nil {
+				p.Latest = make(map[string]state.Package)
+			}
+			p.Latest[address] = o.Latest
+		}
+		return nil
+	})
+	slices.SortFunc(p.Errors, func(a, b plan.Failure) int { return cmp.Compare(a.Server, b.Server) })
+	return observed, cmp.Or(context.Cause(ctx), err)
+}
