@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/hcl/v2"
@@ -209,13 +208,11 @@ func (b *body) templateMap(name string) map[string]state.Template {
 }
 
 // duration takes seconds, or text such as "90s".
-func (b *body) duration(name string) (d state.Duration) {
+func (b *body) duration(name string) state.Duration {
 	text, set := b.text(name)
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	if set && (d.UnmarshalText([]byte(text)) != nil || time.Duration(d) < time.Millisecond) {
-		b.errorf(name, "Invalid duration", `%s is a positive number of seconds, or text such as "500ms", "20s" or "2m".`, name)
+	d, err := state.ParseDuration(text)
+	if set && err != nil {
+		b.errorf(name, "Invalid duration", "For %s, %v.", name, err)
 	}
 	return d
 }

@@ -60,7 +60,7 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 			problem("Invalid header", "A header's name has no spaces or separators, and its value no line break.")
 		case seen[lower]:
 			problem("Duplicate header", "Header names ignore case, and "+lower+" is there twice.")
-		case strings.HasPrefix(lower, "mcp-") || slices.Contains([]string{"host", "accept", "content-type", "content-length"}, lower):
+		case state.IsReservedHeader(name):
 			problem("Reserved header", "The protocol sets "+lower+". Remove it.")
 		case literal && (lower == "authorization" || lower == "proxy-authorization"):
 			problem("Secret in the configuration", "An Authorization header must take its secret from a credential. "+declareCredential)

@@ -60,7 +60,8 @@ func (a *approval) checkLimits(arguments *exact.Node) error {
 		// A server written in Go may read "Mode" for "mode".
 		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool { return m.Name != name && strings.EqualFold(m.Name, name) })
 		if shadowed || !state.Among(arguments.Get(name).JSON(), values) {
-			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to one of %s", a.address, name, exact.Compact(exact.Marshal(values)))
+			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to one of %s", a.address, name, exact.Compact(exact.Marshal(values))).
+				because(ErrArgumentLimit)
 		}
 	}
 	return nil

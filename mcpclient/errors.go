@@ -54,6 +54,10 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
+// ErrArgumentLimit is the Cause of the one refusal that other arguments can
+// overcome: the policy limits a parameter to certain values.
+var ErrArgumentLimit = errors.New("see arguments in its allow block")
+
 // StatusOf returns the status of any error, and [StatusOK] for nil.
 func StatusOf(err error) Status {
 	if err == nil {

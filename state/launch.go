@@ -145,6 +145,12 @@ func CheckURL(t Template) error {
 	return nil
 }
 
+// IsReservedHeader reports whether the protocol sets a header, so that a launch may not.
+func IsReservedHeader(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, "mcp-") || slices.Contains([]string{"host", "accept", "content-type", "content-length"}, name)
+}
+
 // IsLoopback reports whether host is this machine.
 func IsLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)

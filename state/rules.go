@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -108,11 +109,19 @@ func (d Duration) String() string { return time.Duration(d).String() }
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil || parsed <= 0 {
-		return errors.New("not a positive duration")
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	*d, err = ParseDuration(string(text))
+	return err
+}
+
+// ParseDuration reads a number of seconds, or text such as "500ms". The least is a millisecond.
+func ParseDuration(text string) (Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
 	}
-	*d = Duration(parsed)
-	return nil
+	d, err := time.ParseDuration(text)
+	if err != nil || d < time.Millisecond {
+		return 0, errors.New(`a positive number of seconds, or text such as "500ms", "20s" or "2m", is needed`)
+	}
+	return Duration(d), nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/stream"
 	"github.com/mcpctl/mcpctl/internal/textfile"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
@@ -100,7 +101,7 @@ func inParallel(ctx context.Context, in io.Reader, size int, do func(int, []byte
 }
 
 func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte)) error {
-	input := textfile.Interruptible(ctx, textfile.NewReader(in))
+	input := stream.Interruptible(ctx, textfile.NewReader(in))
 	defer input.Close()
 	lines := bufio.NewScanner(input)
 	lines.Buffer(make([]byte, 64<<10), maxLine)

@@ -84,3 +84,12 @@ func EscapeJSON(text []byte) []byte {
 	}
 	return append(out, text[copied:]...)
 }
+
+// Controls is [Escape] for text that keeps its own lines and tabs.
+func Controls(s string) string {
+	cells := strings.Split(s, "\t")
+	for i, cell := range cells {
+		cells[i] = Lines("", cell)
+	}
+	return strings.Join(cells, "\t")
+}

@@ -18,11 +18,6 @@ type Review struct {
 	DockerFlags   string
 }
 
-// IsLauncher reports whether a command fetches what it runs, and so needs the standard environment.
-func IsLauncher(command string) bool {
-	return slices.Contains([]string{"npx", "npm", "pnpm", "pnpx", "yarn", "bunx", "bun", "deno", "uvx", "uv", "pipx", "go", "docker", "podman"}, Program(command))
-}
-
 // Inspect reviews a launch.
 func Inspect(s *state.Stdio) Review {
 	args := make([]string, len(s.Args))

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/base64"
 	"errors"
 	"slices"
 	"strings"
@@ -10,9 +11,12 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
+// HeaderPrefix starts the name of each header that repeats a parameter.
+const HeaderPrefix = "Mcp-Param-"
+
 // A Header is a parameter that a schema asks to have repeated in an HTTP header.
 type Header struct {
-	Name    string // what follows "Mcp-Param-"
+	Name    string // what follows [HeaderPrefix]
 	Pointer string // where the value is in the arguments
 }
 
@@ -75,4 +79,26 @@ func (h Header) Value(arguments *exact.Node) (text string, present bool) {
 		return string(value.Raw), true
 	}
 	return "", false
+}
+
+const encodedStart, encodedEnd = "=?base64?", "?="
+
+// EncodeHeader wraps text that is not plain ASCII, as the transport's "Value Encoding" section says.
+func EncodeHeader(text string) string {
+	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && text == strings.TrimSpace(text)
+	if plain && (!strings.HasPrefix(text, encodedStart) || !strings.HasSuffix(text, encodedEnd)) {
+		return text
+	}
+	return encodedStart + base64.StdEncoding.EncodeToString([]byte(text)) + encodedEnd
+}
+
+// DecodeHeader undoes [EncodeHeader].
+func DecodeHeader(value string) (string, error) {
+	rest, starts := strings.CutPrefix(value, encodedStart)
+	encoded, ends := strings.CutSuffix(rest, encodedEnd)
+	if !starts || !ends {
+		return value, nil
+	}
+	text, err := base64.StdEncoding.DecodeString(encoded)
+	return string(text), err
 }

@@ -2,11 +2,10 @@ package session
 
 import (
 	"context"
-	"encoding/base64"
 	"net/http"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/schema"
 )
 
 // A Call is one tools/call.
@@ -25,23 +24,13 @@ type Call struct {
 func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, err error) {
 	x := s.exchange()
 	if s.opts.Endpoint != nil && s.stateless() {
-		x.headers = http.Header{"Mcp-Name": {headerValue(c.Tool)}}
+		x.headers = http.Header{"Mcp-Name": {schema.EncodeHeader(c.Tool)}}
 		for name, value := range c.Headers {
-			x.headers.Set("Mcp-Param-"+name, headerValue(value))
+			x.headers.Set(schema.HeaderPrefix+name, schema.EncodeHeader(value))
 		}
 	}
 	params := exact.AppendQuote(append(make([]byte, 0, len(c.Arguments)+64), `"name":`...), c.Tool)
 	params = append(append(params, `,"arguments":`...), c.Arguments...)
 	result, err = s.request(ctx, methodCall, params, x, c.Progress)
 	return result, x.sent.Load(), s.explain(err)
-}
-
-// headerValue encodes text that is not plain ASCII, as the transport's "Value Encoding" section says.
-func headerValue(text string) string {
-	const prefix, suffix = "=?base64?", "?="
-	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && text == strings.TrimSpace(text)
-	if plain && (!strings.HasPrefix(text, prefix) || !strings.HasSuffix(text, suffix)) {
-		return text
-	}
-	return prefix + base64.StdEncoding.EncodeToString([]byte(text)) + suffix
 }

@@ -3,14 +3,11 @@
 package textfile
 
 import (
-	"context"
 	"io"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
 // Read returns the content of a file as UTF-8.
@@ -35,18 +32,3 @@ func Decode(data []byte) ([]byte, error) {
 func NewReader(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
 
 func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
-
-// Interruptible returns a reader of r that fails once ctx is done, even while r,
-// such as a terminal, is blocked. The caller closes it.
-func Interruptible(ctx context.Context, r io.Reader) io.ReadCloser {
-	out, in := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { in.CloseWithError(context.Cause(ctx)) })
-	rescue.Then(func() error {
-		_, err := io.Copy(in, r)
-		return err
-	}, func(err error) {
-		in.CloseWithError(err)
-		stop()
-	})
-	return out
-}

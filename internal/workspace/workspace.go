@@ -23,6 +23,8 @@ type Location struct {
 	Config    string // a folder or a file; empty for the current folder
 	Lock      string // empty for the lock beside the configuration
 	Variables hclconfig.Options
+	// NeedsLock makes a missing lock an error. Otherwise it is one that approves nothing.
+	NeedsLock bool
 }
 
 // ConfigPath returns the folder or file of the configuration.
@@ -48,14 +50,20 @@ func (l Location) LoadConfig() (*state.Config, error) {
 
 // ReadLock reads a lock that must exist.
 func (l Location) ReadLock() (*state.Lock, error) {
-	file, err := state.ReadFile(l.LockPath())
+	l.NeedsLock = true
+	file, err := l.readFile()
 	if err != nil {
 		return nil, err
 	}
-	if !file.Exists() {
+	return file.Lock, nil
+}
+
+func (l Location) readFile() (*state.File, error) {
+	file, err := state.ReadFile(l.LockPath())
+	if err == nil && l.NeedsLock && !file.Exists() {
 		return nil, fmt.Errorf("there is no lock at %s\nRun \"mcpctl apply\" to review the servers and write it", file.Path)
 	}
-	return file.Lock, nil
+	return file, err
 }
 
 // Approved reads what the gate obeys. The configuration may be absent only where
@@ -112,7 +120,7 @@ type Workspace struct {
 func Open(l Location) (*Workspace, error) {
 	var file *state.File
 	read := rescue.Go(func() (err error) {
-		file, err = state.ReadFile(l.LockPath())
+		file, err = l.readFile()
 		return err
 	})
 	config, err := l.LoadConfig()

@@ -1,0 +1,147 @@
+// Package cli is the mcpctl command: flags, prompts and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/version"
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+// Main runs the command line of this process, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// Run runs one command, and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	err := rescue.Call(func() error { return a.root().Run(ctx, append([]string{"mcpctl"}, args...)) })
+	if code, reported := errors.AsType[exitCode](err); reported {
+		return int(code)
+	}
+	if err != nil {
+		a.printError(err)
+	}
+	return int(mcpclient.StatusOf(err))
+}
+
+// An exitCode ends a command whose output has said all there is to say.
+type exitCode mcpclient.Status
+
+func (c exitCode) Error() string { return mcpclient.Status(c).String() }
+
+const (
+	exitError = exitCode(mcpclient.StatusError)
+	exitDrift = exitCode(mcpclient.StatusDrift)
+)
+
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (a *app) printError(err error) {
+	// Our errors are Go's, without a full stop. A last line of advice is a sentence.
+	message := err.Error()
+	if last := message[strings.LastIndex(message, "\n")+1:]; last != message && last != "" && last[0] >= 'A' && last[0] <= 'Z' &&
+		!strings.HasSuffix(last, ".") && !strings.HasSuffix(last, "?") && !strings.Contains(last, "--trust") {
+		message += "."
+	}
+	fmt.Fprintln(a.stderr, "Error:", hidden.Lines("", message))
+}
+
+func (a *app) print(output []byte) error {
+	if _, err := a.stdout.Write(output); err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
+}
+
+func (a *app) root() *cli.Command {
+	root := &cli.Command{
+		Name:        "mcpctl",
+		Usage:       "pin what MCP servers advertise, and run only what was approved",
+		Description: "Declare servers in *.mcp.hcl, review them with plan, lock them with apply.\n\n" + example("mcpctl demo"),
+		Version:     version.String(),
+		Flags:       globalFlags(),
+		Commands: []*cli.Command{
+			a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand(),
+			a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand(),
+			a.listCommand(), a.callCommand(), a.serveCommand(), a.loginCommand(), a.logoutCommand(),
+			a.demoCommand(), a.versionCommand(),
+		},
+		Reader: a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: configureCompletion,
+		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
+		Before:                          func(ctx context.Context, cmd *cli.Command) (context.Context, error) { return ctx, changeDir(cmd) },
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			if !cmd.Args().Present() {
+				return cli.ShowRootCommandHelp(cmd)
+			}
+			return unknownCommand(cmd, cmd.Args().First())
+		},
+	}
+	_ = root.Walk(func(cmd *cli.Command) error {
+		cmd.DisableSliceFlagSeparator = true // a comma is part of a value
+		cmd.HideHelpCommand = cmd != root    // a server may be called "help"
+		cmd.OnUsageError = usageError
+		return nil
+	})
+	return root
+}
+
+func changeDir(cmd *cli.Command) error {
+	if dir := cmd.String("chdir"); dir != "" {
+		return os.Chdir(dir)
+	}
+	return nil
+}
+
+func unknownCommand(cmd *cli.Command, name string) error {
+	var names []string
+	for _, sub := range cmd.VisibleCommands() {
+		names = append(names, sub.Name)
+	}
+	return fmt.Errorf("there is no command %q.%s\nRun \"%s --help\" for the list", name, suggest.Hint(name, slices.Values(names)), cmd.FullName())
+}
+
+func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+		var names []string
+		for _, flag := range slices.Concat(cmd.Flags, cmd.Root().Flags) {
+			names = append(names, "--"+flag.Names()[0])
+		}
+		err = fmt.Errorf("%s has no flag --%s.%s", cmd.Name, name, suggest.Hint("--"+name, slices.Values(names)))
+	}
+	return fmt.Errorf("%w\nRun \"%s --help\" for its usage", err, cmd.FullName())
+}
+
+// operands returns between least and most operands, padded with empty strings.
+func operands(cmd *cli.Command, least, most int) ([]string, error) {
+	given := cmd.Args().Slice()
+	if len(given) < least || len(given) > most {
+		return nil, fmt.Errorf("the usage is: %s\nRun \"%s --help\" for more", strings.TrimSpace(cmd.FullName()+" "+cmd.ArgsUsage), cmd.FullName())
+	}
+	return append(given, make([]string, most-len(given))...), nil
+}
+
+func example(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/secret"
+)
+
+func (a *app) fmtCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "fmt",
+		Usage:       "lay out configuration files in the standard way",
+		ArgsUsage:   "[PATH... | -]",
+		Description: "Prints the names of the files that it changes. With - it filters stdin.\n\n" + example("mcpctl fmt --check --recursive"),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "check", Usage: "write nothing, and exit 2 if a file would change"},
+			&cli.BoolFlag{Name: "diff", Usage: "show the changes"},
+			&cli.BoolFlag{Name: "recursive", Usage: "also take in the folders below"},
+		},
+		Action: a.formatFiles,
+	}
+}
+
+func (a *app) formatFiles(ctx context.Context, cmd *cli.Command) error {
+	paths := cmd.Args().Slice()
+	if len(paths) == 0 {
+		paths = []string{location(cmd).ConfigPath()}
+	}
+	var verdict error
+	for _, path := range paths {
+		files, err := configFiles(path, cmd.Bool("recursive"))
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if changed, err := a.formatFile(ctx, cmd, file); err != nil {
+				a.printError(err)
+				verdict = exitError
+			} else if changed && cmd.Bool("check") && verdict == nil {
+				verdict = exitDrift
+			}
+		}
+	}
+	return verdict
+}
+
+func configFiles(path string, recursive bool) (files []string, err error) {
+	if info, err := os.Stat(path); path == "-" || err == nil && !info.IsDir() {
+		return []string{path}, nil
+	}
+	err = filepath.WalkDir(path+string(filepath.Separator), func(dir string, entry fs.DirEntry, err error) error {
+		switch dir = filepath.Clean(dir); {
+		case err != nil || !entry.IsDir():
+			return err
+		case dir != filepath.Clean(path) && (!recursive || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		}
+		found, err := hclconfig.Files(dir)
+		if files = append(files, found...); errors.Is(err, hclconfig.ErrNoFiles) {
+			return nil
+		}
+		return err
+	})
+	return files, err
+}
+
+func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (changed bool, err error) {
+	source, err := a.read(ctx, name)
+	if err != nil {
+		return false, err
+	}
+	formatted, err := hclconfig.Format(name, source)
+	if err != nil {
+		return false, err
+	}
+	changed = !bytes.Equal(source, formatted)
+	if name == "-" && !cmd.Bool("check") && !cmd.Bool("diff") {
+		return changed, a.print(formatted)
+	} else if !changed {
+		return false, nil
+	}
+
+	listing := name + "\n"
+	if cmd.Bool("diff") {
+		for line := range strings.Lines(udiff.Unified("old/"+name, "new/"+name, string(source), string(formatted))) {
+			listing += secret.Mask("", line)
+		}
+	}
+	if err := a.print([]byte(hidden.Controls(listing))); err != nil || cmd.Bool("check") || name == "-" {
+		return true, err
+	}
+	unlock, err := atomicfile.Lock(ctx, filepath.Dir(name))
+	if err != nil {
+		return true, err
+	}
+	defer unlock()
+	if err := atomicfile.Write(name, formatted, 0o666); err != nil {
+		return true, fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	return true, nil
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/pkg/browser"
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func (a *app) loginCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "login",
+		Usage:       "log in to a server that has an oauth block",
+		ArgsUsage:   "SERVER",
+		Description: "Opens a browser, or the program in BROWSER. The tokens are kept in your own configuration folder.\n\n" + example("mcpctl login wiki"),
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "port", Usage: "take the callback on loopback at `PORT`, for a client with a fixed redirect", HideDefault: true},
+			&cli.BoolFlag{Name: "no-browser", Usage: "only print the address to open"},
+		},
+		ShellComplete: a.complete(1),
+		Action:        a.login,
+	}
+}
+
+func declaredServer(cmd *cli.Command) (*state.Config, string, error) {
+	server, err := operands(cmd, 1, 1)
+	if err != nil {
+		return nil, "", err
+	}
+	config, err := location(cmd).LoadConfig()
+	if err == nil && config.Servers[server[0]] == nil {
+		err = fmt.Errorf("there is no server %q.%s", server[0], suggest.Hint(server[0], maps.Keys(config.Servers)))
+	}
+	return config, server[0], err
+}
+
+func (a *app) login(ctx context.Context, cmd *cli.Command) error {
+	config, address, err := declaredServer(cmd)
+	if err != nil {
+		return err
+	}
+	base, err := loadBase(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	if err := base.Refusal(address, &config.Servers[address].Launch, state.Pins{}); err != nil {
+		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: address + " is held", Cause: err}
+	}
+	if cmd.Bool("offline") {
+		return &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: "a login needs the network, which --offline rules out"}
+	}
+	err = mcpclient.Login(ctx, config, address, cmd.Int("port"), func(url string) {
+		fmt.Fprintf(a.stderr, "To log in to %s, open:\n\n  %s\n\n", address, hidden.Escape(url))
+		if !cmd.Bool("no-browser") {
+			rescue.Go(func() error { return openBrowser(url) }) // if that fails, the address is there to open by hand
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return a.print(fmt.Appendf(nil, "Logged in to %s.\n", address))
+}
+
+func openBrowser(url string) error {
+	if command := strings.Fields(os.Getenv("BROWSER")); len(command) > 0 {
+		return exec.Command(command[0], append(command[1:], url)...).Run()
+	}
+	return browser.OpenURL(url)
+}
+
+func (a *app) logoutCommand() *cli.Command {
+	return &cli.Command{
+		Name:          "logout",
+		Usage:         "forget the tokens of a server",
+		ArgsUsage:     "SERVER",
+		Description:   example("mcpctl logout wiki"),
+		ShellComplete: a.complete(1),
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			config, address, err := declaredServer(cmd)
+			if err != nil {
+				return err
+			}
+			switch wasLoggedIn, err := mcpclient.Logout(ctx, config, address); {
+			case err != nil:
+				return err
+			case wasLoggedIn:
+				return a.print(fmt.Appendf(nil, "Logged out of %s.\n", address))
+			}
+			return a.print(fmt.Appendf(nil, "You were not logged in to %s.\n", address))
+		},
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/report"
+	"github.com/mcpctl/mcpctl/internal/workspace"
+	"github.com/mcpctl/mcpctl/plan"
+)
+
+func planningFlags() []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringSliceFlag{Name: "target", Usage: "take in only `ADDR`: SERVER or SERVER/TOOL"},
+		&cli.StringSliceFlag{Name: "exclude", Usage: "leave `ADDR` as it is locked"},
+		&cli.BoolFlag{Name: "changed", Usage: "take in only the servers that differ from the base"},
+		&cli.BoolFlag{Name: "refresh", Value: true, Usage: "connect to the servers; --refresh=false connects to nothing"},
+		&cli.BoolFlag{Name: "upgrade", Usage: "run the versions that npx packages now resolve to"},
+		&cli.IntFlag{Name: "parallelism", Value: workspace.DefaultParallelism, Usage: "check `N` servers at once", Validator: atLeast(1)},
+	}, formatFlags(planFormats)...)
+}
+
+func (a *app) planCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "plan",
+		Usage:       "compare what the servers advertise with the lock",
+		Description: "Exits 0 if nothing changed, 2 if something did, and 1 if a server could not be checked.\n\n" + example("mcpctl plan --out review.plan"),
+		Flags: slices.Concat(planningFlags(), verdictFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for show and apply", TakesFile: true},
+		}),
+		Action: a.plan,
+	}
+}
+
+func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
+	if _, err := operands(cmd, 0, 0); err != nil {
+		return err
+	}
+	_, proposal, err := a.propose(ctx, cmd, "")
+	if err != nil {
+		return err
+	}
+	p := proposal.Plan()
+	if err := a.printPlan(cmd, p, proposal); err != nil {
+		return err
+	}
+	a.printFailures(p)
+	if out := cmd.String("out"); out != "" {
+		if err := proposal.Save(out); err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "Saved the plan in %s.\n", out)
+	}
+	return verdict(cmd, p)
+}
+
+// propose makes a plan, or reads a saved one and checks that it still holds.
+func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*workspace.Workspace, *workspace.Proposal, error) {
+	w, err := workspace.Open(location(cmd))
+	if err != nil {
+		return nil, nil, err
+	}
+	opts := workspace.Options{
+		Options: a.clientOptions(cmd),
+		Targets: plan.Targets{Include: cmd.StringSlice("target"), Exclude: cmd.StringSlice("exclude")},
+		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"), Parallelism: cmd.Int("parallelism"),
+	}
+	// A command that connects to nothing does not need a pipeline's base.
+	if opts.Refresh || opts.Changed || cmd.IsSet("base") {
+		if opts.Base, err = loadBase(ctx, cmd); err != nil {
+			return nil, nil, err
+		}
+	}
+	switch {
+	case opts.Changed && opts.Base == nil:
+		return nil, nil, errors.New("--changed needs a base to compare with, such as --base origin/main")
+	case opts.Upgrade && !opts.Refresh:
+		return nil, nil, errors.New("--upgrade runs the new versions, so it cannot go with --refresh=false")
+	case saved != "" && slices.ContainsFunc([]string{"target", "exclude", "changed", "upgrade"}, cmd.IsSet):
+		return nil, nil, errors.New("a saved plan is applied whole; give --target, --exclude, --changed and --upgrade to plan")
+	}
+
+	var erase func()
+	opts.Progress, erase = a.progress(cmd)
+	defer erase()
+	var proposal *workspace.Proposal
+	if saved == "" {
+		proposal, err = w.Propose(ctx, opts)
+	} else if proposal, err = workspace.ReadProposal(saved); err == nil {
+		err = w.Verify(ctx, proposal, opts)
+	}
+	return w, proposal, err
+}
+
+func (a *app) printPlan(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal) error {
+	opts := a.reportOptions(cmd)
+	opts.Sources, opts.Lock = from.Sources, from.LockPath
+	return a.print(report.Render(p, format(cmd), opts))
+}
+
+func (a *app) printFailures(p *plan.Plan) {
+	for _, failure := range p.Errors {
+		fmt.Fprintln(a.stderr)
+		a.printError(fmt.Errorf("server %s could not be checked: %s", failure.Server, failure.Message))
+	}
+}
+
+func (a *app) diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "diff",
+		Usage:       "show the difference between two locks as a plan",
+		ArgsUsage:   "OLD [NEW]",
+		Description: "Each is a git revision or a file; NEW is the current lock by default. Starts nothing.\n\n" + example("mcpctl diff origin/main"),
+		Flags:       append(formatFlags(planFormats), verdictFlags()...),
+		Action:      a.diff,
+	}
+}
+
+func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
+	names, err := operands(cmd, 1, 2)
+	if err != nil {
+		return err
+	}
+	l, proposal := location(cmd), new(workspace.Proposal)
+	if proposal.Prior, _, err = l.Resolve(ctx, names[0]); err != nil {
+		return err
+	}
+	if names[1] == "" {
+		proposal.Next, err = l.ReadLock()
+	} else {
+		proposal.Next, _, err = l.Resolve(ctx, names[1])
+	}
+	if err != nil {
+		return err
+	}
+	if format(cmd) == report.SARIF {
+		config, _ := l.LoadConfig() // without one, results point at the lock
+		proposal.Sources, proposal.LockPath = l.Sources(config)
+	}
+	p := proposal.Plan()
+	if err := a.printPlan(cmd, p, proposal); err != nil {
+		return err
+	}
+	return verdict(cmd, p)
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/gateway"
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+func (a *app) serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "serve",
+		Usage: "offer the approved tools to an agent, as an MCP server",
+		Description: "Serves over stdio, or with --http over Streamable HTTP. Beyond loopback it needs TLS and a bearer\ntoken in " +
+			gateway.TokenVariable + ".\n\n" + example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
+		Flags: append([]cli.Flag{
+			&cli.StringSliceFlag{Name: "target", Usage: "offer only the tools of `SERVER`"},
+			&cli.BoolFlag{Name: "no-prefix", Usage: "keep the tools' own names, without HANDLE_"},
+			&cli.IntFlag{Name: "max-description", Usage: "cut descriptions to `N` characters", Validator: atLeast(0), HideDefault: true},
+			&cli.BoolFlag{Name: "artifacts", Usage: "replace large values in results by references that a built-in tool fetches"},
+			&cli.StringFlag{Name: "http", Usage: "listen at `ADDR`; without a host, on loopback"},
+			&cli.StringFlag{Name: "tls-cert", Usage: "use the certificate in `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "tls-key", Usage: "use the private key in `FILE`", TakesFile: true},
+			&cli.BoolFlag{Name: "behind-proxy", Usage: "state that a proxy terminates TLS"},
+		}, poolFlags()...),
+		Action: a.serve,
+	}
+}
+
+func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
+	if _, err := operands(cmd, 0, 0); err != nil {
+		return err
+	}
+	if !cmd.IsSet("http") && slices.ContainsFunc([]string{"tls-cert", "tls-key", "behind-proxy"}, cmd.IsSet) {
+		return errors.New("--tls-cert, --tls-key and --behind-proxy go with --http")
+	}
+	source, opts := location(cmd), a.poolOptions(cmd)
+	source.NeedsLock = true // an agent would otherwise be told that there are no tools
+	stamp := source.Stamp()
+	return withClient(ctx, cmd, source, opts, func(client *mcpclient.Client) error {
+		g, err := gateway.New(client, gateway.Options{
+			ModelOptions: mcpclient.ModelOptions{Servers: cmd.StringSlice("target"), NoPrefix: cmd.Bool("no-prefix"), MaxDescription: cmd.Int("max-description")},
+			Source:       source, Stamp: stamp, Recheck: opts.Recheck, Artifacts: cmd.Bool("artifacts"),
+			Log: slog.New(slog.NewJSONHandler(a.stderr, nil)),
+		})
+		if err != nil {
+			return err
+		}
+		if !cmd.IsSet("http") {
+			return g.ServeStdio(ctx, a.stdin, a.stdout)
+		}
+		return g.ListenAndServe(ctx, gateway.HTTPOptions{
+			Address: cmd.String("http"), Token: strings.TrimSpace(os.Getenv(gateway.TokenVariable)),
+			CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
+		})
+	})
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/importer"
+	"github.com/mcpctl/mcpctl/internal/report"
+	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/workspace"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+const formatHCL report.Format = "hcl"
+
+func (a *app) showCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "show",
+		Usage:     "print what is locked, or a saved plan",
+		ArgsUsage: "[SERVER[/TOOL] | FILE]",
+		Description: "Connects to nothing. --format hcl prints allow blocks for a server's tools.\n\n" +
+			example("mcpctl show files/read_file", "mcpctl show files --format hcl", "mcpctl show review.plan --format markdown"),
+		Flags:         formatFlags(planFormats + ", " + string(formatHCL)),
+		ShellComplete: a.complete(1),
+		Action:        a.show,
+	}
+}
+
+func (a *app) show(_ context.Context, cmd *cli.Command) error {
+	given, err := operands(cmd, 0, 1)
+	if err != nil {
+		return err
+	}
+	operand := given[0]
+	selector, tool, isTool := strings.Cut(operand, "/")
+	lock, err := location(cmd).ReadLock()
+	if err == nil {
+		lock, err = selectLocked(lock, selector)
+	}
+	// A server's script often has the server's name, so a file is a plan only if it reads as one.
+	if info, statErr := os.Stat(operand); statErr == nil && !info.IsDir() {
+		proposal, planErr := workspace.ReadProposal(operand)
+		switch {
+		case planErr == nil && format(cmd) == formatHCL:
+			return errors.New("--format hcl is for a server, not for a saved plan")
+		case planErr == nil:
+			return a.printPlan(cmd, proposal.Plan(), proposal)
+		case err != nil:
+			return planErr
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case format(cmd) == report.Markdown || format(cmd) == report.SARIF:
+		return fmt.Errorf("--format %s is for a saved plan; make one with \"mcpctl plan --out FILE\"", format(cmd))
+	case isTool:
+		return a.showTool(cmd, lock, selector, tool)
+	case format(cmd) == formatHCL && len(lock.Servers) != 1:
+		return errors.New("--format hcl needs one server, as in \"mcpctl show SERVER --format hcl\"")
+	case format(cmd) == formatHCL:
+		return a.print(importer.AllowBlocks(lock.Servers[lock.Addresses()[0]]))
+	case format(cmd) == report.JSON:
+		return a.print(lock.Encode())
+	case len(lock.Servers) == 0:
+		return a.print([]byte("The lock has no servers.\n"))
+	}
+	return a.print(report.Lock(lock, a.reportOptions(cmd)))
+}
+
+// selectLocked returns the servers that selector names, or all, with their launches masked.
+func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
+	selected := &state.Lock{Servers: make(map[string]*state.Server)}
+	for address, s := range lock.Servers {
+		if selector == "" || state.Selects(selector, address) {
+			masked := *s
+			masked.Launch, selected.Servers[address] = plan.Masked(s.Launch), &masked
+		}
+	}
+	if selector != "" && len(selected.Servers) == 0 {
+		return nil, fmt.Errorf("the lock has no server %q, and there is no such file.%s", selector, suggest.Hint(selector, maps.Keys(lock.Servers)))
+	}
+	return selected, nil
+}
+
+func lockedTool(lock *state.Lock, address, tool string) (*state.Server, error) {
+	s := lock.Servers[address]
+	switch {
+	case s == nil:
+		return nil, fmt.Errorf("the lock has no server %q.%s", address, suggest.Hint(address, maps.Keys(lock.Servers)))
+	case s.Catalog.Tools[tool] == nil:
+		return nil, fmt.Errorf("the lock has no tool %q of server %s.%s", tool, address, suggest.Hint(tool, maps.Keys(s.Catalog.Tools)))
+	}
+	return s, nil
+}
+
+func (a *app) showTool(cmd *cli.Command, lock *state.Lock, address, tool string) error {
+	s, err := lockedTool(lock, address, tool)
+	if err != nil {
+		return err
+	}
+	switch policy, allowed := s.Policies[tool]; format(cmd) {
+	case formatHCL:
+		one := *s
+		one.Catalog.Tools = state.Definitions{tool: s.Catalog.Tools[tool]}
+		return a.print(importer.AllowBlocks(&one))
+	case report.JSON:
+		return a.print(exact.Document(struct {
+			Server     string           `json:"server"`
+			Name       string           `json:"name"`
+			Allowed    bool             `json:"allowed"`
+			Policy     state.Policy     `json:"policy,omitzero"`
+			Definition state.Definition `json:"definition"`
+		}{address, tool, allowed, policy, s.Catalog.Tools[tool]}))
+	}
+	return a.print(report.Tool(address, s, tool, a.reportOptions(cmd)))
+}

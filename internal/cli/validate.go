@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+func (a *app) validateCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "validate",
+		Usage:       "check the configuration",
+		Description: "Contacts nothing, and needs no secret and no value for a variable.\n\n" + example("mcpctl validate --json"),
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the problems as Terraform's validate does"}},
+		Action:      a.validate,
+	}
+}
+
+// The shape of "terraform validate -json".
+type (
+	validation struct {
+		FormatVersion string       `json:"format_version"`
+		Valid         bool         `json:"valid"`
+		ErrorCount    int          `json:"error_count"`
+		WarningCount  int          `json:"warning_count"`
+		Diagnostics   []diagnostic `json:"diagnostics"`
+	}
+	diagnostic struct {
+		Severity string      `json:"severity"`
+		Summary  string      `json:"summary"`
+		Detail   string      `json:"detail"`
+		Range    sourceRange `json:"range,omitzero"`
+		Snippet  snippet     `json:"snippet,omitzero"`
+	}
+	sourceRange struct {
+		Filename string         `json:"filename"`
+		Start    sourcePosition `json:"start"`
+		End      sourcePosition `json:"end"`
+	}
+	sourcePosition struct {
+		Line   int `json:"line"`
+		Column int `json:"column"`
+		Byte   int `json:"byte"`
+	}
+	snippet struct {
+		Code      string `json:"code"`
+		StartLine int    `json:"start_line"`
+	}
+)
+
+func (a *app) validate(_ context.Context, cmd *cli.Command) error {
+	if _, err := operands(cmd, 0, 0); err != nil {
+		return err
+	}
+	l := location(cmd)
+	l.Variables.CheckOnly = true
+	_, err := l.LoadConfig()
+	switch {
+	case !cmd.Bool("json") && err == nil:
+		return a.print([]byte("The configuration is valid.\n"))
+	case !cmd.Bool("json"):
+		return err
+	}
+
+	result := validation{FormatVersion: "1.0", Valid: err == nil}
+	if problems, ok := errors.AsType[*hclconfig.Error](err); ok {
+		for _, d := range problems.Diagnostics {
+			result.Diagnostics = append(result.Diagnostics, newDiagnostic(d, problems.Snippet(d)))
+		}
+	} else if err != nil {
+		result.Diagnostics = []diagnostic{{Severity: "error", Summary: "Cannot read the configuration", Detail: err.Error()}}
+	}
+	result.ErrorCount = len(result.Diagnostics)
+	if err := a.print(exact.Document(result)); err != nil || result.Valid {
+		return err
+	}
+	return exitError
+}
+
+func newDiagnostic(d *hcl.Diagnostic, line string) diagnostic {
+	out := diagnostic{Severity: "error", Summary: d.Summary, Detail: d.Detail}
+	if r := d.Subject; r != nil {
+		out.Range = sourceRange{r.Filename, sourcePosition(r.Start), sourcePosition(r.End)}
+	}
+	if line != "" {
+		out.Snippet = snippet{line, d.Subject.Start.Line}
+	}
+	return out
+}

@@ -1,0 +1,103 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const configuration = `server "demo" {
+  stdio {
+    command = "./mcpctl"
+    args    = ["demo", "server"]
+  }
+
+  allow "greet" {}
+  allow "mcpctl.version" {}
+}
+`
+
+// A step is a command, and the exit status that the story needs of it.
+type step struct {
+	story   string
+	command string
+	status  int
+	update  bool // the server changes first
+}
+
+func steps() []step {
+	return []step{
+		{story: "Review what the server advertises, and lock it.", command: "apply --auto-approve"},
+		{story: "Call an approved tool.", command: "call demo mcpctl.version"},
+		{command: "call demo greet --arg name=world --text"},
+		{story: "Nothing has changed, so the check passes.", command: "plan"},
+		{story: "Overnight the server rewords a description and adds a tool. The check fails.", command: "plan", status: 2, update: true},
+		{story: "And the reworded tool is refused until someone approves it.", command: "call demo greet --arg name=world", status: 2},
+	}
+}
+
+// Run plays the demo in dir, which must not exist, or in a new temporary folder if dir is empty.
+func Run(ctx context.Context, dir string, out io.Writer) error {
+	dir, program, err := prepare(dir)
+	if err != nil {
+		return fmt.Errorf("cannot set up the demo: %w", err)
+	}
+	fmt.Fprintf(out, "# A new folder, %s, holds a copy of mcpctl and demo.mcp.hcl:\n\n%s", dir, configuration)
+
+	// The user's own settings, or a pipeline's, are not meant for this folder.
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "MCPCTL_") || strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "CI_")
+	})
+	for _, s := range steps() {
+		if s.update {
+			if err := os.WriteFile(filepath.Join(dir, updateFile), []byte("Delete this file to undo the server's update.\n"), 0o666); err != nil {
+				return err
+			}
+		}
+		if s.story != "" {
+			fmt.Fprintf(out, "\n# %s\n", s.story)
+		}
+		fmt.Fprintf(out, "$ mcpctl %s\n", s.command)
+		cmd := exec.CommandContext(ctx, program, strings.Fields(s.command)...)
+		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, out, out
+		if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != s.status {
+			return errors.Join(fmt.Errorf("\"mcpctl %s\" should have exited with %d", s.command, s.status), err)
+		}
+		if s.status != 0 {
+			fmt.Fprintf(out, "(exit status %d)\n", s.status)
+		}
+	}
+	_, err = fmt.Fprintf(out, "\n# The folder is yours to play with. Try:\ncd %q\n./mcpctl show\n./mcpctl apply\n", dir)
+	return err
+}
+
+// prepare copies the running program, which "go run" would otherwise delete.
+func prepare(dir string) (folder, program string, err error) {
+	if dir == "" {
+		dir, err = os.MkdirTemp("", "mcpctl-demo-")
+	} else if dir, err = filepath.Abs(dir); err == nil {
+		err = os.Mkdir(dir, 0o777)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", "", err
+	}
+	content, err := os.ReadFile(self)
+	if err != nil {
+		return "", "", err
+	}
+	program = filepath.Join(dir, "mcpctl")
+	if strings.HasSuffix(self, ".exe") {
+		program += ".exe"
+	}
+	return dir, program, errors.Join(os.WriteFile(program, content, 0o777), os.WriteFile(filepath.Join(dir, "demo.mcp.hcl"), []byte(configuration), 0o666))
+}
