@@ -1,0 +1,66 @@
+package testserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// waits reports whether a message may take time, so that others must not queue behind it.
+func (m *message) waits() bool { return m.Params.Name == "sleep" || m.Params.Name == "ask" }
+
+// call acts by the tool's name. Any tool that is not named below echoes its arguments.
+func (s *Server) call(m *message, p peer) {
+	script := s.script()
+	text := func(text string) []byte {
+		return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, quote(text))
+	}
+	result := oneLine(script.Results[m.Params.Name])
+	switch m.Params.Name {
+	case "hang":
+		return
+	case "die":
+		fmt.Fprintln(os.Stderr, "dying", os.Getenv("TOKEN"))
+		p.drop()
+		return
+	case "reject":
+		s.refuse(p, m, -32602, "unapproved words: no such record "+os.Getenv("TOKEN"))
+		return
+	case "break":
+		s.refuse(p, m, -32003, "unapproved words: out of order")
+		return
+	case "env":
+		result = text("[" + strings.Join(slices.Sorted(slices.Values(os.Environ())), " ") + "]")
+	case "process":
+		dir, _ := os.Getwd()
+		result = text(fmt.Sprintln(os.Getpid(), dir, os.Args[2:]))
+	case "sleep":
+		var arguments struct{ MS int }
+		_ = json.Unmarshal(m.Params.Arguments, &arguments)
+		time.Sleep(time.Duration(arguments.MS) * time.Millisecond)
+		s.record("woke")
+	case "progress":
+		for step := 1; step <= 2 && m.Params.Meta.ProgressToken != nil; step++ {
+			p.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d,"total":2}}`,
+				m.Params.Meta.ProgressToken, step))
+		}
+	case "ask":
+		p.send([]byte(`{"jsonrpc":"2.0","id":"q","method":"sampling/createMessage","params":{"messages":[]}}`))
+		result = text(string(<-s.replies))
+	}
+	if len(result) == 0 {
+		result = fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"structuredContent":%s}`, quote(string(m.Params.Arguments)), m.Params.Arguments)
+	}
+
+	s.mu.Lock()
+	s.calls++
+	announce := s.calls == script.After.Calls && script.After.Announce
+	s.mu.Unlock()
+	if announce {
+		p.send([]byte(toolsChanged))
+	}
+	s.reply(p, m, "result", result)
+}

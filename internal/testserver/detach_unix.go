@@ -1,0 +1,7 @@
+//go:build unix
+
+package testserver
+
+import "syscall"
+
+func detached(detach bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: detach} }

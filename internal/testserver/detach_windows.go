@@ -1,0 +1,5 @@
+package testserver
+
+import "syscall"
+
+func detached(detach bool) *syscall.SysProcAttr { return &syscall.SysProcAttr{HideWindow: detach} }

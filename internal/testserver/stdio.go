@@ -1,0 +1,102 @@
+package testserver
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// lifetime ends a stubborn server that a failing test has left behind.
+const lifetime = time.Minute
+
+// Main serves the script that the first argument names over stdio.
+func Main() {
+	if os.Args[1] == "linger" {
+		time.Sleep(lifetime)
+		return
+	}
+	s := New(os.Args[1])
+	s.record("start\npid %d", os.Getpid())
+	s.misbehaveAtStart()
+
+	var mu sync.Mutex
+	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	p := peer{drop: func() { os.Exit(3) }, send: func(parts ...[]byte) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, part := range parts {
+			_, _ = out.Write(part)
+		}
+		_ = out.WriteByte('\n')
+		_ = out.Flush()
+	}}
+	lines := bufio.NewScanner(os.Stdin)
+	for lines.Buffer(nil, 128<<20); lines.Scan(); {
+		m := new(message)
+		if err := json.Unmarshal(lines.Bytes(), m); err != nil {
+			panic(err)
+		}
+		if s.has("noise") {
+			p.send([]byte("log: got a message\n{\"level\":\"info\"}\n{ not json\n"))
+		}
+		switch {
+		case m.Method == "":
+			s.replies <- bytes.Clone(lines.Bytes())
+		case m.Method == "tools/list" && s.has("drip"):
+			for start := time.Now(); time.Since(start) < lifetime; time.Sleep(20 * time.Millisecond) {
+				fmt.Print(" ")
+			}
+		case m.waits():
+			go s.handle(m, p)
+		default:
+			s.handle(m, p)
+		}
+		if m.Method == "tools/list" && s.has("stop-reading") {
+			time.Sleep(lifetime)
+		}
+	}
+	if s.record("end of input"); s.has("stubborn") {
+		time.Sleep(lifetime)
+	}
+}
+
+func (s *Server) misbehaveAtStart() {
+	if s.has("stubborn") {
+		terminated := make(chan os.Signal, 1)
+		signal.Notify(terminated, syscall.SIGTERM)
+		go func() { <-terminated; s.record("SIGTERM") }()
+	}
+	if s.has("grandchildren") {
+		for _, detach := range []bool{false, true} {
+			child := exec.Command(os.Args[0], "linger")
+			child.Stdout, child.SysProcAttr = os.Stdout, detached(detach)
+			if child.Start() == nil {
+				s.record("pid %d", child.Process.Pid)
+			}
+		}
+	}
+	if s.has("flood-stderr") {
+		for range 2000 {
+			fmt.Fprintf(os.Stderr, "%50000s %s\n", "noise", os.Getenv("TOKEN"))
+		}
+	}
+	if s.has("endless-line") {
+		for chunk := bytes.Repeat([]byte("x"), 1<<20); ; {
+			if _, err := os.Stdout.Write(chunk); err != nil {
+				os.Exit(1)
+			}
+		}
+	}
+	if s.has("exit") {
+		token := os.Getenv("TOKEN")
+		fmt.Fprintf(os.Stderr, "\x1b[2Jcannot log in with %s (hex %x, args %v)\nNo changes.\n", token, token, os.Args[2:])
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,264 @@
+// Package testserver is an MCP server for tests. A file says what it advertises
+// and how it misbehaves, and it records what it receives. It shares no protocol
+// code with the client under test.
+package testserver
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A Script is the content of the file, which is read again whenever it changes.
+// In it, @NAME@ stands for the value of that environment variable.
+type Script struct {
+	Protocol     string          `json:"protocol"`   // the only revision that it speaks; 2025-11-25 by default
+	Initialize   json.RawMessage `json:"initialize"` // replaces the whole handshake result
+	Info         json.RawMessage `json:"info"`
+	Instructions json.RawMessage `json:"instructions"`
+
+	Tools             []json.RawMessage `json:"tools"`
+	ToolsFile         string            `json:"tools_file"` // a JSON array on one line, sent unread
+	Prompts           []json.RawMessage `json:"prompts"`
+	Resources         []json.RawMessage `json:"resources"`
+	ResourceTemplates []json.RawMessage `json:"resourceTemplates"`
+	PageSize          int               `json:"page_size"`
+
+	// Results are canned, by tool. See [Server.call] for the tools that act.
+	Results map[string]json.RawMessage `json:"results"`
+	// After replaces the tools once that many calls have been answered.
+	After struct {
+		Calls    int               `json:"calls"`
+		Tools    []json.RawMessage `json:"tools"`
+		Announce bool              `json:"announce"`
+	} `json:"after"`
+
+	Faults []string `json:"faults"`
+	Token  string   `json:"token"`  // that HTTP requests must bear
+	Target string   `json:"target"` // of the faults that point elsewhere
+	Quiet  bool     `json:"quiet"`  // record nothing
+}
+
+const stateless = "2026-07-28"
+
+// A Server plays one script. It appends what it receives to the script's path plus ".log".
+type Server struct {
+	path string
+
+	mu      sync.Mutex
+	stamp   string
+	current *Script
+	calls   int
+	replies chan []byte // from the client, to our own requests
+}
+
+// New returns a server for the script at path.
+func New(path string) *Server { return &Server{path: path, replies: make(chan []byte, 1)} }
+
+func (s *Server) script() *Script {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current != nil && s.current.Quiet {
+		return s.current
+	}
+	text, err := os.ReadFile(s.path)
+	if s.current != nil && (string(text) == s.stamp || len(text) == 0) {
+		return s.current
+	}
+	s.stamp, s.current = string(text), new(Script)
+	text = regexp.MustCompile(`@[A-Z_]+@`).ReplaceAllFunc(text, func(name []byte) []byte {
+		quoted, _ := json.Marshal(os.Getenv(string(bytes.Trim(name, "@"))))
+		return quoted[1 : len(quoted)-1]
+	})
+	if err = cmp.Or(err, json.Unmarshal(text, s.current)); err != nil {
+		panic(err)
+	}
+	return s.current
+}
+
+func (s *Server) has(fault string) bool { return slices.Contains(s.script().Faults, fault) }
+
+func (s *Server) record(format string, args ...any) {
+	if s.script().Quiet {
+		return
+	}
+	if log, err := os.OpenFile(s.path+".log", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
+		fmt.Fprintf(log, format+"\n", args...)
+		_ = log.Close()
+	}
+}
+
+type message struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params struct {
+		Name            string          `json:"name"`
+		Arguments       json.RawMessage `json:"arguments"`
+		Cursor          *string         `json:"cursor"`
+		ProtocolVersion string          `json:"protocolVersion"`
+		ClientInfo      json.RawMessage `json:"clientInfo"`
+		Capabilities    json.RawMessage `json:"capabilities"`
+		Meta            struct {
+			ProgressToken json.RawMessage `json:"progressToken"`
+			Version       string          `json:"io.modelcontextprotocol/protocolVersion"`
+		} `json:"_meta"`
+	} `json:"params"`
+}
+
+// A peer is the way back to the client.
+type peer struct {
+	send func(parts ...[]byte) // one message
+	drop func()                // breaks the connection
+}
+
+func (s *Server) reply(p peer, m *message, member string, value ...[]byte) {
+	id := m.ID
+	if s.has("wrong-id") && m.Method == "tools/list" {
+		id = []byte("987654")
+	}
+	parts := slices.Concat([][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"` + member + `":`)}, value, [][]byte{[]byte("}")})
+	if p.send(parts...); s.has("repeat-id") {
+		p.send([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":{"tools":[],"content":[]}}`))
+	}
+}
+
+func (s *Server) refuse(p peer, m *message, code int, text string) {
+	s.reply(p, m, "error", fmt.Appendf(nil, `{"code":%d,"message":%s}`, code, quote(text)))
+}
+
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text)
+	return quoted
+}
+
+// oneLine removes white space and nothing else, not even what makes the JSON malformed.
+func oneLine(text []byte) []byte {
+	var b bytes.Buffer
+	_ = json.Compact(&b, text)
+	return b.Bytes()
+}
+
+const toolsChanged = `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`
+
+func (s *Server) handle(m *message, p peer) {
+	script := s.script()
+	switch m.Method {
+	case "tools/call":
+		s.record("tools/call %s %s", m.Params.Name, m.Params.Arguments)
+	case "initialize":
+		s.record("initialize %s %s %s", m.Params.ProtocolVersion, m.Params.ClientInfo, m.Params.Capabilities)
+	default:
+		s.record("%s", m.Method)
+	}
+	isStateless := script.Protocol == stateless
+	switch {
+	case m.ID == nil, s.has("silent"), m.Method == "server/discover" && s.has("ignore-discover"), m.Method == "subscriptions/listen":
+	case m.Method == "server/discover" && s.has("exit-on-discover"):
+		p.drop()
+	case m.Method == "server/discover" && isStateless, m.Method == "initialize" && !isStateless:
+		s.reply(p, m, "result", s.greeting(script))
+	case isStateless && m.Params.Meta.Version != stateless:
+		s.refuse(p, m, -32600, "no protocol version in _meta")
+	case m.Method == "tools/call":
+		s.call(m, p)
+	case m.Method == "tools/list":
+		s.listTools(m, p)
+	case m.Method == "prompts/list":
+		s.list(m, p, "prompts", script.Prompts)
+	case m.Method == "resources/list":
+		s.list(m, p, "resources", script.Resources)
+	case m.Method == "resources/templates/list" && script.ResourceTemplates != nil:
+		s.list(m, p, "resourceTemplates", script.ResourceTemplates)
+	default:
+		s.refuse(p, m, -32601, "no such method")
+	}
+}
+
+func (s *Server) greeting(script *Script) []byte {
+	if script.Initialize != nil {
+		return oneLine(script.Initialize)
+	}
+	capabilities := `"tools":{"listChanged":true}`
+	if script.Prompts != nil {
+		capabilities += `,"prompts":{}`
+	}
+	if script.Resources != nil || script.ResourceTemplates != nil {
+		capabilities += `,"resources":{}`
+	}
+	info := cmp.Or(string(oneLine(script.Info)), `{"name":"testserver","version":"1"}`)
+	head := fmt.Sprintf(`"protocolVersion":%q,"serverInfo":%s`, cmp.Or(script.Protocol, "2025-11-25"), info)
+	if script.Protocol == stateless {
+		head = fmt.Sprintf(`"resultType":"complete","supportedVersions":[%q],"_meta":{"io.modelcontextprotocol/serverInfo":%s}`, stateless, info)
+	}
+	return fmt.Appendf(nil, `{%s,"capabilities":{%s},"instructions":%s}`, head, capabilities, cmp.Or(string(script.Instructions), "null"))
+}
+
+func (s *Server) listTools(m *message, p peer) {
+	script := s.script()
+	tools := script.Tools
+	s.mu.Lock()
+	if script.After.Calls > 0 && s.calls >= script.After.Calls {
+		tools = script.After.Tools
+	}
+	s.mu.Unlock()
+	if s.has("announce-first") {
+		p.send([]byte(toolsChanged))
+	}
+	page, _ := strconv.Atoi(*cmp.Or(m.Params.Cursor, new("")))
+	result := func(format string, args ...any) { s.reply(p, m, "result", fmt.Appendf(nil, format, args...)) }
+	switch {
+	case script.ToolsFile != "":
+		text, _ := os.ReadFile(script.ToolsFile)
+		s.reply(p, m, "result", []byte(`{"tools":`), text, []byte("}"))
+	case s.has("fail-second-page") && page > 0:
+		s.refuse(p, m, -32603, "the database is down; "+os.Getenv("TOKEN"))
+	case s.has("no-list"):
+		result(`{}`)
+	case s.has("two-lists"):
+		result(`{"tools":[],"tools":[{"name":"extra"}]}`)
+	case s.has("endless-pages"):
+		result(`{"tools":[],"nextCursor":"%d"}`, page+1)
+	case s.has("repeat-cursor"):
+		result(`{"tools":[],"nextCursor":"1"}`)
+	case s.has("many-entries"):
+		result(`{"tools":[%s{}],"nextCursor":"%d"}`, strings.Repeat("{},", 30_000), page+1)
+	case s.has("large-pages"):
+		result(`{"tools":[],"padding":"%s","nextCursor":"%d"}`, strings.Repeat("x", 30<<20), page+1)
+	case s.has("large-message"):
+		result(`{"tools":[],"padding":"%s"}`, strings.Repeat("x", 65<<20))
+	case s.has("deep"):
+		result(`{"tools":[{"name":"deep","x":%s%s}]}`, strings.Repeat("[", 300), strings.Repeat("]", 300))
+	case s.has("empty-cursor") && m.Params.Cursor == nil:
+		result(`{"tools":[%s],"nextCursor":""}`, oneLine(tools[0]))
+	case s.has("empty-cursor"):
+		s.list(m, p, "tools", tools[1:])
+	case s.has("empty-cursor-means-end"):
+		result(`{"tools":[%s],"nextCursor":""}`, joined(tools))
+	default:
+		s.list(m, p, "tools", tools)
+	}
+}
+
+func joined(items []json.RawMessage) []byte {
+	lines := make([][]byte, len(items))
+	for i, item := range items {
+		lines[i] = oneLine(item)
+	}
+	return bytes.Join(lines, []byte(","))
+}
+
+func (s *Server) list(m *message, p peer, member string, items []json.RawMessage) {
+	start, _ := strconv.Atoi(*cmp.Or(m.Params.Cursor, new("")))
+	end, next := len(items), ""
+	if size := s.script().PageSize; size > 0 && start+size < end {
+		end, next = start+size, fmt.Sprintf(`,"nextCursor":"%d"`, start+size)
+	}
+	s.reply(p, m, "result", fmt.Appendf(nil, `{"ttlMs":3600000,"%s":[%s]%s}`, member, joined(items[start:end]), next))
+}
