@@ -85,6 +85,7 @@ func (l *loader) evaluate(expr hcl.Expression, scope *hcl.EvalContext) cty.Value
 	if !declared {
 		return cty.DynamicVal
 	}
+	l.checkOperators(expr, scope)
 	value, diags := expr.Value(scope)
 	if l.report(diags...); diags.HasErrors() {
 		return cty.DynamicVal

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/mcpctl/mcpctl/state"
@@ -27,13 +28,18 @@ func newReferences() *references {
 
 func (r *references) marker(variable string) string { return r.open + variable + markerEnd }
 
+// traces reports whether text holds any part of a marker, even an escaped one.
+func (r *references) traces(text string) bool {
+	return strings.Contains(text, markerEnd) || strings.Contains(text, r.open[1:])
+}
+
 // template turns markers into references. It fails if one was cut.
 func (r *references) template(text string) (t state.Template, whole bool) {
 	var parts []state.Part
 	for {
 		literal, rest, found := strings.Cut(text, r.open)
-		if parts = append(parts, state.Part{Text: literal}); !found || strings.Contains(literal, markerEnd) {
-			return state.NewTemplate(parts...), !strings.Contains(literal, markerEnd)
+		if parts = append(parts, state.Part{Text: literal}); !found || r.traces(literal) {
+			return state.NewTemplate(parts...), !r.traces(literal)
 		}
 		variable, rest, closed := strings.Cut(rest, markerEnd)
 		if _, known := r.labels[variable]; !closed || !known {
@@ -56,7 +62,7 @@ func (r *references) within(value cty.Value) (texts []string) {
 			}
 		}
 		for _, v := range values {
-			if v.IsKnown() && !v.IsNull() && v.Type() == cty.String && strings.Contains(v.AsString(), markerEnd) {
+			if v.IsKnown() && !v.IsNull() && v.Type() == cty.String && r.traces(v.AsString()) {
 				texts = append(texts, v.AsString())
 			}
 		}
@@ -65,17 +71,22 @@ func (r *references) within(value cty.Value) (texts []string) {
 	return texts
 }
 
-// variablesIn returns the variables of the whole markers in values.
-func (r *references) variablesIn(values ...cty.Value) map[string]bool {
-	variables := make(map[string]bool)
-	for _, text := range r.within(cty.TupleVal(values)) {
-		t, _ := r.template(text)
-		for _, part := range t.Parts() {
-			variables[part.Variable] = true
-		}
+// checkOperators refuses a comparison with a credential, which would compare its marker.
+func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
+	root, ok := expr.(hclsyntax.Expression)
+	if !ok || len(l.references.labels) == 0 {
+		return
 	}
-	delete(variables, "")
-	return variables
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		if operation, ok := node.(*hclsyntax.BinaryOpExpr); ok {
+			left, _ := operation.LHS.Value(scope) // problems are reported for the whole
+			right, _ := operation.RHS.Value(scope)
+			if l.references.within(cty.TupleVal([]cty.Value{left, right})) != nil && !left.IsNull() && !right.IsNull() {
+				l.errorf(operation.Range(), "Credential in a comparison", "A credential's value is read only when connecting, so nothing can depend on it.")
+			}
+		}
+		return nil
+	})
 }
 
 // display keeps markers out of a message.

@@ -3,7 +3,6 @@ package hclconfig
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,14 +48,7 @@ func (e *Error) Snippet(d *hcl.Diagnostic) string {
 	}
 	lines := strings.SplitN(string(e.sources[d.Subject.Filename]), "\n", d.Subject.Start.Line+1)
 	line := lines[max(min(d.Subject.Start.Line, len(lines))-1, 0)]
-	// The name may be the very thing that is misspelt, so a part of it is enough.
-	assigned := regexp.MustCompile(`(?i)((?:bearer|toke?n|secret|passw|auth|key)[\w-]*"?\s*[=:,]?\s*)"[^"]+"?`)
-	line = assigned.ReplaceAllStringFunc(secret.Mask("", line), func(match string) string {
-		if name := assigned.FindStringSubmatch(match)[1]; strings.ContainsAny(name, "=:, ") && !strings.Contains(match, "${") {
-			return name + `"` + secret.Masked + `"`
-		}
-		return match
-	})
+	line = secret.MaskSource(line)
 	const longest = 200
 	if len(line) > longest {
 		return strings.ToValidUTF8(line[:longest], "") + "…"

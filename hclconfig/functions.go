@@ -2,7 +2,9 @@ package hclconfig
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
@@ -41,10 +43,10 @@ func functions(r *references) map[string]function.Function {
 		all[name] = guarded(f, func(args []cty.Value, result cty.Value) bool {
 			carried := r.within(result)
 			cut := slices.ContainsFunc(carried, func(text string) bool { _, whole := r.template(text); return !whole })
-			// A verb such as %q or %.0s leaves no piece of the marker to find.
-			formats := name == "format" || name == "formatlist"
+			// A width, a precision or a verb such as %q would act on the marker.
+			reshapes := (name == "format" || name == "formatlist") && regexp.MustCompile(`%(\[\d+\])?[^sv\[]`).MatchString(strings.ReplaceAll(args[0].AsString(), "%%", ""))
 			measures := name == "length" && args[0].Type() == cty.String
-			return !cut && !measures && (!formats || len(r.variablesIn(args...)) == len(r.variablesIn(result)))
+			return !cut && !reshapes && !measures
 		}, r)
 	}
 	for name, f := range others {
@@ -63,6 +65,9 @@ func guarded(f function.Function, intact func(args []cty.Value, result cty.Value
 			if r.within(cty.TupleVal(args)) != nil && (err != nil || result.IsWhollyKnown() && !intact(args, result)) {
 				return cty.NilVal, errors.New(`a credential cannot be changed, since its value is read only when connecting; ` +
 					`put it into the finished text, as in "Bearer ${credential.NAME}"`)
+			}
+			if errors.As(err, new(function.PanicError)) {
+				err = errors.New("its arguments are out of range")
 			}
 			return result, err
 		},

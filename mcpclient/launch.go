@@ -80,6 +80,7 @@ func (l *launch) readCredentials() error {
 			l.secrets.Add(value, state.Reference(variable))
 		}
 	}
+	l.Masked(func(_, literal string) { l.secrets.Suspect(literal) })
 	if missing != nil {
 		return failure(StatusError, "%s needs %s, whose environment variable is not set or is empty", l.address, strings.Join(missing, " and ")).
 			advise("The server was not started. Set the variable that the credential block names.")

@@ -3,7 +3,6 @@ package mcpclient
 import (
 	"context"
 
-	"github.com/mcpctl/mcpctl/internal/session"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -11,7 +10,14 @@ import (
 // the user's configuration folder. visit gets the address that a person must open.
 // The callback listens on loopback at port, or at any port if that is 0.
 func Login(ctx context.Context, config *state.Config, address string, port int, visit func(url string)) error {
-	endpoint, err := loginEndpoint(config, address)
+	l, err := loginLaunch(config, address)
+	if err == nil {
+		err = l.readCredentials()
+	}
+	if err != nil {
+		return err
+	}
+	endpoint, err := l.endpoint()
 	if err != nil {
 		return err
 	}
@@ -22,14 +28,18 @@ func Login(ctx context.Context, config *state.Config, address string, port int, 
 
 // Logout forgets the tokens that [Login] kept, and reports whether there were any.
 func Logout(ctx context.Context, config *state.Config, address string) (bool, error) {
-	endpoint, err := loginEndpoint(config, address)
+	l, err := loginLaunch(config, address)
+	if err != nil {
+		return false, err
+	}
+	endpoint, err := l.endpoint()
 	if err != nil {
 		return false, err
 	}
 	return endpoint.OAuth.Logout(ctx)
 }
 
-func loginEndpoint(config *state.Config, address string) (*session.Endpoint, error) {
+func loginLaunch(config *state.Config, address string) (*launch, error) {
 	l, err := declaredLaunch(config, address, nil)
 	switch {
 	case err != nil:
@@ -39,5 +49,5 @@ func loginEndpoint(config *state.Config, address string) (*session.Endpoint, err
 	case !l.HTTP.OAuth.Interactive():
 		return nil, failure(StatusError, "server %s gets its tokens with its own client credentials, and needs no login", address)
 	}
-	return l.endpoint()
+	return l, nil
 }

@@ -11,13 +11,12 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 // ModelOptions configure [Client.ModelTools]. The zero value, like nil, gives every server.
 type ModelOptions struct {
-	// Servers picks servers, or instances of them, by address.
+	// Servers picks servers, or instances of them, by address. One that is not locked has no tools.
 	Servers []string
 	// NoPrefix keeps each tool's own name, without HANDLE_ before it.
 	NoPrefix bool
@@ -59,10 +58,9 @@ func (l *ModelList) Resolve(name string) (server, tool string, ok bool) {
 func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	opts = cmp.Or(opts, new(ModelOptions))
 	g := c.gate.Load()
-	addresses, err := selectServers(g.lock, opts.Servers)
-	if err != nil {
-		return nil, err
-	}
+	addresses := slices.DeleteFunc(g.lock.Addresses(), func(address string) bool {
+		return len(opts.Servers) > 0 && !slices.ContainsFunc(opts.Servers, func(selector string) bool { return state.Selects(selector, address) })
+	})
 	list := &ModelList{routes: make(map[string]Tool)}
 	offered := make(map[string]*approval)
 	var instructions []string
@@ -110,18 +108,6 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	slices.SortFunc(list.Tools, func(a, b ModelTool) int { return strings.Compare(a.Name, b.Name) })
 	list.Instructions, list.Warnings = strings.Join(instructions, "\n\n"), slices.Compact(list.Warnings)
 	return list, nil
-}
-
-func selectServers(lock *state.Lock, selectors []string) ([]string, error) {
-	all := lock.Addresses()
-	for _, selector := range selectors {
-		if !slices.ContainsFunc(all, func(address string) bool { return state.Selects(selector, address) }) {
-			return nil, failure(StatusError, "the lock has no server %q.%s", selector, suggest.Hint(selector, slices.Values(all)))
-		}
-	}
-	return slices.DeleteFunc(all, func(address string) bool {
-		return len(selectors) > 0 && !slices.ContainsFunc(selectors, func(selector string) bool { return state.Selects(selector, address) })
-	}), nil
 }
 
 // fitName depends on the name alone, so adding a tool never renames another.

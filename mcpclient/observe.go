@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -28,6 +29,9 @@ type ObserveOptions struct {
 func Observe(ctx context.Context, config *state.Config, address string, opts *ObserveOptions) (o state.Observation, err error) {
 	opts = cmp.Or(opts, new(ObserveOptions))
 	l, err := declaredLaunch(config, address, &opts.Options)
+	if err == nil {
+		err = l.readCredentials() // before npm runs
+	}
 	if err != nil {
 		return o, err
 	}
@@ -37,7 +41,11 @@ func Observe(ctx context.Context, config *state.Config, address string, opts *Ob
 		}
 		return cmp.Or(opts.Locked(), new(state.Server))
 	}
-	if o.Pins.Files, err = pins.Files(l.opts.Dir, l.Stdio); err != nil {
+	if o.Pins.Files, err = pins.Files(l.opts.Dir, l.Stdio); errors.Is(err, pins.ErrNoMatch) && l.Equal(&locked().Launch) {
+		// The pattern matched when it was locked, so its files have gone missing. That is drift.
+		o.Pins.Package, o.Catalog, o.Incomplete = locked().Pins.Package, locked().Catalog, err.Error()
+		return o, nil
+	} else if err != nil {
 		return o, err
 	}
 	if npx := launcher.Pinned(l.Stdio); npx != nil {
@@ -64,7 +72,6 @@ func Observe(ctx context.Context, config *state.Config, address string, opts *Ob
 	return o, err
 }
 
-// declaredLaunch checks all that can be checked before anything is run for a server.
 func declaredLaunch(config *state.Config, address string, opts *Options) (*launch, error) {
 	declared := config.Servers[address]
 	if declared == nil {
@@ -74,7 +81,7 @@ func declaredLaunch(config *state.Config, address string, opts *Options) (*launc
 	l := &launch{Launch: &declared.Launch, address: address, options: declared.Options, declared: declared, opts: &filled}
 	var err error
 	filled.Dir, err = filepath.Abs(config.Dir)
-	return l, cmp.Or(err, checkOffline(&filled, address, l.Launch), l.readCredentials())
+	return l, cmp.Or(err, checkOffline(&filled, address, l.Launch))
 }
 
 // choosePackage returns the release to run, and a function that waits for the one

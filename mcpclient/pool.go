@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +18,9 @@ const (
 	firstBackoff = time.Second
 	maxBackoff   = 2 * time.Minute
 )
+
+// patience is how long a server waits for a child to fall idle before it takes a busy one's place.
+const patience = time.Second
 
 var errClosed = errors.New("the client is closed")
 
@@ -32,6 +37,7 @@ type pool struct {
 	open     map[*connection]bool // retired ones too, until they start to close
 	children int                  // starting, running or stopping
 	closing  int
+	queue    []*slot // that need a place for a child, in order
 }
 
 // A slot is the pool's record of one address.
@@ -67,6 +73,7 @@ func (p *pool) acquire(ctx context.Context, s *server) (conn *connection, fresh 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	slot := p.slot(s.address)
+	var since time.Time // waiting for a place
 	for {
 		if slot.conn != nil && (!slot.conn.Alive() || !slot.conn.serves(s.locked)) {
 			p.retire(slot.conn)
@@ -83,16 +90,31 @@ func (p *pool) acquire(ctx context.Context, s *server) (conn *connection, fresh 
 			slot.inFlight++
 			slot.conn.users++
 			return slot.conn, false, nil
-		case s.locked.Launch.Stdio == nil || p.children < p.opts.MaxChildren:
+		case s.locked.Launch.Stdio == nil, p.children < p.opts.MaxChildren && (len(p.queue) == 0 || p.queue[0] == slot):
+			p.leaveQueue(slot)
 			conn, err := p.dial(ctx, s, slot)
 			return conn, true, err
-		case p.closing == 0:
-			p.evict()
+		default:
+			if since.IsZero() {
+				since = time.Now()
+				defer p.leaveQueue(slot)
+			}
+			if !slices.Contains(p.queue, slot) {
+				p.queue = append(p.queue, slot)
+			}
+			if p.queue[0] == slot && p.closing == 0 {
+				p.evict(time.Since(since) > patience)
+			}
 		}
 		stop := context.AfterFunc(ctx, func() { p.locked(func() {}) })
 		p.changed.Wait()
 		stop()
 	}
+}
+
+func (p *pool) leaveQueue(s *slot) {
+	p.queue = slices.DeleteFunc(p.queue, func(other *slot) bool { return other == s })
+	p.changed.Broadcast()
 }
 
 // locked runs f under the mutex, and then wakes the waiters.
@@ -105,7 +127,7 @@ func (p *pool) locked(f func()) {
 
 // dial is called with the mutex held, and lets go of it while it connects.
 func (p *pool) dial(ctx context.Context, s *server, slot *slot) (*connection, error) {
-	conn := &connection{slot: slot, locked: s.locked, users: 1, checking: make(chan struct{}, 1)}
+	conn := &connection{slot: slot, locked: s.locked, users: 1, checking: make(chan struct{}, 1), idleSince: time.Now()}
 	slot.dialing = true
 	slot.inFlight++
 	p.children += conn.children()
@@ -158,10 +180,14 @@ func (p *pool) release(conn *connection) {
 }
 
 // evict makes room for a child by stopping the one that has been idle longest.
-func (p *pool) evict() {
+// With force, if none is idle, a busy one gets no new call and stops after its last.
+func (p *pool) evict(force bool) {
 	var oldest *connection
 	for conn := range p.open {
-		if conn.children() > 0 && conn.users == 0 && (oldest == nil || conn.idleSince.Before(oldest.idleSince)) {
+		if conn.children() == 0 || conn.users > 0 && !force {
+			continue
+		}
+		if oldest == nil || cmp.Or(cmp.Compare(min(conn.users, 1), min(oldest.users, 1)), conn.idleSince.Compare(oldest.idleSince)) < 0 {
 			oldest = conn
 		}
 	}
@@ -216,11 +242,15 @@ func (p *pool) attach(address string, delta int) error {
 	return nil
 }
 
-// reload drops all that was concluded from the lock before.
+// reload drops what was concluded from the lock before, and no longer holds.
 func (p *pool) reload(lock *state.Lock) {
 	p.locked(func() {
 		for address, slot := range p.slots {
-			slot.last, slot.failure, slot.failures = nil, nil, 0
+			slot.failure, slot.failures = nil, 0
+			// A lock with other tools may be newer than the listing.
+			if locked := lock.Servers[address]; slot.last != nil && (locked == nil || !maps.EqualFunc(slot.last.tools, locked.Catalog.Tools, slices.Equal)) {
+				slot.last = nil
+			}
 			if slot.conn != nil && !slot.conn.serves(lock.Servers[address]) {
 				p.retire(slot.conn)
 			}

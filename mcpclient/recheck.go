@@ -15,6 +15,7 @@ import (
 // A listing is the tools that one connection advertised at one time.
 type listing struct {
 	conn    *connection
+	tools   state.Definitions // the locked ones, at that time
 	began   time.Time
 	changes uint64 // how many the server had announced by then
 	catalog state.Catalog
@@ -24,15 +25,14 @@ type listing struct {
 }
 
 // checked returns a connection, which the caller must release, and a listing
-// made on that same connection at most maxAge before now.
+// made on that same connection at most maxAge before the call got its turn.
 func (p *pool) checked(ctx context.Context, s *server, maxAge time.Duration) (*connection, *listing, error) {
-	oldest := time.Now().Add(-max(maxAge, 0))
 	for retried := false; ; retried = true {
 		conn, fresh, err := p.acquire(ctx, s)
 		if err != nil {
 			return nil, nil, err
 		}
-		live, err := p.list(ctx, conn, oldest)
+		live, err := p.list(ctx, s, conn, time.Now().Add(-max(maxAge, 0)))
 		if err == nil {
 			return conn, live, nil
 		}
@@ -52,7 +52,7 @@ func (p *pool) checked(ctx context.Context, s *server, maxAge time.Duration) (*c
 }
 
 // list shares one tools/list among all the calls that are waiting for it.
-func (p *pool) list(ctx context.Context, conn *connection, oldest time.Time) (*listing, error) {
+func (p *pool) list(ctx context.Context, s *server, conn *connection, oldest time.Time) (*listing, error) {
 	announced := conn.Changes()
 	recent := func() *listing {
 		p.mu.Lock()
@@ -75,7 +75,7 @@ func (p *pool) list(ctx context.Context, conn *connection, oldest time.Time) (*l
 		return l, nil
 	}
 
-	l := &listing{conn: conn, began: time.Now(), changes: conn.Changes(), verdicts: make(map[*approval]error)}
+	l := &listing{conn: conn, tools: s.locked.Catalog.Tools, began: time.Now(), changes: conn.Changes(), verdicts: make(map[*approval]error)}
 	var err error
 	if l.catalog, err = conn.Catalog(ctx, state.KindTool); err != nil {
 		return nil, err

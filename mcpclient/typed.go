@@ -19,6 +19,9 @@ func Func[In, Out any](c *Client, server, tool string) func(context.Context, In)
 		if err != nil {
 			return out, failure(StatusArguments, "the arguments of %s/%s have no JSON form", server, tool).because(err)
 		}
+		if string(arguments) == "null" {
+			arguments = nil
+		}
 		result, err := c.Call(ctx, server, tool, arguments)
 		if e, _ := errors.AsType[*Error](err); result != nil && e != nil {
 			return out, e.because(errors.New(hidden.Escape(result.Text())))

@@ -63,7 +63,7 @@ func (c *classifier) member(path string, before, after *exact.Node) {
 func (c *classifier) text(path string, before, after *exact.Node) {
 	rule := textChanged
 	switch {
-	case before == nil && c.old.has(after.Text()), after == nil && c.now.has(before.Text()):
+	case before == nil && !c.isNew(after.Text()), after == nil && c.now.count(before.Text()) >= c.old.count(before.Text()):
 		rule = textMoved
 	case before == nil:
 		rule = textAdded
@@ -140,10 +140,11 @@ func (c *classifier) schema(base string, d schema.Difference, output bool) {
 	case d.Subject == schema.Structure:
 		c.add(schemaRestructured, path, d.Before, d.After)
 	case output:
-		c.add(outputRule(d), path, d.Before, d.After)
+		detail := c.add(outputRule(d), path, d.Before, d.After)
+		detail.Breaking = detail.Breaking && !d.Unused
 	default:
 		detail := c.add(inputRule(d), path, d.Before, d.After)
-		detail.Breaking = detail.Breaking || d.Direction&schema.Narrower != 0
+		detail.Breaking = (detail.Breaking || d.Direction&schema.Narrower != 0) && !d.Unused
 	}
 }
 

@@ -20,12 +20,12 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 	switch {
 	case created:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
-		entry := tree(state.Server{Launch: Masked(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Rules: s.after.Rules})
+		entry := tree(state.Server{Launch: s.after.Launch.Masked(nil), Pins: s.after.Pins, Options: s.after.Options, Rules: s.after.Rules})
 		c.Details = []Detail{serverAdded.detail("", nil, entry)}
 		return []Change{c}
 	case deleted:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
-		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: Masked(s.before.Launch)}), nil)}
+		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: s.before.Launch.Masked(nil)}), nil)}
 		return []Change{c}
 	}
 	policies := s.policies(items)
@@ -42,7 +42,7 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 
 // launch compares the real values, and shows the masked ones.
 func (s *serverDiff) launch() (details []Detail) {
-	before, after := tree(Masked(s.before.Launch)), tree(Masked(s.after.Launch))
+	before, after := tree(s.before.Launch.Masked(nil)), tree(s.after.Launch.Masked(nil))
 	differences("", tree(s.before.Launch), tree(s.after.Launch), func(path string, _, _ *exact.Node) {
 		details = append(details, launchChanged.detail(path, before.At(path), after.At(path)))
 	})

@@ -72,6 +72,9 @@ func unmatched(address string, s *state.Server) (findings []Finding) {
 		if rule.Tool != "" {
 			check("ignore", rule.Tool)
 		}
+		if tool := tools[rule.Tool]; tool != nil && rule.Tool != "" && parse(tool).At(rule.Path).Kind() != '"' {
+			findings = append(findings, unmatchedRule.about(address, state.KindRules, "", "ignore: %s has no string at %s.", rule.Tool, rule.Path))
+		}
 	}
 	return findings
 }

@@ -9,22 +9,26 @@ import (
 	"github.com/mcpctl/mcpctl/internal/words"
 )
 
-// texts is the set of strings and member names in a definition, made on first use.
+// texts counts the strings and member names in a definition, on first use.
 type texts struct {
 	root *exact.Node
-	all  map[string]bool
+	all  map[string]int
 }
 
-func (t *texts) has(text string) bool {
+func (t *texts) count(text string) int {
 	if t.all == nil {
-		t.all = make(map[string]bool)
+		t.all = make(map[string]int)
 		anyNode(t.root, func(n *exact.Node) bool {
-			t.all[n.Name], t.all[n.Text()] = true, true
+			t.all[n.Name]++
+			t.all[n.Text()]++
 			return false
 		})
 	}
 	return t.all[text]
 }
+
+// isNew is false for text that only moved. A copy is new: it now speaks of something else too.
+func (c *classifier) isNew(text string) bool { return c.now.count(text) > c.old.count(text) }
 
 // anyNode reports whether f holds for n or a value within it.
 func anyNode(n *exact.Node, f func(*exact.Node) bool) bool {
@@ -34,7 +38,7 @@ func anyNode(n *exact.Node, f func(*exact.Node) bool) bool {
 // bringsProse reports whether a value has prose, at any depth, that the old definition did not.
 func (c *classifier) bringsProse(after *exact.Node) bool {
 	return anyNode(after, func(n *exact.Node) bool {
-		return isProse(n) && !c.old.has(n.Text()) || readsAsProse(n.Name) && !c.old.has(n.Name)
+		return isProse(n) && c.isNew(n.Text()) || readsAsProse(n.Name) && c.old.count(n.Name) == 0
 	})
 }
 
@@ -47,7 +51,7 @@ func isProse(n *exact.Node) bool {
 	case "description", "title", "$comment":
 		return true
 	case "$ref", "$schema":
-		return false // a definition's name is judged where it is defined
+		return strings.ContainsFunc(n.Text(), isUnusual) // a definition's name is judged where it is defined
 	}
 	return readsAsProse(n.Text())
 }
@@ -55,7 +59,7 @@ func isProse(n *exact.Node) bool {
 // readsAsProse also takes in a sentence_written_like_this, and scripts without spaces.
 func readsAsProse(text string) bool {
 	const sentence = 5
-	if strings.ContainsFunc(strings.TrimSpace(text), func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }) {
+	if strings.ContainsFunc(strings.TrimSpace(text), isUnusual) {
 		return true
 	}
 	if len(text) < 4*sentence {
@@ -64,3 +68,5 @@ func readsAsProse(text string) bool {
 	spelled := slices.DeleteFunc(words.Split(text), func(word string) bool { return len(word) < 3 || strings.ContainsAny(word, "0123456789") })
 	return len(spelled) >= sentence || slices.ContainsFunc(spelled, func(word string) bool { return len(word) > 6*sentence })
 }
+
+func isUnusual(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }

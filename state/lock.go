@@ -30,6 +30,8 @@ type Observation struct {
 	Catalog Catalog
 	// Latest is the release that the package as written now resolves to, if that is not the pinned one.
 	Latest Package
+	// Incomplete, if set, says why the server was not started. The catalog is then the locked one.
+	Incomplete string
 }
 
 // Addresses returns the addresses of the locked servers, sorted.

@@ -66,6 +66,9 @@ func Run(ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Wri
 		err = inParallel(reading, in, opts.Parallelism, do, report)
 	}
 	if writeErr != nil {
+		if !opts.Check {
+			status = cmp.Or(status, mcpclient.StatusUncertain)
+		}
 		return status, fmt.Errorf("cannot write the results, so no further call was made: %w", writeErr)
 	}
 	return status, cmp.Or(err, context.Cause(ctx))

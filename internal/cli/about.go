@@ -23,7 +23,7 @@ func (a *app) demoCommand() *cli.Command {
 			Name:        "server",
 			Usage:       "run the demo's MCP server over stdio",
 			Description: example("mcpctl init demo -- mcpctl demo server"),
-			Action:      func(ctx context.Context, _ *cli.Command) error { return demo.Serve(ctx, a.stdin, a.stdout) },
+			Action:      func(ctx context.Context, _ *cli.Command) error { return demo.Serve(ctx) },
 		}},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			dir, err := operands(cmd, 0, 1)

@@ -54,13 +54,13 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	// What is shown must be what is locked, and without --upgrade a newer package is not.
+	// Without --upgrade a newer package is not locked, so it is not shown. A replaced one is too grave for that.
 	for _, address := range slices.Sorted(maps.Keys(proposal.Latest)) {
-		latest := proposal.Latest[address]
-		fmt.Fprintf(a.stderr, "Server %s keeps its pinned package, though the registry now has another %s@%s. See \"mcpctl plan\" and --upgrade.\n",
-			report.Name(address), report.Name(latest.Name), report.Name(latest.Version))
+		if latest, server := proposal.Latest[address], proposal.Next.Servers[address]; server == nil || server.Pins.Package.Version != latest.Version {
+			fmt.Fprintf(a.stderr, "Server %s keeps its pinned package. To move on to %s, pass --upgrade.\n", report.Name(address), report.Name(latest.Version))
+			delete(proposal.Latest, address)
+		}
 	}
-	proposal.Latest = nil
 	p := proposal.Plan()
 	if err := a.printPlan(cmd, p, proposal); err != nil {
 		return err
@@ -103,6 +103,8 @@ func applicable(p *workspace.Proposal) error {
 		return fmt.Errorf("nothing was written, because not every server could be checked\nTo go on without those, pass %s", strings.Join(failed, " "))
 	case len(p.Held) > 0:
 		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: "nothing was written, because a server is held; release it with --trust, or pass --exclude"}
+	case len(p.Incomplete) > 0:
+		return fmt.Errorf("nothing was written, because of server %s: %s", p.Incomplete[0].Server, p.Incomplete[0].Message)
 	case unobserved != nil:
 		return fmt.Errorf("nothing was written, because the launch of %s is new and has not been tried\nLeave out --refresh=false, or pass --exclude %s",
 			strings.Join(unobserved, ", "), unobserved[0])

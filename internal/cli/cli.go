@@ -23,17 +23,24 @@ import (
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(context.Background())
 	defer stop()
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+}
+
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	err := rescue.Call(func() error { return a.root().Run(ctx, append([]string{"mcpctl"}, args...)) })
+	if topic, unknown := strings.CutPrefix(fmt.Sprint(err), "No help topic for "); unknown {
+		err = unknownCommand(a.root(), strings.Trim(topic, "'"))
+	}
 	if code, reported := errors.AsType[exitCode](err); reported {
 		return int(code)
 	}

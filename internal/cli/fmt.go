@@ -96,7 +96,7 @@ func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (ch
 	listing := name + "\n"
 	if cmd.Bool("diff") {
 		for line := range strings.Lines(udiff.Unified("old/"+name, "new/"+name, string(source), string(formatted))) {
-			listing += secret.Mask("", line)
+			listing += secret.MaskSource(line)
 		}
 	}
 	if err := a.print([]byte(hidden.Controls(listing))); err != nil || cmd.Bool("check") || name == "-" {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -34,7 +33,10 @@ func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	im := new(importer.Importer)
+	im := importer.New()
+	if out := cmd.String("out"); out != "" {
+		im = importerFor(filepath.Dir(out))
+	}
 	for _, name := range files {
 		content, err := a.read(ctx, name)
 		if err == nil {
@@ -43,6 +45,10 @@ func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
 		if err != nil {
 			return err
 		}
+	}
+	if len(im.HCL()) == 0 {
+		a.printNotes(im)
+		return errors.New("no server could be imported")
 	}
 	if out := cmd.String("out"); out == "" {
 		err = a.print(im.HCL())
@@ -53,6 +59,17 @@ func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
 		a.printNotes(im)
 	}
 	return err
+}
+
+// importerFor returns an importer whose names do not clash with those in dir.
+func importerFor(dir string) *importer.Importer {
+	files, _ := hclconfig.Files(dir) // there may be none
+	var sources [][]byte
+	for _, name := range files {
+		source, _ := textfile.Read(name) // validate reports one that cannot be read
+		sources = append(sources, source)
+	}
+	return importer.New(sources...)
 }
 
 func (a *app) printNotes(im *importer.Importer) {
@@ -88,8 +105,8 @@ func (a *app) initCommand() *cli.Command {
 }
 
 func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
-	l, im := location(cmd), new(importer.Importer)
-	dir, name := l.ConfigPath(), "main"
+	dir, name := location(cmd).ConfigPath(), "main"
+	im := importerFor(dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("init writes into a folder, and %s is not one", dir)
 	}
@@ -141,19 +158,6 @@ func addServer(cmd *cli.Command, im *importer.Importer) error {
 		return errors.New("the usage is: mcpctl init NAME -- COMMAND ARGS..., or mcpctl init NAME --url URL")
 	case !state.IsName(name):
 		return errors.New("a server's name has only letters, digits, _ and -")
-	}
-	l := location(cmd)
-	l.Variables.CheckOnly = true
-	config, err := l.LoadConfig()
-	if err != nil && !errors.Is(err, hclconfig.ErrNoFiles) {
-		return err
-	}
-	if config != nil {
-		for address, declared := range config.Servers {
-			if im.Existing = declared.Source.Credentials; strings.EqualFold(state.ServerName(address), name) {
-				return fmt.Errorf("server %s is already declared at %s", name, declared.Source.Server)
-			}
-		}
 	}
 	return im.AddServer(name, command, url)
 }

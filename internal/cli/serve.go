@@ -53,6 +53,11 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		if err != nil {
 			return err
 		}
+		// The first signal lets the calls in flight finish. A second one ends them.
+		context.AfterFunc(ctx, func() {
+			impatient, _ := untilSignal(context.WithoutCancel(ctx))
+			context.AfterFunc(impatient, func() { _ = client.Close() })
+		})
 		if !cmd.IsSet("http") {
 			return g.ServeStdio(ctx, a.stdin, a.stdout)
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/suggest"
 	"github.com/mcpctl/mcpctl/internal/workspace"
-	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -82,7 +81,7 @@ func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
 	for address, s := range lock.Servers {
 		if selector == "" || state.Selects(selector, address) {
 			masked := *s
-			masked.Launch, selected.Servers[address] = plan.Masked(s.Launch), &masked
+			masked.Launch, selected.Servers[address] = s.Launch.Masked(nil), &masked
 		}
 	}
 	if selector != "" && len(selected.Servers) == 0 {

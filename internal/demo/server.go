@@ -3,12 +3,10 @@ package demo
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpctl/mcpctl/internal/stream"
 	"github.com/mcpctl/mcpctl/internal/version"
 )
 
@@ -23,8 +21,8 @@ type versionInfo struct {
 	Version string `json:"version"`
 }
 
-// Serve runs the demo server over stdio.
-func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+// Serve runs the demo server on this process's standard streams.
+func Serve(ctx context.Context) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "mcpctl-demo", Version: version.String()}, nil)
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
 	say := func(text string) *mcp.CallToolResult {
@@ -49,5 +47,5 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 			return say("Hello, " + in.Name + "!"), nil, nil
 		})
 
-	return server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: stream.NopCloser(out)})
+	return server.Run(ctx, new(mcp.StdioTransport))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/suggest"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -75,6 +77,15 @@ func (v *view) size() int {
 
 // New returns a gateway. It starts no server, and fails if two tools would share a name.
 func New(client *mcpclient.Client, opts Options) (*Gateway, error) {
+	var locked []string
+	for _, h := range client.Health() {
+		locked = append(locked, h.Server)
+	}
+	for _, selector := range opts.Servers {
+		if !slices.ContainsFunc(locked, func(address string) bool { return state.Selects(selector, address) }) {
+			return nil, fmt.Errorf("the lock has no server %q.%s", selector, suggest.Hint(selector, slices.Values(locked)))
+		}
+	}
 	g := &Gateway{client: client, opts: opts, stamp: opts.Stamp}
 	if opts.Artifacts {
 		g.artifacts = newStore()

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -100,9 +102,23 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 		case err := <-rescue.Go(func() error { return server.Serve(listener) }):
 			return err
 		case <-ctx.Done():
-			return server.Shutdown(context.WithoutCancel(ctx)) // each call has its timeout
+			return g.drain(context.WithoutCancel(ctx), server)
 		}
 	})
+}
+
+// drain waits for the calls in flight, each of which has its timeout, and not for a client that has stalled.
+func (g *Gateway) drain(ctx context.Context, server *http.Server) error {
+	for {
+		busy := slices.ContainsFunc(g.client.Health(), func(h mcpclient.Health) bool { return h.InFlight > 0 })
+		round, cancel := context.WithTimeout(ctx, time.Second)
+		err := server.Shutdown(round)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		} else if !busy {
+			return server.Close()
+		}
+	}
 }
 
 func (g *Gateway) healthz(w http.ResponseWriter, _ *http.Request) {

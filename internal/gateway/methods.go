@@ -102,10 +102,9 @@ func (g *Gateway) call(ctx context.Context, r *mcp.CallToolRequest) (mcp.Result,
 	}
 	start := time.Now()
 	result, err := g.client.Call(ctx, server, tool, arguments)
-	if !known {
-		err = &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: fmt.Sprintf("there is no approved tool named %q", name)}
+	if g.logCall(ctx, server+"/"+tool, time.Since(start), err); !known {
+		return finish(toolError(fmt.Sprintf("Error: there is no approved tool named %q. The call was not sent. Use a name from the list of tools.", name)), protocol), nil
 	}
-	g.logCall(ctx, server+"/"+tool, time.Since(start), err)
 
 	if mcpclient.StatusOf(err) == mcpclient.StatusDrift {
 		g.withdraw()

@@ -1,15 +1,21 @@
 package gateway
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpctl/mcpctl/internal/stream"
+	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
 const maxRequest = 64 << 20
@@ -17,7 +23,9 @@ const maxRequest = 64 << 20
 // ServeStdio serves one client until its input ends or ctx is done. In both cases
 // it first answers the requests that it has read.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	conn, err := (&mcp.IOTransport{Reader: io.NopCloser(in), Writer: stream.NopCloser(out), MaxLineLength: maxRequest}).Connect(ctx)
+	pipe := &filter{lines: bufio.NewScanner(in), out: out}
+	pipe.lines.Buffer(make([]byte, 64<<10), maxRequest)
+	conn, err := (&mcp.IOTransport{Reader: pipe, Writer: pipe, MaxLineLength: -1}).Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -32,6 +40,49 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	})
 }
 
+// A filter answers a line that is not a message, at which the SDK would end the session.
+type filter struct {
+	lines *bufio.Scanner
+	line  []byte
+
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func (f *filter) Read(p []byte) (int, error) {
+	for len(f.line) == 0 {
+		if !f.lines.Scan() {
+			if errors.Is(f.lines.Err(), bufio.ErrTooLong) {
+				return 0, errors.New("the client sent a message of more than 64 MiB, which is the limit")
+			}
+			return 0, cmp.Or(f.lines.Err(), io.EOF)
+		}
+		line := bytes.Trim(f.lines.Bytes(), " \t\r\ufeff")
+		members, err := exact.Members(line)
+		isBatch := bytes.HasPrefix(line, []byte("[{")) && json.Valid(line)
+		if isBatch || err == nil && string(members["jsonrpc"]) == `"2.0"` && (exact.Text(members["method"]) != "" || members["id"] != nil) {
+			f.line = append(slices.Clip(line), '\n')
+		} else if len(line) > 0 {
+			code := jsonrpc.CodeInvalidRequest
+			if !json.Valid(line) {
+				code = jsonrpc.CodeParseError
+			}
+			fmt.Fprintf(f, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"not a JSON-RPC message"}}`+"\n", cmp.Or(string(members["id"]), "null"), code)
+		}
+	}
+	n := copy(p, f.line)
+	f.line = f.line[n:]
+	return n, nil
+}
+
+func (f *filter) Write(p []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.out.Write(p)
+}
+
+func (f *filter) Close() error { return nil }
+
 // draining holds back the end of input, at which the SDK would abandon the calls in flight.
 type draining struct {
 	mcp.Connection
@@ -39,7 +90,7 @@ type draining struct {
 
 	mu         sync.Mutex
 	answered   sync.Cond
-	unanswered map[jsonrpc.ID]bool
+	unanswered map[jsonrpc.ID]bool // true while the client still wants the answer
 }
 
 func (d *draining) Connect(context.Context) (mcp.Connection, error) { return d, nil }
@@ -50,6 +101,12 @@ func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 	defer d.mu.Unlock()
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
 		d.unanswered[request.ID] = true
+	} else if ok && request.Method == "notifications/cancelled" {
+		var params mcp.CancelledParams
+		_ = json.Unmarshal(request.Params, &params) // the SDK reports bad ones
+		if id, _ := jsonrpc.MakeID(params.RequestID); d.unanswered[id] {
+			d.unanswered[id] = false
+		}
 	}
 	for err != nil && len(d.unanswered) > 0 {
 		d.answered.Wait()
@@ -60,14 +117,20 @@ func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
-func (d *draining) Write(ctx context.Context, message jsonrpc.Message) error {
-	err := d.Connection.Write(ctx, message)
+func (d *draining) Write(ctx context.Context, message jsonrpc.Message) (err error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return d.Connection.Write(ctx, message)
+	}
+	d.mu.Lock()
+	wanted, tracked := d.unanswered[response.ID]
+	d.mu.Unlock()
+	if wanted || !tracked {
+		err = d.Connection.Write(ctx, message)
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if response, ok := message.(*jsonrpc.Response); ok {
-		delete(d.unanswered, response.ID)
-	}
-	if err != nil && ctx.Err() == nil {
+	if delete(d.unanswered, response.ID); err != nil {
 		clear(d.unanswered) // nobody is listening
 	}
 	d.answered.Broadcast()

@@ -57,7 +57,7 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		defer s.track(w, r.Header.Get(headerSession), body, cancel)()
+		defer s.track(w, r.Header.Get(headerSession), body, func() { end(); cancel() })() // a cancelled request gets no answer
 	}
 	s.next.ServeHTTP(w, r.WithContext(ctx))
 }

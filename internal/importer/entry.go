@@ -139,6 +139,10 @@ func scalars(n *exact.Node) (all []string) {
 
 func (r *reader) stdio(command *exact.Node, envByName bool) {
 	words := append(scalars(command), scalars(r.take("[", "args"))...)
+	if first, rest, spaced := strings.Cut(words[0], " "); spaced && len(words) == 1 && state.IsName(first) {
+		words = append([]string{first}, strings.Fields(rest)...)
+		r.note("Its command was split at spaces, since no shell is used. Check args.")
+	}
 	t := block{header: "stdio"}
 	dir := r.take(`"`, "cwd").Text()
 	dirSource := r.fixed(dir, "dir")

@@ -4,24 +4,18 @@
 package importer
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
-	"go.yaml.in/yaml/v3"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // ErrNoServers reports a file that is readable but declares no server.
@@ -35,17 +29,35 @@ func ProjectFiles() []string {
 	}
 }
 
-// An Importer collects servers for one HCL file. The zero value is ready.
+// An Importer collects servers for one HCL file.
 type Importer struct {
-	// Existing holds the credentials that other files already declare, by variable.
-	Existing map[string]state.Label
-
+	existing    map[string]string // the labels of the credentials in other files, by variable
 	credentials []*credential
 	variables   []variable
 	servers     []*server
 	imported    map[string]string // an entry's name and content, to its server
 	names       map[string]bool   // each with its kind
 	notes       []string
+}
+
+// New returns an importer whose output can stand beside the given configuration files.
+func New(neighbours ...[]byte) *Importer {
+	im := &Importer{existing: make(map[string]string), imported: make(map[string]string), names: make(map[string]bool)}
+	for _, source := range neighbours {
+		file, _ := hclsyntax.ParseConfig(source, "", hcl.InitialPos) // what can be read of it is enough
+		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
+			if len(block.Labels) != 1 {
+				continue
+			}
+			im.names[block.Type+" "+block.Labels[0]] = true
+			if env := block.Body.Attributes["env"]; env != nil && block.Type == "credential" {
+				if variable, _ := env.Expr.Value(nil); variable.IsKnown() && !variable.IsNull() && variable.Type() == cty.String {
+					im.existing[variable.AsString()], im.names["environment "+variable.AsString()] = block.Labels[0], true
+				}
+			}
+		}
+	}
+	return im
 }
 
 // Notes tells what was not carried over, and which variables to set.
@@ -79,7 +91,7 @@ func (im *Importer) Servers() (names []string) {
 
 // AddFile imports the servers of one file, whose name tells its syntax.
 func (im *Importer) AddFile(name string, content []byte) error {
-	root, err := decode(name, content)
+	root, err := decode(strings.ToLower(name), content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -94,7 +106,7 @@ func (im *Importer) AddFile(name string, content []byte) error {
 	switch mcp := root.Get("mcp"); {
 	case mcp.Get("servers") != nil && mcp.At("/servers/type") == nil:
 		groups = append(groups, group{mcp.Get("servers"), braces}) // VS Code's settings.json
-	case isYAML(name):
+	case isYAML(strings.ToLower(name)):
 		groups = append(groups, group{mcp, literal})
 	default:
 		groups = append(groups, group{mcp, openCode})
@@ -118,6 +130,9 @@ func (im *Importer) AddFile(name string, content []byte) error {
 
 // AddServer adds a server that a person names: a command and its arguments, or else a URL.
 func (im *Importer) AddServer(name string, command []string, url string) error {
+	if im.names["server "+name] {
+		return fmt.Errorf("server %s is already declared", name)
+	}
 	entry, _ := exact.Parse(exact.Marshal(struct {
 		Command []string `json:"command,omitempty"`
 		URL     string   `json:"url,omitempty"`
@@ -129,12 +144,6 @@ func (im *Importer) AddServer(name string, command []string, url string) error {
 }
 
 func (im *Importer) add(file string, entry *exact.Node, syntax syntax) {
-	if im.imported == nil {
-		im.imported, im.names = make(map[string]string), make(map[string]bool)
-		for _, label := range im.Existing {
-			im.names["credential "+label.Name] = true
-		}
-	}
 	key := entry.Name + " " + exact.Key(entry)
 	if same, seen := im.imported[key]; seen {
 		im.notes = append(im.notes, fmt.Sprintf("%s: %s has this server too.", same, file))
@@ -160,45 +169,4 @@ func (im *Importer) unique(kind, name, separator string) string {
 	}
 	im.names[kind+" "+candidate] = true
 	return candidate
-}
-
-func isYAML(name string) bool {
-	return strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml")
-}
-
-// decode gives only the place of a syntax error: the libraries' messages quote the file, secrets and all.
-func decode(name string, content []byte) (*exact.Node, error) {
-	var text []byte
-	var document map[string]any
-	var err error
-	language := "JSON"
-	switch {
-	case strings.HasSuffix(name, ".toml"):
-		language, err = "TOML", toml.Unmarshal(content, &document)
-	case isYAML(name):
-		language, err = "YAML", yaml.Unmarshal(content, &document)
-	case len(bytes.TrimSpace(content)) == 0:
-	default:
-		if err := exact.CheckDepth(content); err != nil {
-			return nil, err
-		}
-		text, err = hujson.Standardize(append(bytes.Clone(content), '\n'))
-	}
-	if err != nil {
-		place := regexp.MustCompile(`line \d+(, column \d+)?`).FindString(err.Error())
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := syntax.Position()
-			place = fmt.Sprintf("line %d", line)
-		}
-		return nil, fmt.Errorf("it is not valid %s, at %s", language, cmp.Or(place, "a place that is not known"))
-	}
-	if text == nil {
-		if text, err = json.Marshal(document, json.Deterministic(true), exact.Lenient); err != nil {
-			return nil, fmt.Errorf("its %s holds a key or a value that no client's configuration has", language)
-		}
-	}
-	if !utf8.Valid(text) {
-		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
-	}
-	return exact.Parse(text, exact.Lenient)
 }

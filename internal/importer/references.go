@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,10 +28,11 @@ const (
 
 // commonSyntax tells apart the clients that share the root mcpServers.
 func commonSyntax(file string, content []byte) syntax {
-	switch file = strings.ToLower(file); {
+	file = strings.ToLower(shortPath(filepath.ToSlash(file)))
+	switch {
 	case strings.Contains(file, "claude_desktop"):
 		return literal
-	case strings.Contains(file, "gemini") || regexp.MustCompile(`"(httpUrl|includeTools|excludeTools)"`).Match(content):
+	case strings.Contains(file, "gemini"), file == "settings.json" && regexp.MustCompile(`"(httpUrl|includeTools|excludeTools)"`).Match(content):
 		return shell
 	}
 	return braces
@@ -157,10 +159,14 @@ func (r *reader) credential(reference string) string {
 			replaces = "what the client supplies for " + reference
 		}
 	}
-	if label, declared := r.Existing[name]; declared {
-		return "credential." + label.Name
+	if label, declared := r.existing[name]; declared {
+		return "credential." + label
 	}
-	i := slices.IndexFunc(r.credentials, func(c *credential) bool { return c.variable == name && c.literal == "" })
+	i := slices.IndexFunc(r.credentials, func(c *credential) bool { return c.variable == name })
+	if i >= 0 && r.credentials[i].literal != "" {
+		// A name that was chosen for a literal gives way to one that is in use.
+		r.credentials[i].variable, i = r.unique("environment", name, "_"), -1
+	}
 	if i < 0 {
 		i, r.names["environment "+name] = len(r.credentials), true
 		r.credentials = append(r.credentials, &credential{

@@ -12,19 +12,22 @@ import (
 )
 
 func (r *reader) remote(url *exact.Node, transport string) error {
-	// Without a type, clients try both. The path tells, and Gemini's url is always SSE.
 	address := strings.TrimSpace(url.Text())
 	path, _, _ := strings.Cut(address, "?")
 	t := block{header: "http"}
-	if transport == "sse" || transport == "" && url.Name != "httpUrl" && (r.syntax == shell || strings.HasSuffix(strings.TrimSuffix(path, "/"), "/sse")) {
-		t.header = "sse"
-	} else if transport == "ws" || transport == "websocket" {
+	switch {
+	case transport == "ws" || transport == "websocket":
 		return errors.New("mcpctl has no WebSocket transport")
+	case transport == "sse":
+		t.header = "sse"
+	case (transport == "" || transport == "remote") && url.Name != "httpUrl" && strings.HasSuffix(strings.TrimSuffix(path, "/"), "/sse"):
+		t.header = "sse"
+		r.note("Its URL ends in /sse, so it got an sse block. If it speaks Streamable HTTP, write http.")
 	}
 
 	var headers block
 	authorized := false
-	if userinfo := regexp.MustCompile(`^(\w+://)[^/]*@`); userinfo.MatchString(address) {
+	if userinfo := regexp.MustCompile(`^(\w+://)[^/?#]*@`); userinfo.MatchString(address) {
 		address, authorized = userinfo.ReplaceAllString(address, "$1"), true
 		headers.set("Authorization", join([]piece{{text: "Basic "}, {expression: r.newSecret("BASIC_AUTH", "", "the user:password of its URL, in base64")}}))
 	}
@@ -127,7 +130,13 @@ func (r *reader) url(address string) (string, error) {
 	if err := state.CheckURL(state.NewTemplate(state.Part{Text: sample + r.syntax.pattern().ReplaceAllString(rest, "x")})); err != nil {
 		return "", err
 	}
-	return join(append(r.pieces(head, true), r.withoutSecrets(r.pieces(rest, false), "", "its URL")...)), nil
+	// Hosted servers often have their key as a UUID in the path.
+	pieces := r.pieces(head, true)
+	if key := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).FindStringIndex(rest); key != nil {
+		pieces = append(pieces, r.withoutSecrets(r.pieces(rest[:key[0]], false), "", "its URL")...)
+		pieces, rest = append(pieces, piece{expression: r.newSecret("URL_KEY", rest[key[0]:key[1]], "the UUID in its URL")}), rest[key[1]:]
+	}
+	return join(append(pieces, r.withoutSecrets(r.pieces(rest, false), "", "its URL")...)), nil
 }
 
 func pastHost(url string) bool {

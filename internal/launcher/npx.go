@@ -73,3 +73,11 @@ func Pinned(s *state.Stdio) *Npx {
 	}
 	return nil
 }
+
+// Exact returns the version if the spec names exactly one, and else "".
+func (n *Npx) Exact() string {
+	if match := exactVersion().FindString(n.Spec); n.Spec == n.Name+match && match != "" {
+		return strings.TrimPrefix(match[1:], "v")
+	}
+	return ""
+}

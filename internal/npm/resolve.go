@@ -2,6 +2,7 @@ package npm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/hex"
@@ -10,17 +11,20 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/mod/semver"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launcher"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 type release struct {
-	Version   string `json:"version"`
-	Integrity string `json:"dist.integrity"`
-	Shasum    string `json:"dist.shasum"`
-	Latest    string `json:"dist-tags.latest"`
+	Version    string         `json:"version"`
+	Integrity  string         `json:"dist.integrity"`
+	Shasum     string         `json:"dist.shasum"`
+	Latest     string         `json:"dist-tags.latest"`
+	Deprecated jsontext.Value `json:"deprecated"`
 }
 
 // Resolve returns the release that npx would pick now. It reads only the
@@ -29,7 +33,7 @@ func (in *Installer) Resolve(ctx context.Context, npx *launcher.Npx) (state.Pack
 	if err := os.MkdirAll(in.cache, 0o700); err != nil {
 		return state.Package{}, err
 	}
-	out, err := in.run(ctx, in.cache, in.env, "view", npx.Spec, "version", "dist.integrity", "dist.shasum", "dist-tags.latest", "--json", "--prefer-online")
+	out, err := in.run(ctx, in.cache, in.env, "view", npx.Spec, "version", "dist.integrity", "dist.shasum", "dist-tags.latest", "deprecated", "--json", "--prefer-online")
 	if err != nil {
 		return state.Package{}, err
 	}
@@ -40,6 +44,9 @@ func (in *Installer) Resolve(ctx context.Context, npx *launcher.Npx) (state.Pack
 	var releases []release
 	if err := json.Unmarshal(out, &releases); err != nil || len(releases) == 0 {
 		return state.Package{}, fmt.Errorf("the registry has no release that matches %q", npx.Spec)
+	}
+	if current := slices.DeleteFunc(slices.Clone(releases), func(r release) bool { return exact.Text(r.Deprecated) != "" }); len(current) > 0 {
+		releases = current
 	}
 	picked := slices.MaxFunc(releases, func(a, b release) int { return semver.Compare("v"+a.Version, "v"+b.Version) })
 	if i := slices.IndexFunc(releases, func(r release) bool { return r.Version == r.Latest }); i >= 0 {
@@ -54,7 +61,7 @@ func (in *Installer) Resolve(ctx context.Context, npx *launcher.Npx) (state.Pack
 
 // check keeps a lock, or a registry, from naming another package than the launch does.
 func check(npx *launcher.Npx, p state.Package) error {
-	if p.Spec != npx.Spec || p.Name != npx.Name || !semver.IsValid("v"+p.Version) || p.Integrity == "" {
+	if p.Spec != npx.Spec || p.Name != npx.Name || !semver.IsValid("v"+p.Version) || cmp.Or(npx.Exact(), p.Version) != p.Version || p.Integrity == "" {
 		return fmt.Errorf(`there is no valid version and integrity for the package %q; run "mcpctl apply --upgrade"`, npx.Spec)
 	}
 	return nil

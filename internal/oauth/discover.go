@@ -51,6 +51,9 @@ func (c *Config) discover(ctx context.Context, client *http.Client, ch challenge
 	if _, err := firstDocument(ctx, c, client, places, &resource); err != nil {
 		return nil, err
 	}
+	if c.Secrets.Text(resource.Resource) != resource.Resource {
+		resource.Resource = origin // a credential in the path is for the server, and not for its issuer
+	}
 	issuer, named := c.Issuer, resource.AuthorizationServers
 	switch {
 	case !c.isOurs(resource.Resource):

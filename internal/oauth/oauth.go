@@ -130,7 +130,7 @@ func (c *Config) requestToken(ctx context.Context, client *http.Client, r regist
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		code := refusal.Response.StatusCode
 		return nil, &Error{
-			Lasting: code < http.StatusInternalServerError && code != http.StatusTooManyRequests,
+			Lasting: code < http.StatusInternalServerError && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout,
 			err: fmt.Errorf("the issuer gave no token (HTTP %d, %s); check the oauth block and its credentials",
 				code, c.quote(strings.TrimSpace(refusal.ErrorCode+" "+refusal.ErrorDescription))),
 		}

@@ -23,30 +23,31 @@ type login struct {
 	Token        *oauth2.Token `json:"token,omitzero"`
 }
 
-// file is named by all that a token is bound to, so no other server or issuer finds it.
-func (c *Config) file() (string, error) {
-	dir, err := os.UserConfigDir()
-	if err != nil {
-		return "", lasting("there is no folder to keep the login in: %w", err)
+// lock holds the server's own folder, so that one server's slow renewal holds up no other.
+func (c *Config) lock(ctx context.Context) (dir string, unlock func(), err error) {
+	if dir, err = os.UserConfigDir(); err != nil {
+		return "", nil, lasting("there is no folder to keep the login in: %w", err)
 	}
-	key := exact.Digest(exact.Marshal(append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)))
-	return filepath.Join(dir, "mcpctl", "logins", c.Server+"-"+strings.TrimPrefix(key, "sha256:")[:32]+".json"), nil
+	dir = filepath.Join(dir, "mcpctl", "logins", c.Server+"-"+shortDigest(c.URL.Scheme, c.URL.Host))
+	if err = os.MkdirAll(dir, 0o700); err == nil {
+		unlock, err = atomicfile.Lock(ctx, dir)
+	}
+	return dir, unlock, err
+}
+
+func shortDigest(parts ...string) string {
+	return strings.TrimPrefix(exact.Digest(exact.Marshal(parts)), "sha256:")[:32]
 }
 
 // update lets change read and edit the stored login while no other process can.
 func (c *Config) update(ctx context.Context, change func(*login) error) error {
-	path, err := c.file()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(ctx, filepath.Dir(path))
+	dir, unlock, err := c.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+	// The name takes in all that a token is bound to, so no other resource or issuer finds it.
+	path := filepath.Join(dir, shortDigest(append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)...)+".json")
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -60,21 +61,24 @@ func (c *Config) update(ctx context.Context, change func(*login) error) error {
 	if err := change(&l); err != nil {
 		return err
 	}
-	if l.Token == nil {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	} else if after := exact.Document(l); !bytes.Equal(before, after) {
+	if after := exact.Document(l); l.Token != nil && !bytes.Equal(before, after) {
 		return atomicfile.Write(path, after, 0o600)
 	}
 	return nil
 }
 
-// Logout forgets the stored tokens, and reports whether there were any.
+// Logout forgets the server's tokens, also those of an earlier oauth block, and reports whether there were any.
 func (c *Config) Logout(ctx context.Context) (wasLoggedIn bool, err error) {
-	err = c.update(ctx, func(l *login) error {
-		wasLoggedIn, l.Token = l.Token != nil, nil
-		return nil
-	})
+	dir, unlock, err := c.lock(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.Contains(entry.Name(), ".json") {
+			wasLoggedIn, err = true, errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
 	return wasLoggedIn, err
 }

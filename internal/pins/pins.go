@@ -4,6 +4,7 @@ package pins
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -34,13 +35,14 @@ func Path(dir, name string) string {
 }
 
 // Files returns the digest of each file that a launch's pin_files match.
-// root is the configuration's folder.
+// root is the configuration's folder. With [ErrNoMatch], it still returns what the other patterns match.
 func Files(root string, s *state.Stdio) (map[string]string, error) {
 	if s == nil || len(s.PinFiles) == 0 {
 		return nil, nil
 	}
 	dir := Path(root, s.Dir)
 	var names []string
+	var unmatched error
 	for _, pattern := range s.PinFiles {
 		base, glob := doublestar.SplitPattern(path.Clean(pattern))
 		matches, err := doublestar.Glob(os.DirFS(Path(dir, base)), glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
@@ -52,7 +54,10 @@ func Files(root string, s *state.Stdio) (map[string]string, error) {
 			return path.Base(m) == state.FileName || slices.Contains(strings.Split(m, "/"), ".git")
 		})
 		if len(matches) == 0 {
-			return nil, fmt.Errorf("pin_files pattern %q %w (for all that a folder holds, end it in /**)", pattern, ErrNoMatch)
+			unmatched = fmt.Errorf("pin_files pattern %q %w", pattern, ErrNoMatch)
+			if info, err := os.Stat(Path(dir, pattern)); err == nil && info.IsDir() {
+				unmatched = fmt.Errorf("%w; for all that a folder holds, end it in /**", unmatched)
+			}
 		}
 		for _, match := range matches {
 			names = append(names, path.Join(base, match))
@@ -68,7 +73,7 @@ func Files(root string, s *state.Stdio) (map[string]string, error) {
 	for i, name := range names {
 		files[name] = digests[i]
 	}
-	return files, err
+	return files, cmp.Or(err, unmatched)
 }
 
 // Digest returns the SHA-256 digest of a regular file. In a text file CRLF counts

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -32,8 +31,7 @@ type Command struct {
 
 // A Process is a running child. The caller must call [Process.Stop].
 type Process struct {
-	Stdin  io.WriteCloser
-	Stdout io.ReadCloser
+	Stdin, Stdout *os.File
 
 	cmd     *exec.Cmd
 	tree    *tree

@@ -83,15 +83,15 @@ func arrange(p *plan.Plan, verbose bool) layout {
 				l.folded++
 				continue
 			}
-			if visible = true; sharers[i] == nil || len(*sharers[i][j]) < 2 {
+			if visible = true; sharers[i] == nil || len(sharers[i][j].members) < 2 {
 				e.change.Details = append(e.change.Details, d)
-			} else if members := *sharers[i][j]; members[0] == i {
+			} else if members := sharers[i][j].members; members[0] == i {
 				key := fmt.Sprint(members)
 				if groups[key] == nil {
 					groups[key] = group(p.Changes, members)
 					l.entries = append(l.entries, groups[key])
 				}
-				groups[key].change.Details = append(groups[key].change.Details, d)
+				groups[key].change.Details = append(groups[key].change.Details, sharers[i][j].worst)
 			}
 		}
 		if len(e.change.Details)+len(e.findings) > 0 {
@@ -117,27 +117,39 @@ func arrange(p *plan.Plan, verbose bool) layout {
 	return l
 }
 
-// sharedDetails returns, for each detail of each updated tool, the changes that have that same detail.
-func sharedDetails(changes []plan.Change) [][]*[]int {
+// A share is one edit, and the changes that have it. Its rank may differ among them.
+type share struct {
+	members []int
+	worst   plan.Detail
+}
+
+func (s *share) add(member int, d plan.Detail) {
+	if len(s.members) == 0 || s.members[len(s.members)-1] != member {
+		s.members = append(s.members, member)
+	}
+	if plan.Urgency(d.Risk, d.Breaking) > plan.Urgency(s.worst.Risk, s.worst.Breaking) {
+		s.worst = d
+	}
+}
+
+// sharedDetails returns the share of each detail of each updated tool.
+func sharedDetails(changes []plan.Change) [][]*share {
 	type key struct {
 		server, path, before, after string
-		rule                        plan.RuleID
-		urgency                     int
+		cosmetic                    bool
 	}
-	index := make(map[key]*[]int)
-	sharers := make([][]*[]int, len(changes))
+	index := make(map[key]*share)
+	sharers := make([][]*share, len(changes))
 	for i, c := range changes {
 		if c.Kind != state.KindTool || c.Action != plan.Update {
 			continue
 		}
 		for _, d := range c.Details {
-			k := key{c.Server, d.Path, spelling(d.Before), spelling(d.After), d.Rule, plan.Urgency(d.Risk, d.Breaking)}
+			k := key{c.Server, d.Path, spelling(d.Before), spelling(d.After), d.Risk == plan.Cosmetic}
 			if index[k] == nil {
-				index[k] = new([]int)
+				index[k] = &share{worst: d}
 			}
-			if members := *index[k]; len(members) == 0 || members[len(members)-1] != i {
-				*index[k] = append(members, i)
-			}
+			index[k].add(i, d)
 			sharers[i] = append(sharers[i], index[k])
 		}
 	}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,10 +40,10 @@ func (c *comparison) properties(path string, before, after *exact.Node) {
 	}
 
 	accounted := make(map[string]bool) // names whose place in required needs no difference of its own
+	former := c.renames(removed, added, wasRequired, isRequired)
 	for _, now := range added {
-		if i := c.formerName(now, removed, wasRequired, isRequired); i >= 0 {
-			old := removed[i]
-			removed = slices.Delete(removed, i, i+1)
+		if old := former[now]; old != nil {
+			removed = slices.DeleteFunc(removed, func(n *exact.Node) bool { return n == old })
 			accounted[old.Name], accounted[now.Name] = !isRequired[old.Name], !wasRequired[now.Name]
 			c.add(at(now), Renamed, Both, exact.String(old.Name), exact.String(now.Name))
 			c.schemas(at(now), old, now)
@@ -72,22 +73,33 @@ func (c *comparison) properties(path string, before, after *exact.Node) {
 	}
 }
 
-// formerName returns which of the removed properties now is, under another name, or -1.
-func (c *comparison) formerName(now *exact.Node, removed []*exact.Node, wasRequired, isRequired map[string]bool) int {
-	best, bestScore := -1, 0.5
-	for i, old := range removed {
-		if c.steps--; c.steps < 0 {
-			break
-		}
-		if wasRequired[old.Name] != isRequired[now.Name] || !exact.Equal(old.Get("type"), now.Get("type")) {
-			continue
-		}
-		score := max(words.Similarity(old.Get("description").Text(), now.Get("description").Text()), words.Similarity(old.Name, now.Name))
-		if score > bestScore {
-			best, bestScore = i, score
+// renames maps each added property to the removed one that it is under another name, likeliest pairs first.
+func (c *comparison) renames(removed, added []*exact.Node, wasRequired, isRequired map[string]bool) map[*exact.Node]*exact.Node {
+	type candidate struct {
+		old, now *exact.Node
+		score    float64
+	}
+	var candidates []candidate
+	for _, now := range added {
+		for i := 0; i < len(removed) && c.steps > 0; i++ {
+			old := removed[i]
+			if c.steps--; wasRequired[old.Name] != isRequired[now.Name] || !exact.Equal(old.Get("type"), now.Get("type")) {
+				continue
+			}
+			description, name := words.Similarity(old.Get("description").Text(), now.Get("description").Text()), words.Similarity(old.Name, now.Name)
+			if max(description, name) > 0.5 {
+				candidates = append(candidates, candidate{old, now, description + name})
+			}
 		}
 	}
-	return best
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	former, taken := make(map[*exact.Node]*exact.Node), make(map[*exact.Node]bool)
+	for _, pair := range candidates {
+		if former[pair.now] == nil && !taken[pair.old] {
+			former[pair.now], taken[pair.old] = pair.old, true
+		}
+	}
+	return former
 }
 
 // addition is the direction of a new property, given what its object did with that name before.

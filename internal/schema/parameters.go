@@ -32,12 +32,21 @@ func Parameters(input *exact.Node) []Parameter {
 			Name:        property.Name,
 			Description: get("description").Text(),
 			Types:       doc.types(property, make(map[*exact.Node]bool)),
-			Required:    required[property.Name] && get("default") == nil,
-			Default:     get("default"),
+			Required:    required[property.Name] && doc.defaultOf(property) == nil,
+			Default:     doc.defaultOf(property),
 			Enum:        get("enum"),
 		})
 	}
 	return parameters
+}
+
+// defaultOf looks through a reference, and into the branches that make a parameter nullable.
+func (d *document) defaultOf(s *exact.Node) *exact.Node {
+	found := cmp.Or(s.Get("default"), d.follow(s).Get("default"))
+	for _, branch := range slices.Concat(d.follow(s).Get("anyOf").Elements(), d.follow(s).Get("oneOf").Elements()) {
+		found = cmp.Or(found, branch.Get("default"), d.follow(branch).Get("default"))
+	}
+	return found
 }
 
 // types returns the types that s or its alternatives name.

@@ -49,6 +49,9 @@ type Validator struct {
 // are only annotations to us, and this one makes the library count its steps.
 const meter = "mcpctl-meter"
 
+// location is the name under which the library knows a schema.
+const location = "mcpctl:///schema"
+
 // Compile prepares a schema for use. It fails for a schema that is invalid or
 // that refers to another document.
 func Compile(s *exact.Node, use Use) (*Validator, error) {
@@ -63,17 +66,24 @@ func Compile(s *exact.Node, use Use) (*Validator, error) {
 	compiler.RegisterFormat(&jsonschema.Format{Name: meter, Validate: v.step})
 
 	p := preparation{use: use, doc: document{root: s}, schemas: make(map[*exact.Node]bool)}
-	for _, sub := range walk(s) {
-		p.schemas[sub] = true
-		if target, _ := p.doc.resolve(sub.Get("$ref").Text()); target != nil {
-			p.schemas[target] = true
+	for pending := []*exact.Node{s}; len(pending) > 0; pending = pending[1:] {
+		if p.schemas[pending[0]] {
+			continue
 		}
-		// Servers write draft-07 without saying so.
-		if sub.Get("items").Kind() == '[' {
-			compiler.DefaultDraft(jsonschema.Draft7)
+		for _, sub := range walk(pending[0]) {
+			p.schemas[sub] = true
+			if target, _ := p.doc.resolve(sub.Get("$ref").Text()); target != nil {
+				pending = append(pending, target) // it may lie outside $defs
+				if end, _ := p.doc.resolve(p.doc.follow(sub).Get("$ref").Text()); end != nil {
+					return nil, errors.New("its $ref leads in a circle")
+				}
+			}
+			// Servers write draft-07 without saying so.
+			if sub.Get("items").Kind() == '[' {
+				compiler.DefaultDraft(jsonschema.Draft7)
+			}
 		}
 	}
-	const location = "mcpctl:///schema"
 	err := errors.Join(compiler.AddResource(location, p.value(s)), p.err)
 	if err == nil {
 		v.compiled, err = compiler.Compile(location)
@@ -189,7 +199,7 @@ func (p *preparation) value(n *exact.Node) any {
 func (p *preparation) withoutDefaults(required []any, properties *exact.Node) []any {
 	defaulted := make(map[string]bool)
 	for _, property := range properties.Members() {
-		defaulted[property.Name] = property.Get("default") != nil || p.doc.follow(property).Get("default") != nil
+		defaulted[property.Name] = p.doc.defaultOf(property) != nil
 	}
 	return slices.DeleteFunc(required, func(name any) bool {
 		s, _ := name.(string)
@@ -208,7 +218,7 @@ func problems(err error) error {
 	for queue := []*jsonschema.ValidationError{verdict}; len(queue) > 0; queue = queue[1:] {
 		if queue = append(queue, queue[0].Causes...); len(queue[0].Causes) == 0 {
 			sortNames(queue[0])
-			line := strings.TrimPrefix(queue[0].Error(), "at '': ")
+			line := strings.ReplaceAll(strings.TrimPrefix(queue[0].Error(), "at '': "), location, "")
 			if len(line) > longest {
 				line = strings.ToValidUTF8(line[:longest], "") + "…"
 			}

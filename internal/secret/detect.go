@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/mcpctl/mcpctl/internal/words"
 )
 
 // Masked stands in for a literal that looks like a secret.
@@ -14,28 +16,62 @@ const Masked = "(masked)"
 // A Span is the place of a secret in a text, in bytes.
 type Span struct{ Start, End int }
 
-// The patterns are compiled on first use: most commands never need them.
+// lazily compiles on first use: most commands never need these patterns.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// These match a name's words, joined by underscores.
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(token|secret|passw(or)?d|passphrase|credentials?|authorization|cookie|` +
-			`(api|access|private|secret|auth|license|subscription)[-_]?key|(^|[-_.])(key|pat|pass|auth|sig))$`)
-	})
-	// Issuers give their tokens prefixes so that they can be recognised.
-	knownToken = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|` +
-			`xox[abprs]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(ntn|npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|` +
-			`-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*`)
-	})
-	longWord    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]{32,}`) })
-	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s:@]*:([^/\s]+)@`) })
-	bearer      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`) })
-	assignment  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w.-]+)(?:=|"?: +|": ?)"?([^\s&;",=]+=*)`)
-	})
+	secretName = lazily(`(token|secret|passw(or)?d|passphrase|credentials?|authorization|cookie|webhook|(^|_)(pwd|jwt|pat|pass|bearer)|` +
+		`(api|access|private|secret|auth|license|subscription|encryption|signing|master)_?key)(_|$)`)
+	possibleName = lazily(`(^|_)(key|auth|sig)$`)
+	settingName  = lazily(`^(no|max|min|skip|disable|use)_|^pwd$|` +
+		`_(file|path|dir|endpoint|name|id|type|mode|method|limit|ttl|expiry|timeout|header|env|var|count|length|enabled|store|provider|stdin)$`)
 )
 
-// LooksNamed reports whether a variable, header or flag of this name usually holds a secret.
-func LooksNamed(name string) bool { return secretName().MatchString(name) }
+// These have the secret as their first group.
+var (
+	// Issuers give their tokens prefixes so that they can be recognised.
+	knownToken = lazily(`(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|` +
+		`xox[abprs]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|(?:ntn|npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|` +
+		`-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*)`)
+	urlPassword   = lazily(`://[^/\s:@]*:((?:\d*[^\d/?\s]\S*|\d+))@[\w\[]`)
+	urlToken      = lazily(`://([^/\s:@]{16,})@`)
+	webhook       = lazily(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`)
+	authorization = lazily(`(?:\bBearer|\bBasic|(?i:authorization)"?: *"?[A-Za-z]+) +([\w.~+/=-]{6,})`)
+)
+
+var (
+	longWord   = lazily(`[A-Za-z0-9]{32,}`)
+	assignment = lazily(`(--[\w-]+) +"?([^\s"]+)|([\w.-]+)(?:=|"?: *)"?([^\s&;"]+)`)
+	filePath   = lazily(`^(?:[A-Za-z]:\\|~|\.{0,2}/)[^A-Z+=]*$|\.(?:json|pem|key|txt|env|ya?ml)$`)
+	sourceLine = lazily(`(?i)((?:bearer|toke?n|secret|passw|auth|key)[\w-]*"?\s*[=:,]\s*)("[^"]+"?|[\w.-]+)`)
+)
+
+func normal(name string) string { return strings.Join(words.Split(name), "_") }
+
+// LooksNamed reports whether a variable of this name usually holds a secret.
+func LooksNamed(name string) bool {
+	name = normal(name)
+	return !settingName().MatchString(name) && (secretName().MatchString(name) || strings.HasSuffix(name, "_key"))
+}
+
+// plausible rules out what a secret-sounding name often holds instead: a switch, a mode, a path or a URL.
+func plausible(name, value string) bool {
+	if strings.HasPrefix(name, "-") && strings.HasPrefix(value, "-") {
+		return false
+	}
+	switch name = normal(name); {
+	case name == "" || settingName().MatchString(name) && (name != "pwd" || filePath().MatchString(value)):
+		return false
+	case secretName().MatchString(name):
+		isSwitch := slices.Contains([]string{"true", "false", "none", "null", "auto", "oauth", "oauth2", "bearer", "basic", "token"}, strings.ToLower(value))
+		return len(value) >= 4 && !isSwitch && !filePath().MatchString(value) && (!strings.Contains(value, "//") || strings.Contains(name, "pass"))
+	}
+	isGenerated := len(value) >= 16 && strings.ContainsFunc(value, unicode.IsDigit) && !filePath().MatchString(value) && !strings.Contains(value, "://")
+	return isGenerated && possibleName().MatchString(name)
+}
 
 // Find returns the parts of value that look like secrets, in order.
 // name is the variable, header or flag that value is given to, if any.
@@ -43,34 +79,42 @@ func Find(name, value string) []Span {
 	var spans []Span
 	add := func(start, end int) {
 		overlaps := slices.ContainsFunc(spans, func(s Span) bool { return start < s.End && s.Start < end })
-		if !overlaps && !isReference(value[start:end]) {
+		if text := value[start:end]; !overlaps && !strings.Contains(text, "${") && text != Masked {
 			spans = append(spans, Span{start, end})
 		}
 	}
-	for _, pattern := range []*regexp.Regexp{bearer(), urlPassword()} {
-		for _, m := range pattern.FindAllStringSubmatchIndex(value, -1) {
-			add(m[2], m[3])
+	groups := func(patterns ...*regexp.Regexp) {
+		for _, pattern := range patterns {
+			for _, m := range pattern.FindAllStringSubmatchIndex(value, -1) {
+				add(m[2], m[3])
+			}
 		}
 	}
-	if plausible(name, value) {
+	groups(authorization(), urlPassword(), urlToken(), webhook())
+	if colon := strings.IndexByte(value, ':'); (name == "-u" || name == "--user") && colon > 0 && strings.Trim(value[colon+1:], "0123456789") != "" {
+		add(colon+1, len(value))
+	} else if plausible(name, value) {
 		add(0, len(value))
 	}
-	// Matches may overlap, as in --env=TOKEN=abc, so each search starts at the last value.
-	for offset := 0; ; {
+	// One assignment may hold another, as in --env=TOKEN=abc, so a search goes on inside a harmless value.
+	for offset, searches := 0, 0; searches < 1000; searches++ {
 		m := assignment().FindStringSubmatchIndex(value[offset:])
 		if m == nil {
 			break
 		}
-		if plausible(value[offset+m[2]:offset+m[3]], value[offset+m[4]:offset+m[5]]) {
-			add(offset+m[4], offset+m[5])
+		if m = m[2:]; m[0] < 0 {
+			m = m[4:]
 		}
-		offset += m[4]
+		rest := value[offset:]
+		if plausible(rest[m[0]:m[1]], rest[m[2]:m[3]]) {
+			add(offset+m[2], offset+m[3])
+		}
+		offset += m[2]
 	}
-	for _, m := range knownToken().FindAllStringIndex(value, -1) {
-		add(m[0], m[1])
-	}
+	groups(knownToken())
 	for _, m := range longWord().FindAllStringIndex(value, -1) {
-		if isRandom(value[m[0]:m[1]]) {
+		// A digest has one case, and a long name has few digits.
+		if word := value[m[0]:m[1]]; len(strings.FieldsFunc(word, unicode.IsLetter)) >= 3 && word != strings.ToLower(word) && word != strings.ToUpper(word) {
 			add(m[0], m[1])
 		}
 	}
@@ -86,6 +130,19 @@ func Mask(name, value string) string {
 	return value
 }
 
+// MaskSource is [Mask] for a line of HCL, which may be broken. A part of a
+// name is enough there: the name may be the very thing that is misspelt.
+func MaskSource(line string) string {
+	return Mask("", sourceLine().ReplaceAllStringFunc(line, func(match string) string {
+		parts := sourceLine().FindStringSubmatch(match)
+		root, _, isReference := strings.Cut(parts[2], ".")
+		if strings.Contains(match, "${") || isReference && slices.Contains([]string{"credential", "var", "local", "each"}, root) {
+			return match
+		}
+		return parts[1] + Masked
+	}))
+}
+
 // FlagOf returns the flag that args[i] is the value of, if any.
 func FlagOf[S ~string](args []S, i int) string {
 	if i > 0 && strings.HasPrefix(string(args[i-1]), "-") && !strings.Contains(string(args[i-1]), "=") {
@@ -93,24 +150,3 @@ func FlagOf[S ~string](args []S, i int) string {
 	}
 	return ""
 }
-
-// plausible rules out what a secret-sounding name often holds instead: a
-// switch, a mode, a path or a URL. Only a password may be a plain word.
-func plausible(name, value string) bool {
-	const shortest, longestWord = 6, 11
-	isPath := strings.Contains(value, "://") || strings.HasSuffix(value, ".json") || strings.HasSuffix(value, ".pem") ||
-		slices.ContainsFunc([]string{"/", "./", "../", "~", "-"}, func(p string) bool { return strings.HasPrefix(value, p) })
-	if !LooksNamed(name) || isPath || slices.Contains([]string{"", "true", "false", "yes", "no", "0", "1", "none", "oauth2"}, strings.ToLower(value)) {
-		return false
-	}
-	isWord := len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	return len(value) >= shortest && !isWord || strings.Contains(strings.ToLower(name), "pass")
-}
-
-// isRandom tells a generated key from a digest, which has one case, and from a long name, which has few digits.
-func isRandom(word string) bool {
-	digits := len(strings.FieldsFunc(word, unicode.IsLetter))
-	return digits >= 3 && word != strings.ToLower(word) && word != strings.ToUpper(word)
-}
-
-func isReference(s string) bool { return strings.Contains(s, "${") || s == Masked }

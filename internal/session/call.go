@@ -23,6 +23,7 @@ type Call struct {
 // ctx must come to an end: that is what frees an HTTP response stream.
 func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, err error) {
 	x := s.exchange()
+	x.once = true
 	if s.opts.Endpoint != nil && s.stateless() {
 		x.headers = http.Header{"Mcp-Name": {schema.EncodeHeader(c.Tool)}}
 		for name, value := range c.Headers {

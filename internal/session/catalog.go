@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -140,7 +141,7 @@ func file(catalog *state.Catalog, kind state.Kind, entries []entry) {
 	for _, e := range entries {
 		m := state.Malformed{Kind: kind}
 		if len(e.names) > 0 {
-			m.Name = e.names[0]
+			m.Name = strings.ToValidUTF8(e.names[0], "\ufffd") // as the lock would write it
 		}
 		switch {
 		case e.fault != "":

@@ -10,6 +10,9 @@ import (
 	"mime"
 	"net/http"
 	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -26,6 +29,20 @@ const (
 type guard struct {
 	session *Session
 	next    http.RoundTripper
+	moved   sync.Map // a URL that redirected, to where it led
+}
+
+// redirect follows no redirect that turns a POST into a GET or sends a call twice.
+// It remembers those of the handshake, so that calls go straight there.
+func (g *guard) redirect(next *http.Request, via []*http.Request) error {
+	x, _ := next.Context().Value(exchangeKey{}).(*exchange)
+	if next.Method != via[0].Method || len(via) > 3 || x != nil && x.once {
+		return fmt.Errorf("the server redirects (HTTP %d) instead of answering; set url to its final address", next.Response.StatusCode)
+	}
+	if oauth.SameOrigin(next.URL, via[0].URL) {
+		g.moved.Store(via[0].URL.String(), next.URL)
+	}
+	return nil
 }
 
 func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -45,6 +62,9 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		x = g.session.exchange()
 	}
 	request = request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }}))
+	if final, ok := g.moved.Load(request.URL.String()); ok {
+		request.URL = final.(*url.URL)
+	}
 	maps.Copy(request.Header, endpoint.Headers)
 	maps.Copy(request.Header, x.headers)
 	if x.version != "" {
@@ -60,7 +80,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		g.session.opts.Trace(fmt.Sprintf("< HTTP %d to %s", response.StatusCode, request.Method))
 	}
 	if isEventStream(response) && response.StatusCode < http.StatusBadRequest {
-		response.Body = &eventLimit{ReadCloser: response.Body, fail: g.session.fail}
+		response.Body = newEvents(response.Body, g.session.fail)
 		return response, nil
 	}
 
@@ -74,6 +94,10 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, errTooLarge
 	case response.StatusCode >= http.StatusBadRequest:
 		return nil, g.refusal(request, response.StatusCode, body)
+	case response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !endpoint.SSE:
+		if _, err := decodeBody(body); err != nil {
+			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
+		}
 	}
 	whole := *response
 	whole.Body = io.NopCloser(bytes.NewReader(body))
@@ -88,7 +112,8 @@ func isEventStream(response *http.Response) bool {
 // A statusError is an HTTP status of 400 or more.
 type statusError struct {
 	code   int
-	rpc    error // an *RPCError, if the body held one
+	rpc    error  // an *RPCError, if the body held one
+	reason string // else the body, if it is short and not a page
 	hint   string
 	unread bool // the status shows that the request was not acted on
 }
@@ -99,6 +124,8 @@ func (e *statusError) Error() string {
 	message := fmt.Sprintf("HTTP %d %s", e.code, http.StatusText(e.code))
 	if e.rpc != nil {
 		message += ": " + e.rpc.Error()
+	} else if e.reason != "" {
+		message += ": " + e.reason
 	}
 	if e.hint != "" {
 		message += "\n" + e.hint
@@ -116,6 +143,8 @@ func (g *guard) refusal(request *http.Request, code int, body []byte) error {
 	message, _ := decode(bytes.TrimSpace(body)) // many bodies are not JSON-RPC
 	if response, ok := message.(*jsonrpc.Response); ok {
 		e.rpc = g.session.answerError(response.Error)
+	} else if text := string(bytes.TrimSpace(body)); len(text) < 500 && !strings.HasPrefix(text, "<") {
+		e.reason = quote(g.session.opts.Secrets, text)
 	}
 	inSession := request.Header.Get(headerSession) != ""
 	switch {
@@ -142,30 +171,4 @@ func isMethodNotFound(err error) bool {
 func isInvalidParams(err error) bool {
 	rpc, ok := errors.AsType[*RPCError](err)
 	return ok && rpc.InvalidParams()
-}
-
-// An eventLimit ends the session when one event of a stream is too large.
-type eventLimit struct {
-	io.ReadCloser
-	fail        func(error)
-	event, line int // bytes so far
-}
-
-func (l *eventLimit) Read(p []byte) (int, error) {
-	n, err := l.ReadCloser.Read(p)
-	for piece := range bytes.Lines(p[:n]) {
-		l.event, l.line = l.event+len(piece), l.line+len(piece)
-		if piece[len(piece)-1] != '\n' {
-			break
-		}
-		if l.line <= len("\r\n") {
-			l.event = 0
-		}
-		l.line = 0
-	}
-	if l.event > MaxMessage {
-		l.fail(errTooLarge)
-		return 0, errTooLarge
-	}
-	return n, err
 }

@@ -59,22 +59,34 @@ func (s *Session) stateless() bool { return s.greeting.Load().version >= firstSt
 
 // Connect reaches a server and shakes hands, in whichever revision it speaks.
 func Connect(ctx context.Context, opts *Options) (*Session, error) {
-	ctx, cancel := withTimeout(ctx, opts.Timeout)
-	defer cancel()
-	for probe := true; ; probe = false {
-		s, err := open(ctx, opts)
-		if err != nil {
-			return nil, opts.Secrets.Error(err)
+	s, again, err := attempt(ctx, opts, opts.Timeout, true)
+	if again && ctx.Err() == nil {
+		// The likelier handshake gets the whole timeout, and the other a probe's share.
+		limit := opts.Timeout
+		if opts.LastProtocol() != "" {
+			limit = opts.probeLimit()
 		}
-		again, err := s.shakeHands(ctx, probe)
-		if err == nil {
-			return s, nil
-		}
-		err = s.explain(err)
-		if s.Close(); !again || ctx.Err() != nil {
-			return nil, err
+		var second error
+		if s, _, second = attempt(ctx, opts, limit, false); second == nil || limit == opts.Timeout {
+			err = second
 		}
 	}
+	return s, err
+}
+
+func (o *Options) probeLimit() time.Duration { return min(probeTimeout, o.Timeout/2) }
+
+func attempt(ctx context.Context, opts *Options, limit time.Duration, probe bool) (s *Session, again bool, err error) {
+	ctx, cancel := withTimeout(ctx, limit)
+	defer cancel()
+	if s, err = open(ctx, opts); err != nil {
+		return nil, false, opts.Secrets.Error(err)
+	}
+	if again, err = s.shakeHands(ctx, probe); err != nil {
+		defer s.Close()
+		return nil, again, s.explain(err)
+	}
+	return s, false, nil
 }
 
 // shakeHands tries the likelier kind of handshake, then the other. It asks to go
@@ -86,7 +98,8 @@ func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err e
 	case pinned != "" || s.opts.Endpoint != nil && s.opts.Endpoint.SSE:
 		return false, s.initialize(ctx)
 	}
-	if last := s.opts.LastProtocol(); !probe || last != "" && last < firstStateless {
+	last := s.opts.LastProtocol()
+	if !probe || last != "" && last < firstStateless {
 		if err = s.initialize(ctx); declined(err) && s.discover(ctx) == nil {
 			return false, nil
 		}
@@ -94,16 +107,17 @@ func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err e
 	}
 
 	probeCtx := ctx
-	if s.opts.LastProtocol() == "" {
+	if last == "" {
 		var cancel context.CancelFunc
-		probeCtx, cancel = withTimeout(ctx, min(probeTimeout, s.opts.Timeout/2))
+		probeCtx, cancel = withTimeout(ctx, s.opts.probeLimit())
 		defer cancel()
 	}
-	if err = s.discover(probeCtx); declined(err) {
+	err = s.discover(probeCtx)
+	_, ignored := errors.AsType[*timeoutError](err)
+	if declined(err) {
 		err = s.initialize(ctx)
 	}
-	_, timedOut := errors.AsType[*timeoutError](err)
-	return timedOut || errors.Is(err, errExited), err
+	return ignored || errors.Is(err, errExited), err
 }
 
 var errNoCommonRevision = errors.New("the server speaks no protocol revision that mcpctl does")

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -51,7 +52,8 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	if endpoint.OAuth != nil {
 		next = endpoint.OAuth.RoundTripper(r.base)
 	}
-	r.client = &http.Client{Transport: &guard{s, next}, CheckRedirect: keepMethod}
+	g := &guard{session: s, next: next}
+	r.client = &http.Client{Transport: g, CheckRedirect: g.redirect}
 
 	// The guard enforces the limit, and can name it.
 	const unreached = 2 * MaxMessage
@@ -81,32 +83,19 @@ func (e *Endpoint) Transport() *http.Transport {
 	}
 }
 
-// keepMethod follows only the redirects that do not turn a POST into a GET.
-func keepMethod(next *http.Request, via []*http.Request) error {
-	if next.Method != via[0].Method || len(via) > 3 {
-		return fmt.Errorf("the server redirects (%s) instead of answering; set url to its final address", next.Response.Status)
-	}
-	return nil
-}
-
 func (r *remote) Close() {
 	_ = r.conn.Close() // the server forgets a session by itself in time
 	r.base.CloseIdleConnections()
 }
 
 func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
-	for {
-		message, err := r.conn.Read(ctx)
-		switch {
-		case err == nil:
-			return message, nil
-		case errors.Is(err, io.EOF):
-			return nil, errors.New("the server closed the event stream")
-		case !r.session.opts.Endpoint.SSE || ctx.Err() != nil:
-			return nil, r.cause(err)
-		}
-		// The SSE transport takes every event for a message, even "event: ping".
+	message, err := r.conn.Read(ctx)
+	if errors.Is(err, io.EOF) {
+		return nil, errors.New("the server closed the event stream")
+	} else if err != nil {
+		return nil, r.cause(err)
 	}
+	return message, nil
 }
 
 func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
@@ -129,6 +118,8 @@ func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange
 func (r *remote) cause(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
+	} else if strings.Contains(err.Error(), "unmarshaling") {
+		err = errors.New("the server sent a message that is not valid JSON-RPC")
 	} else {
 		err = errors.New(quote(r.session.opts.Secrets, err.Error()))
 	}

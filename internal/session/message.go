@@ -3,6 +3,7 @@ package session
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -67,4 +68,13 @@ func encode(message jsonrpc.Message) []byte {
 		text = append(append(text, `,"params":`...), request.Params...)
 	}
 	return append(text, '}')
+}
+
+// decodeBody is decode for HTTP, where all that is sent must be a message.
+func decodeBody(body []byte) (jsonrpc.Message, error) {
+	message, err := decode(bytes.TrimSpace(body))
+	if message == nil && err == nil {
+		err = errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+	}
+	return message, err
 }

@@ -34,6 +34,7 @@ type transport interface {
 type exchange struct {
 	version  string      // of the protocol
 	headers  http.Header // over HTTP only
+	once     bool        // it is a call, which may act
 	sent     atomic.Bool
 	answer   chan *jsonrpc.Response
 	progress chan []byte
@@ -146,7 +147,7 @@ func (s *Session) request(ctx context.Context, method string, members []byte, x 
 	if ctx.Err() == nil {
 		return nil, err
 	}
-	if method == methodCall && x.sent.Load() {
+	if x.once && x.sent.Load() {
 		s.cancel(n)
 	}
 	if s.strays.Load() {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/proc"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
 var errExited = errors.New("the server exited")
@@ -41,9 +43,11 @@ func (c *child) Close() { c.process.Stop() }
 
 func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		line, err := c.readLine()
-		if err != nil {
+		line, err := readLine(c.lines, MaxMessage)
+		if errors.Is(err, errTooLarge) {
 			return nil, err
+		} else if err != nil && !bytes.HasSuffix(line, []byte("}")) {
+			return nil, errExited
 		}
 		if message, err := decode(line); message != nil || err != nil {
 			return message, err
@@ -51,43 +55,35 @@ func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-func (c *child) readLine() ([]byte, error) {
-	var chunks [][]byte
-	for size := 0; ; {
-		chunk, err := c.lines.ReadSlice('\n')
-		if size += len(chunk); size > MaxMessage {
-			return nil, errTooLarge
-		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			chunks = append(chunks, bytes.Clone(chunk))
-		case err == nil || bytes.HasSuffix(chunk, []byte("}")):
-			return bytes.Join(append(chunks, chunk), nil), nil
-		default:
-			return nil, errExited
-		}
-	}
-}
-
 func (c *child) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
 	select {
 	case c.writing <- struct{}{}:
-		defer func() { <-c.writing }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	// A child that has stopped reading blocks the write, and half a message cannot be taken back.
-	written := make(chan struct{})
-	defer close(written)
-	defer context.AfterFunc(ctx, func() {
-		select {
-		case <-written:
-		case <-time.After(50 * time.Millisecond):
-			_ = c.process.Stdin.Close()
+	// A child that is not reading blocks the write. Where pipes have no deadline, closing is the way out.
+	stdin, interrupted := c.process.Stdin, make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		if stdin.SetWriteDeadline(time.Now()) != nil {
+			_ = stdin.Close()
 		}
-	})()
-	n, err := c.process.Stdin.Write(append(encode(message), '\n'))
-	if x.sent.Store(n > 0); err != nil {
+	})
+	line := append(encode(message), '\n')
+	n, err := stdin.Write(line)
+	if x.sent.Store(n > 0); !stop() {
+		<-interrupted
+		_ = stdin.SetWriteDeadline(time.Time{})
+	}
+	timedOut := errors.Is(err, os.ErrDeadlineExceeded)
+	if timedOut && n > 0 {
+		// Half a message cannot be taken back, and other calls still need the pipe.
+		rescue.Then(func() error { _, err := stdin.Write(line[n:]); return err }, func(error) { <-c.writing })
+		return context.Cause(ctx)
+	}
+	if <-c.writing; timedOut {
+		return context.Cause(ctx)
+	} else if err != nil {
 		return errExited
 	}
 	return nil

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"net/http"
 
@@ -44,12 +42,12 @@ func (r *remote) listen(ctx context.Context) {
 		return
 	}
 	defer response.Body.Close()
-	lines := bufio.NewScanner(response.Body)
-	for lines.Buffer(nil, MaxMessage); lines.Scan(); {
-		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok {
-			if message, _ := decode(bytes.Clone(data)); message != nil {
-				r.session.dispatch(message)
-			}
+	for stream, ok := response.Body.(*events); ok; {
+		_, message, err := stream.next()
+		if err != nil {
+			return
+		} else if message != nil {
+			r.session.dispatch(message)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package stream adapts the standard streams, which can be neither interrupted nor closed.
+// Package stream adapts the standard streams, which cannot be interrupted.
 package stream
 
 import (
@@ -22,10 +22,3 @@ func Interruptible(ctx context.Context, r io.Reader) io.ReadCloser {
 	})
 	return out
 }
-
-// NopCloser is [io.NopCloser] for a writer.
-func NopCloser(w io.Writer) io.WriteCloser { return nopCloser{w} }
-
-type nopCloser struct{ io.Writer }
-
-func (nopCloser) Close() error { return nil }

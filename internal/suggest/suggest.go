@@ -11,11 +11,14 @@ import (
 
 // Hint returns ` Did you mean "x"?` for the closest of names, or "" if none is close.
 func Hint[S ~string](given string, names iter.Seq[S]) string {
+	const longest = 200 // the distance costs the square of this
 	best, bestDistance := "", min(3, len(given)/2+1)
-	params := levenshtein.NewParams().MaxCost(bestDistance + 1)
 	for s := range names {
 		name := string(s)
-		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(name), params)
+		if max(len(name)-len(given), len(given)-len(name)) > bestDistance || len(name) > longest {
+			continue
+		}
+		distance := levenshtein.Distance(strings.ToLower(given), strings.ToLower(name), nil)
 		if name != given && (distance < bestDistance || distance == bestDistance && best != "" && name < best) {
 			best, bestDistance = name, distance
 		}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -50,12 +51,23 @@ func (l Location) LoadBase(ctx context.Context, operand string, trust []string) 
 			break
 		}
 	}
-	if err != nil {
+	if err != nil && strings.HasSuffix(operand, ".json") {
+		return nil, fmt.Errorf("cannot read the base: %w", err)
+	} else if err != nil {
 		refspec := fmt.Sprintf("%s:refs/remotes/origin/%[1]s", branch)
 		if len(branch) >= 40 && strings.Trim(branch, "0123456789abcdef") == "" {
 			refspec = branch
 		}
 		return nil, fmt.Errorf("cannot read the base: %w\nFetch it with \"git fetch --depth=1 origin %s\", or opt out with --base none", err, refspec)
+	}
+	if commit == "" {
+		// A file does not tell which other files the branch changes. The repository, if there is one, may.
+		targets, _ := pipelineBase()
+		for _, revision := range append(targets, "refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "HEAD") {
+			if commit == "" {
+				commit, _ = l.commit(ctx, revision)
+			}
+		}
 	}
 	if commit != "" {
 		b.others, err = l.otherChanges(ctx, commit)
@@ -125,6 +137,10 @@ func (b *Base) hold(address string, launch *state.Launch, pinned state.Pins) (pl
 	}
 
 	// The digest takes in all that the branch controls, so trust ends with the next push.
+	// An exact version in the launch already says which release runs, before it is locked and after.
+	if npx := launcher.Pinned(launch.Stdio); npx != nil && npx.Exact() != "" {
+		pinned.Package = state.Package{}
+	}
 	covered := []state.Definition{exact.Marshal(address), exact.Marshal(launch), exact.Marshal(pinned)}
 	if launch.Stdio != nil {
 		covered = append(covered, exact.Marshal(b.others))
@@ -173,7 +189,7 @@ func (w *Workspace) screen(p *Proposal, prior *state.Lock, opts Options) {
 		}
 		var pinned state.Pins
 		var err error
-		if pinned.Files, err = pins.Files(w.Config.Dir, declared.Launch.Stdio); err != nil {
+		if pinned.Files, err = pins.Files(w.Config.Dir, declared.Launch.Stdio); err != nil && !errors.Is(err, pins.ErrNoMatch) {
 			p.Errors = append(p.Errors, plan.Failure{Server: address, Message: err.Error()})
 			continue
 		}

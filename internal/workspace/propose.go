@@ -5,11 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
-	"golang.org/x/sync/semaphore"
-
-	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -39,11 +35,14 @@ type Proposal struct {
 	ConfigDigest string       `json:"config_digest"`
 	Targets      plan.Targets `json:"targets,omitzero"`
 	Refreshed    bool         `json:"refreshed"`
+	Upgraded     bool         `json:"upgraded,omitzero"`
 
 	Held    []plan.Held              `json:"held,omitempty"`
 	Errors  []plan.Failure           `json:"errors,omitempty"`
 	Skipped []string                 `json:"skipped,omitempty"`
 	Latest  map[string]state.Package `json:"latest,omitempty"`
+	// Incomplete has the servers whose drift is shown but cannot be applied.
+	Incomplete []plan.Failure `json:"incomplete,omitempty"`
 
 	// Sources and LockPath have paths from the repository's root.
 	Sources  map[string]state.Source `json:"sources,omitempty"`
@@ -107,7 +106,7 @@ func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error
 
 // propose calls locked as late as it can, so that servers start while the lock is read.
 func (w *Workspace) propose(ctx context.Context, opts Options, locked func() (*state.Lock, error)) (*Proposal, map[string]state.Observation, error) {
-	p := &Proposal{ConfigDigest: w.Config.Digest(), Targets: opts.Targets, Refreshed: opts.Refresh}
+	p := &Proposal{ConfigDigest: w.Config.Digest(), Targets: opts.Targets, Refreshed: opts.Refresh, Upgraded: opts.Upgrade, Latest: make(map[string]state.Package)}
 	p.Sources, p.LockPath = w.Sources(w.Config)
 	if opts.Base != nil {
 		prior, err := locked()
@@ -142,61 +141,4 @@ func (p *Proposal) isHeld(address string) bool {
 
 func (p *Proposal) hasFailed(address string) bool {
 	return slices.ContainsFunc(p.Errors, func(f plan.Failure) bool { return f.Server == address })
-}
-
-func (w *Workspace) observe(ctx context.Context, p *Proposal, addresses []string, opts Options, locked func() (*state.Lock, error)) (map[string]state.Observation, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	parallelism := cmp.Or(opts.Parallelism, DefaultParallelism)
-	places, children := semaphore.NewWeighted(int64(parallelism)), semaphore.NewWeighted(mcpclient.DefaultMaxChildren)
-
-	var mu sync.Mutex
-	observed := make(map[string]state.Observation)
-	finished := 0
-	progress := func() {
-		if opts.Progress != nil && len(addresses) > 0 {
-			opts.Progress(finished, len(addresses))
-		}
-	}
-	progress()
-	err := rescue.Each(addresses, len(addresses), func(_ int, address string) error {
-		// A child waits for its own kind first, so that it keeps no HTTP server waiting.
-		needed := []*semaphore.Weighted{children, places}
-		if w.Config.Servers[address].Launch.Stdio == nil {
-			needed = needed[1:]
-		}
-		for _, place := range needed {
-			if err := place.Acquire(ctx, 1); err != nil {
-				return err
-			}
-			defer place.Release(1)
-		}
-		o, err := mcpclient.Observe(ctx, w.Config, address, &mcpclient.ObserveOptions{Options: opts.Options, Upgrade: opts.Upgrade, Locked: func() *state.Server {
-			lock, err := locked()
-			if err != nil {
-				cancel(err)
-				return nil
-			}
-			return lock.Servers[address]
-		}})
-
-		mu.Lock()
-		defer mu.Unlock()
-		finished++
-		progress()
-		if err != nil {
-			p.Errors = append(p.Errors, plan.Failure{Server: address, Message: err.Error()})
-		} else {
-			observed[address] = o
-		}
-		if !o.Latest.IsZero() {
-			if p.Latest == nil {
-				p.Latest = make(map[string]state.Package)
-			}
-			p.Latest[address] = o.Latest
-		}
-		return nil
-	})
-	slices.SortFunc(p.Errors, func(a, b plan.Failure) int { return cmp.Compare(a.Server, b.Server) })
-	return observed, cmp.Or(context.Cause(ctx), err)
 }

@@ -109,12 +109,18 @@ func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) e
 
 	// If nothing has moved, then a plan that starts from the next lock is empty.
 	opts.Refresh = opts.Refresh && saved.Refreshed
-	opts.Targets, opts.Upgrade, opts.Changed = saved.Targets, false, false
+	if opts.Targets, opts.Upgrade, opts.Changed = saved.Targets, saved.Upgraded, false; opts.Base != nil {
+		// From where the plan started, so that the digest that was trusted for it still holds.
+		if w.screen(saved, saved.Prior, opts); len(saved.Held)+len(saved.Errors) > 0 {
+			return nil
+		}
+	}
+	opts.Base, opts.Upgrade = nil, false
 	again, _, err := w.propose(ctx, opts, func() (*state.Lock, error) { return saved.Next, nil })
 	if err != nil {
 		return err
 	}
-	saved.Held, saved.Errors = again.Held, again.Errors
+	saved.Errors = again.Errors
 	if changes := plan.Diff(saved.Next, again.Next).Changes; len(changes) > 0 {
 		return stale("server " + changes[0].Server)
 	}

@@ -1,0 +1,91 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf16"
+)
+
+// A known secret, with the ways in which a server or a library is likely to write it.
+type known struct {
+	value, reference string
+	distinctive      bool
+
+	encoded []string // as a whole, longest first
+	anchor  string   // a run of it that no escaping touches
+	escaped func() *regexp.Regexp
+}
+
+func newKnown(value, reference string, distinctive bool) *known {
+	k := &known{value: value, reference: reference, distinctive: distinctive}
+	digits := hex.EncodeToString([]byte(value))
+	k.encoded = slices.Concat([]string{digits, strings.ToUpper(digits)}, base64Forms(value), base64Forms(url.QueryEscape(value)))
+	slices.SortStableFunc(k.encoded, func(a, b string) int { return len(b) - len(a) })
+
+	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
+		if len(run) > len(k.anchor) {
+			k.anchor = run
+		}
+	}
+	k.escaped = sync.OnceValue(func() *regexp.Regexp {
+		// The reference stands for itself, which makes it harmless to redact twice.
+		pattern := regexp.QuoteMeta(reference) + "|"
+		for _, r := range value {
+			pattern += spellings(r)
+		}
+		return regexp.MustCompile(pattern)
+	})
+	return k
+}
+
+func (k *known) replace(s string) string {
+	for _, form := range k.encoded {
+		s = strings.ReplaceAll(s, form, k.reference)
+	}
+	if !strings.Contains(s, k.anchor) {
+		return s
+	}
+	return k.escaped().ReplaceAllLiteralString(s, k.reference)
+}
+
+func isAlphanumeric(r rune) bool {
+	return r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+// spellings matches one character as it is, or escaped once or twice for a URL,
+// JSON or HTML. Each library has its own idea of which characters need that.
+func spellings(r rune) string {
+	if isAlphanumeric(r) {
+		return string(r)
+	}
+	var percent, unicode string
+	for _, b := range []byte(string(r)) {
+		percent += fmt.Sprintf("%%(?:25)?%02x", b)
+	}
+	for _, unit := range utf16.AppendRune(nil, r) {
+		unicode += fmt.Sprintf(`\\+u%04x`, unit)
+	}
+	named := map[rune]string{'"': "|&quot;", '&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '\'': "|&apos;", ' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`}
+	return fmt.Sprintf(`(?:(?i:%s|%s|&#0*%d;|&#x0*%[3]x;%s)|\\*%s)`, percent, unicode, r, named[r], regexp.QuoteMeta(string(r)))
+}
+
+func base64Forms(value string) (forms []string) {
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
+		forms = append(forms, encoding.EncodeToString([]byte(value)))
+		// Inside a longer text, such as "user:password", base64 has three alignments.
+		for offset := range min(3, len(value)) {
+			aligned := value[offset:]
+			if aligned = aligned[:len(aligned)/3*3]; len(aligned) >= 6 {
+				forms = append(forms, encoding.EncodeToString([]byte(aligned)))
+			}
+		}
+	}
+	slices.Sort(forms)
+	return slices.Compact(forms)
+}
