@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -13,6 +14,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/session"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const mayHaveRun = "The call was sent once and may have run."
@@ -75,6 +77,7 @@ func (c *Client) send(ctx context.Context, conn *connection, a *approval, argume
 	defer cancel()
 	raw, sent, err := conn.Call(ctx, session.Call{
 		Tool: a.Name, Arguments: exact.Compact(arguments.Raw), Headers: a.headerValues(arguments), Progress: conn.progress(ctx),
+		Mutates: slices.ContainsFunc(a.Policy.Effects, state.Effect.Mutates),
 	})
 	rpc, _ := errors.AsType[*session.RPCError](err)
 	switch {

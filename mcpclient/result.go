@@ -20,13 +20,12 @@ type Result struct {
 
 // Texts returns the text of each text block of the content.
 func (r *Result) Texts() []string {
-	members, _ := exact.Members(r.Raw)
 	var texts []string
-	_ = exact.Read(members["content"], func(reader *exact.Reader) error { // no array, no text
+	_ = exact.Read(exact.Lookup(r.Raw, "content"), func(reader *exact.Reader) error { // no array, no text
 		_, err := reader.Array(func() error {
 			block, err := reader.Value()
-			if fields, _ := exact.Members(block); exact.Text(fields["type"]) == "text" {
-				texts = append(texts, exact.Text(fields["text"]))
+			if exact.Text(exact.Lookup(block, "type")) == "text" {
+				texts = append(texts, exact.Text(exact.Lookup(block, "text")))
 			}
 			return err
 		})
@@ -43,8 +42,7 @@ func (r *Result) FirstText() string { return append(r.Texts(), "")[0] }
 
 // Structured returns the structured content, or nil if there is none.
 func (r *Result) Structured() json.RawMessage {
-	members, _ := exact.Members(r.Raw)
-	return members["structuredContent"]
+	return exact.Lookup(r.Raw, "structuredContent")
 }
 
 // Progress is a tool's report on a call that is under way.

@@ -196,8 +196,10 @@ func outputRule(d schema.Difference) Rule {
 	switch {
 	case isField && d.Before == nil:
 		return outputFieldAdded
-	case isField || d.Subject == schema.Renamed:
+	case isField:
 		return outputFieldRemoved
+	case d.Subject == schema.Renamed:
+		return outputFieldRenamed
 	case d.Direction&schema.Wider != 0:
 		return outputWidened
 	}

@@ -40,15 +40,12 @@ func Diff(prior, next *state.Lock) *Plan {
 
 	changes, findings := make([]Change, len(items)), make([][]Finding, len(items))
 	batches := slices.Collect(slices.Chunk(items, batchSize))
-	err := rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
+	rescue.Resume(rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
 		for i, it := range batch {
 			changes[b*batchSize+i], findings[b*batchSize+i] = it.change(old, now)
 		}
 		return nil
-	})
-	if err != nil {
-		panic(err) // on the caller's goroutine, where it can be recovered
-	}
+	}))
 	p.Changes, p.Findings = append(p.Changes, changes...), append(p.Findings, slices.Concat(findings...)...)
 	p.rank()
 	return p
@@ -86,7 +83,7 @@ func (p *Plan) rank() {
 	}
 	for i := range p.Changes {
 		c := &p.Changes[i]
-		slices.SortStableFunc(c.Details, func(a, b Detail) int { return Urgency(b.Risk, b.Breaking) - Urgency(a.Risk, a.Breaking) })
+		slices.SortStableFunc(c.Details, func(a, b Detail) int { return b.Urgency() - a.Urgency() })
 		c.Risk = max(c.Details[0].Risk, worst[subject{c.Server, c.Kind, c.Name}])
 		c.Breaking = slices.ContainsFunc(c.Details, func(d Detail) bool { return d.Breaking })
 	}
@@ -97,16 +94,22 @@ func (p *Plan) rank() {
 }
 
 // Urgency orders what is to be read first: by risk, and at one risk what is breaking.
-func Urgency(risk Risk, breaking bool) int {
-	if breaking {
-		return 2*int(risk) + 1
+// Of that, a changed default leads, because it gives no error.
+func (d Detail) Urgency() int {
+	urgency := d.Risk.Urgency()
+	if d.Breaking {
+		urgency++
 	}
-	return 2 * int(risk)
+	if d.Rule == defaultChanged.ID {
+		urgency++
+	}
+	return urgency
 }
 
-func (c *Change) urgency() int {
-	return max(Urgency(c.Risk, false), Urgency(c.Details[0].Risk, c.Details[0].Breaking))
-}
+// Urgency is the least that a detail of this risk has.
+func (r Risk) Urgency() int { return 3 * int(r) }
+
+func (c *Change) urgency() int { return max(c.Risk.Urgency(), c.Details[0].Urgency()) }
 
 // A Section is a part of the reading order.
 type Section int

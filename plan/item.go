@@ -3,6 +3,7 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
@@ -93,7 +94,9 @@ func (it item) change(old, now *inspector) (Change, []Finding) {
 		return c, nil
 	}
 	// Compiling is the costly check, and rewording cannot break a schema.
-	schemas := slices.ContainsFunc(c.Details, func(d Detail) bool { return d.Rule != textChanged.ID })
+	schemas := slices.ContainsFunc(c.Details, func(d Detail) bool {
+		return d.Rule != textChanged.ID && (d.Path == "" || strings.Contains(d.Path, "Schema"))
+	})
 	return c, brought(now.item(it.address, it.kind, it.name, after, schemas), func() []Finding {
 		if before == nil || c.Allowed && !wasAllowed {
 			return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -41,6 +42,12 @@ func Propose(config *state.Config, prior *state.Lock, observed map[string]state.
 
 // proposeServer returns locked itself if nothing has drifted.
 func proposeServer(declared *state.Declared, locked *state.Server, o state.Observation) *state.Server {
+	// Equal definitions have equal policies, so these need not wait for the comparison.
+	var policies map[string]state.Policy
+	worked := rescue.Go(func() error {
+		policies = declared.Rules.Policies(o.Catalog.Tools)
+		return nil
+	})
 	next := &state.Server{Launch: declared.Launch, Pins: o.Pins, Options: declared.Options, Rules: declared.Rules, Catalog: o.Catalog}
 	if !declared.Options.PinResources {
 		next.Catalog.Resources = nil
@@ -61,7 +68,8 @@ func proposeServer(declared *state.Declared, locked *state.Server, o state.Obser
 	if state.Equal(state.KindInfo, locked.Catalog.Info, o.Catalog.Info) {
 		next.Catalog.Info = locked.Catalog.Info
 	}
-	next.Policies = declared.Rules.Policies(next.Catalog.Tools)
+	rescue.Resume(<-worked)
+	next.Policies = policies
 
 	if same && declared.Matches(locked) && next.Pins.Equal(locked.Pins) && maps.EqualFunc(next.Policies, locked.Policies, state.Policy.Equal) &&
 		slices.Equal(next.Catalog.Malformed, locked.Catalog.Malformed) && exact.Equal(versionless(next.Catalog.Info), versionless(locked.Catalog.Info)) {

@@ -15,6 +15,9 @@ func Equal(kind Kind, a, b Definition) bool {
 	if len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) || exact.SameText(a, b) {
 		return true
 	}
+	if !exact.SameStrings(a, b) {
+		return false
+	}
 	x, y := canonical(kind, a), canonical(kind, b)
 	return x != nil && bytes.Equal(x, y)
 }

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"bytes"
-
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
@@ -22,16 +20,11 @@ func (h Hint) False() bool { return h == "false" }
 
 // Hints returns the annotations of a tool.
 func (d Definition) Hints() Hints {
-	// Most tools of a large catalog are not parsed for anything else.
-	if !bytes.Contains(d, []byte("Hint")) && !bytes.Contains(d, []byte(`\u`)) {
-		return Hints{}
-	}
-	members, _ := exact.Members(d) // what cannot be read claims nothing
-	annotations, _ := exact.Members(members["annotations"])
+	annotations := exact.Lookup(d, "annotations")
 	return Hints{
-		ReadOnly:    Hint(annotations["readOnlyHint"]),
-		Destructive: Hint(annotations["destructiveHint"]),
-		OpenWorld:   Hint(annotations["openWorldHint"]),
+		ReadOnly:    Hint(exact.Lookup(annotations, "readOnlyHint")),
+		Destructive: Hint(exact.Lookup(annotations, "destructiveHint")),
+		OpenWorld:   Hint(exact.Lookup(annotations, "openWorldHint")),
 	}
 }
 

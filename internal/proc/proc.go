@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/rescue"
@@ -16,9 +17,10 @@ import (
 // Together these keep a child that will not exit from delaying us by a second.
 const (
 	inputGrace  = 250 * time.Millisecond // from the end of input to SIGTERM
+	idleGrace   = 4 * time.Millisecond   // the same, for a child that is idle and has nothing to save
 	signalGrace = 450 * time.Millisecond // from SIGTERM to the kill
 	drainGrace  = 100 * time.Millisecond // for output that is still in a pipe
-	poll        = 5 * time.Millisecond
+	poll        = 2 * time.Millisecond
 )
 
 // A Command says what to run. The child's environment is Env and nothing else.
@@ -38,6 +40,7 @@ type Process struct {
 	stderr  tail
 	exited  chan struct{}
 	stopped sync.Once
+	patient atomic.Bool
 }
 
 // Start runs c.
@@ -71,6 +74,9 @@ func Start(c Command) (*Process, error) {
 	return p, nil
 }
 
+// BePatient makes [Process.Stop] give the child time to save its work even if it seems idle.
+func (p *Process) BePatient() { p.patient.Store(true) }
+
 // Stop ends the child and its descendants: first the end of input, then SIGTERM,
 // so that a launcher such as "docker run" can clean up, then a kill.
 func (p *Process) Stop() {
@@ -79,10 +85,17 @@ func (p *Process) Stop() {
 			p.tree.survey()
 		}
 		_ = p.Stdin.Close()
-		p.Exit(inputGrace)
+		// Some servers only sit out a timer after the end of their input.
+		for deadline := time.Now().Add(inputGrace); time.Now().Before(deadline); {
+			if _, exited := p.Exit(idleGrace); exited || !p.patient.Load() && p.tree.idle() {
+				break
+			}
+		}
 		if p.tree.terminate() {
 			for deadline := time.Now().Add(signalGrace); p.tree.alive() && time.Now().Before(deadline); {
-				time.Sleep(poll)
+				if _, exited := p.Exit(poll); exited && p.tree.alive() {
+					time.Sleep(poll)
+				}
 			}
 		}
 		p.tree.kill()

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,7 +15,10 @@ import (
 )
 
 // A tree is the child's process group, and the groups that its descendants made.
-type tree struct{ groups []int }
+type tree struct {
+	groups  []int
+	threads []string // their folders in /proc, as of the survey
+}
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	// A session of its own also keeps the child from the terminal and its Ctrl-C.
@@ -29,9 +33,10 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 // /proc of Linux, and their parents to be alive.
 func (t *tree) survey() {
 	for queue := []int{t.groups[0]}; len(queue) > 0; queue = queue[1:] {
-		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", queue[0]))
-		for _, list := range lists {
-			children, _ := os.ReadFile(list) // the thread may have ended
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", queue[0]))
+		t.threads = append(t.threads, threads...)
+		for _, thread := range threads {
+			children, _ := os.ReadFile(thread + "/children") // the thread may have ended
 			for field := range strings.FieldsSeq(string(children)) {
 				pid, _ := strconv.Atoi(field)
 				queue = append(queue, pid)
@@ -41,6 +46,14 @@ func (t *tree) survey() {
 			}
 		}
 	}
+}
+
+// idle reports whether it is known that no thread is running or waiting for a disk.
+func (t *tree) idle() bool {
+	return t.threads != nil && !slices.ContainsFunc(t.threads, func(thread string) bool {
+		stat, _ := os.ReadFile(thread + "/stat")
+		return bytes.Contains(stat, []byte(") R ")) || bytes.Contains(stat, []byte(") D "))
+	})
 }
 
 func (t *tree) terminate() bool { return t.signal(syscall.SIGTERM) }

@@ -53,6 +53,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 
 // A job knows its members, and Windows has no SIGTERM: the end of input is the only warning.
 func (t *tree) survey()         {}
+func (t *tree) idle() bool      { return false }
 func (t *tree) terminate() bool { return false }
 func (t *tree) alive() bool     { return false }
 func (t *tree) kill()           { _ = windows.CloseHandle(t.job) }

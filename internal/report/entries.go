@@ -21,16 +21,16 @@ type entry struct {
 
 func (e *entry) urgency() (urgency int) {
 	for _, d := range e.change.Details {
-		urgency = max(urgency, plan.Urgency(d.Risk, d.Breaking))
+		urgency = max(urgency, d.Urgency())
 	}
 	for _, f := range e.findings {
-		urgency = max(urgency, plan.Urgency(f.Risk, false))
+		urgency = max(urgency, f.Risk.Urgency())
 	}
 	return urgency
 }
 
 func (e *entry) risk() (risk plan.Risk) {
-	for risk < plan.Critical && plan.Urgency(risk+1, false) <= e.urgency() {
+	for risk < plan.Critical && (risk+1).Urgency() <= e.urgency() {
 		risk++
 	}
 	return risk
@@ -127,7 +127,7 @@ func (s *share) add(member int, d plan.Detail) {
 	if len(s.members) == 0 || s.members[len(s.members)-1] != member {
 		s.members = append(s.members, member)
 	}
-	if plan.Urgency(d.Risk, d.Breaking) > plan.Urgency(s.worst.Risk, s.worst.Breaking) {
+	if d.Urgency() > s.worst.Urgency() {
 		s.worst = d
 	}
 }

@@ -68,7 +68,7 @@ func markdown(p *plan.Plan, opts Options) []byte {
 }
 
 func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
-	first := plan.Urgency(plan.Never, false)
+	first := plan.Never.Urgency()
 	add := func(heading string, rank int, write func(*printer)) {
 		blocks = append(blocks, &block{heading: heading, rank: rank, write: write})
 	}
@@ -76,7 +76,7 @@ func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
 		add("Not checked", first, func(w *printer) { w.unchecked(&plan.Plan{Held: []plan.Held{h}}) })
 	}
 	for _, e := range p.Errors {
-		add("Not checked", plan.Urgency(plan.High, true), func(w *printer) { w.unchecked(&plan.Plan{Errors: []plan.Failure{e}}) })
+		add("Not checked", plan.Critical.Urgency(), func(w *printer) { w.unchecked(&plan.Plan{Errors: []plan.Failure{e}}) })
 	}
 	var notes []string
 	for _, part := range []*plan.Plan{p, p.Approved} {
@@ -106,7 +106,7 @@ func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
 		notes = append(notes, "Skipped: "+list(p.Skipped, 200)+".")
 	}
 	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
-		add("Notes", plan.Urgency(plan.High, true), func(w *printer) { w.prose("  ", strings.Join(notes, "\n")) })
+		add("Notes", plan.Critical.Urgency(), func(w *printer) { w.prose("  ", strings.Join(notes, "\n")) })
 	}
 	return blocks
 }

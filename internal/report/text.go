@@ -169,17 +169,23 @@ func (w *printer) entry(e *entry) {
 const detailGutter = "          | "
 
 func (w *printer) detail(d plan.Detail, whole bool) {
-	gutter := "      | "
-	if action := actionOf(d); !whole {
-		gutter = detailGutter
-		w.line("      ", w.symbol(action), " ", cmp.Or(pointer(d.Path), "(all of it)"), "  ", w.tags(d.Rule, d.Risk, d.Breaking))
-	}
 	before, _ := exact.Parse(d.Before)
 	after, _ := exact.Parse(d.After)
+	isText := d.Rule == "text-changed"
+	gutter := "      | "
+	if !whole {
+		gutter = detailGutter
+		head := "      " + w.symbol(actionOf(d)) + " " + cmp.Or(pointer(d.Path), "(the whole)") + "  " + w.tags(d.Rule, d.Risk, d.Breaking)
+		if values := brief(before, after); values != "" && !isText && (w.Width == 0 || len(head)+len(values) < w.Width) {
+			w.line(head, "  ", values)
+			return
+		}
+		w.line(head)
+	}
 	switch {
 	case before == nil || after == nil:
 		w.outline(gutter, cmp.Or(after, before))
-	case before.Kind() == '"' && after.Kind() == '"' && (d.Rule == "text-changed" || len(d.Before)+len(d.After) > shortValue):
+	case before.Kind() == '"' && after.Kind() == '"' && (isText || len(d.Before)+len(d.After) > shortValue):
 		w.wordDiff(gutter, before.Text(), after.Text())
 	case len(inline(before))+len(inline(after)) <= shortValue:
 		w.wrap(gutter, inline(before)+" -> "+inline(after))

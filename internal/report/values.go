@@ -23,6 +23,22 @@ func inline(n *exact.Node) string {
 	return hidden.Escape(string(hidden.EscapeJSON(text)))
 }
 
+// brief returns a detail's values as JSON, if they are short enough to share its line.
+func brief(values ...*exact.Node) string {
+	var parts []string
+	for _, value := range values {
+		if len(value.JSON()) > 8*shortValue {
+			return ""
+		} else if value != nil {
+			parts = append(parts, inline(value))
+		}
+	}
+	if text := strings.Join(parts, " -> "); len(text) <= shortValue/2 {
+		return text
+	}
+	return ""
+}
+
 // outline writes all of a value, with less punctuation than JSON and with its prose as prose.
 func (w *printer) outline(gutter string, n *exact.Node) {
 	w.outlineAt(gutter, "", n)

@@ -71,7 +71,7 @@ func (w *printer) unchanged(words []string, afterEdit, beforeEdit bool) string {
 		if beforeEdit {
 			tail = words[len(words)-context:]
 		}
-		words = []string{strings.Join(head, ""), " … ", strings.Join(tail, "")}
+		words = []string{strings.TrimRight(strings.Join(head, ""), " "), "…", strings.TrimLeft(strings.Join(tail, ""), " ")}
 	}
 	return unmark.Replace(strings.Join(words, ""))
 }

@@ -48,3 +48,10 @@ func Each[T any](items []T, limit int, f func(i int, item T) error) error {
 	}
 	return group.Wait()
 }
+
+// Resume is for work that cannot fail: it carries a panic on in the goroutine that waited for it.
+func Resume(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

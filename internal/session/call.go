@@ -12,6 +12,7 @@ import (
 type Call struct {
 	Tool      string
 	Arguments []byte // an object, on one line
+	Mutates   bool   // so the server may have something to save when it is stopped
 	// Headers are the values of the Mcp-Param-* headers, by the rest of their names.
 	Headers map[string]string
 	// Progress, if set, gets the params of each progress notification.
@@ -24,6 +25,9 @@ type Call struct {
 func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, err error) {
 	x := s.exchange()
 	x.once = true
+	if child, ok := s.transport.(*child); ok && c.Mutates {
+		child.process.BePatient()
+	}
 	if s.opts.Endpoint != nil && s.stateless() {
 		x.headers = http.Header{"Mcp-Name": {schema.EncodeHeader(c.Tool)}}
 		for name, value := range c.Headers {

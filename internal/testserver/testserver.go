@@ -197,7 +197,10 @@ func (s *Server) greeting(script *Script) []byte {
 	if script.Protocol == stateless {
 		head = fmt.Sprintf(`"resultType":"complete","supportedVersions":[%q],"_meta":{"io.modelcontextprotocol/serverInfo":%s}`, stateless, info)
 	}
-	return fmt.Appendf(nil, `{%s,"capabilities":{%s},"instructions":%s}`, head, capabilities, cmp.Or(string(script.Instructions), "null"))
+	if script.Instructions != nil {
+		head += `,"instructions":` + string(script.Instructions)
+	}
+	return fmt.Appendf(nil, `{%s,"capabilities":{%s}}`, head, capabilities)
 }
 
 func (s *Server) listTools(m *message, p peer) {

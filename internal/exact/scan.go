@@ -1,0 +1,93 @@
+package exact
+
+import (
+	"bytes"
+	"hash/maphash"
+)
+
+// The functions of this file skim text that is known to be valid JSON,
+// several times faster than a decoder would read it.
+
+// CheckDepth returns [ErrTooDeep] if a valid JSON text nests too deeply.
+func CheckDepth(text []byte) error {
+	if bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) <= MaxDepth {
+		return nil
+	}
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i = stringEnd(text, i) - 1
+		case '}', ']':
+			depth--
+		case '{', '[':
+			if depth++; depth > MaxDepth {
+				return ErrTooDeep
+			}
+		}
+	}
+	return nil
+}
+
+// Lookup returns the value of a member of a valid JSON object, or nil.
+func Lookup(object []byte, name string) []byte {
+	if len(object) == 0 || object[0] != '{' {
+		return nil
+	}
+	start, last := -1, 0 // of the wanted value, and of the latest string
+	for i, depth := 0, 0; i < len(object); i++ {
+		switch c := object[i]; c {
+		case '"':
+			last, i = i, stringEnd(object, i)-1
+		case '{', '[':
+			depth++
+		case ':':
+			if depth == 1 && Text(bytes.TrimSpace(object[last:i])) == name {
+				start = i + 1
+			}
+		case ',', '}', ']':
+			if depth == 1 && start >= 0 {
+				return bytes.TrimSpace(object[start:i])
+			} else if c != ',' {
+				depth--
+			}
+		}
+	}
+	return nil
+}
+
+// SameStrings reports whether two valid JSON texts may hold the same strings in some
+// order. It is the quick way to tell that they differ: true proves nothing.
+func SameStrings(a, b []byte) bool {
+	seed := maphash.MakeSeed()
+	sum := func(text []byte) (total uint64) {
+		for start := bytes.IndexByte(text, '"'); start >= 0; start = bytes.IndexByte(text, '"') {
+			end := stringEnd(text, start)
+			if quoted := text[start:end]; len(quoted) < 2 || bytes.IndexByte(quoted, '\\') >= 0 {
+				total += maphash.String(seed, Text(quoted))
+			} else {
+				total += maphash.Bytes(seed, quoted[1:len(quoted)-1])
+			}
+			text = text[end:]
+		}
+		return total
+	}
+	return sum(a) == sum(b)
+}
+
+// stringEnd returns the offset just past the string that opens at text[start].
+func stringEnd(text []byte, start int) int {
+	for i := start + 1; ; i++ {
+		n := bytes.IndexByte(text[i:], '"')
+		if n < 0 {
+			return len(text)
+		}
+		i += n
+		backslashes := 0
+		for text[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i + 1
+		}
+	}
+}
