@@ -24,12 +24,17 @@ import (
 	"github.com/mcpctl/mcpctl/internal/testserver"
 )
 
+// commands are put on the PATH of every test.
+var commands = map[string]func(){"mcpctl": main, "testserver": testserver.Main, "browser": browser}
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"mcpctl":     main,
-		"testserver": testserver.Main,
-		"browser":    browser,
-	})
+	// A pipeline's own variables would give every command a base.
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); commands[strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")] == nil && regexp.MustCompile(`^(GITHUB_|CI_MERGE_)`).MatchString(name) {
+			_ = os.Unsetenv(name)
+		}
+	}
+	testscript.Main(m, commands)
 }
 
 // browser follows the redirects of a login, as a person who agrees would.

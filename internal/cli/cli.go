@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -28,9 +27,6 @@ func Main() int {
 	defer stop()
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(60) // most of the heap is catalog bytes, which cost nothing to scan
-	}
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
@@ -103,7 +99,11 @@ func (a *app) root() *cli.Command {
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: configureCompletion,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
-		Before:                          func(ctx context.Context, cmd *cli.Command) (context.Context, error) { return ctx, changeDir(cmd) },
+		Before: func(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+			err := changeDir(cmd)
+			tuneCollector(location(cmd).LockPath())
+			return ctx, err
+		},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if !cmd.Args().Present() {
 				return cli.ShowRootCommandHelp(cmd)

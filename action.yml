@@ -1,0 +1,95 @@
+name: mcpctl plan
+description: Checks MCP servers against their lock, and reports the plan in the job summary, a comment and SARIF.
+
+inputs:
+  config:
+    description: The folder or file of the configuration.
+    default: .
+  fail-on:
+    description: The least risk that fails the job (cosmetic, low, medium, high, critical or never).
+    default: cosmetic
+  trust:
+    description: Held servers to release, as ADDR or ADDR@DIGEST, separated by white space.
+    default: ""
+  changed:
+    description: Whether to check only the servers that the pull request touches.
+    default: "false"
+  comment:
+    description: "Whether to keep one comment on the pull request up to date. Needs pull-requests: write."
+    default: "true"
+  sarif:
+    description: "Whether to upload the plan to code scanning. Needs security-events: write."
+    default: "false"
+  artifact:
+    description: The name under which to keep the saved plan and its reports; empty for none.
+    default: mcpctl-plan
+  token:
+    description: The token to comment with. mcpctl and the servers never get it.
+    default: ${{ github.token }}
+
+outputs:
+  exit-code:
+    description: That of mcpctl plan. 0 is no changes, 2 is drift or a held server, and 1 is an error.
+    value: ${{ steps.plan.outputs.exit-code }}
+  held:
+    description: The held servers, in the form that the trust input takes.
+    value: ${{ steps.plan.outputs.held }}
+  folder:
+    description: Holds mcpctl.plan, plan.md, plan.json and plan.sarif.
+    value: ${{ runner.temp }}/mcpctl-plan
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v5
+      with:
+        go-version: "1.26"
+        cache: false
+
+    # From the action's own source, which the branch under review cannot edit.
+    - name: Build mcpctl
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        go build -o "$RUNNER_TEMP/mcpctl-bin/" ./cmd/mcpctl
+        echo "$RUNNER_TEMP/mcpctl-bin" >> "$GITHUB_PATH"
+
+    - name: Plan
+      id: plan
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/plan.sh"
+      env:
+        MCPCTL_OUT: ${{ runner.temp }}/mcpctl-plan
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_TRUST: ${{ inputs.trust }}
+        INPUT_CHANGED: ${{ inputs.changed }}
+
+    - name: Comment
+      if: inputs.comment == 'true' && github.event.pull_request.number
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/comment.sh"
+      env:
+        MCPCTL_OUT: ${{ runner.temp }}/mcpctl-plan
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+
+    - if: inputs.sarif == 'true' && steps.plan.outputs.planned == 'true'
+      uses: github/codeql-action/upload-sarif@v3
+      with:
+        sarif_file: ${{ runner.temp }}/mcpctl-plan/plan.sarif
+        category: mcpctl/${{ inputs.config }}
+
+    - if: inputs.artifact != '' && steps.plan.outputs.planned == 'true'
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ runner.temp }}/mcpctl-plan
+        overwrite: true
+
+    - name: Verdict
+      shell: bash
+      run: exit "$EXIT_CODE"
+      env:
+        EXIT_CODE: ${{ steps.plan.outputs.exit-code }}

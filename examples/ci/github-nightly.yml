@@ -1,0 +1,22 @@
+# Catches a server that changes while nobody is looking.
+name: MCP drift
+
+on:
+  schedule:
+    - cron: "17 4 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  security-events: write
+
+jobs:
+  drift:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mcpctl/mcpctl@main # pin this to a commit
+        with:
+          sarif: "true"
+        env:
+          WIKI_TOKEN: ${{ secrets.WIKI_TOKEN }}
