@@ -15,12 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -158,23 +155,4 @@ func authorized(token string, next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// checkHeaders refuses Mcp-Param-* headers that differ from the arguments,
-// since a proxy in front may have acted on them.
-func checkHeaders(v *view, r *mcp.CallToolRequest) error {
-	headers := v.headers[r.Params.Name]
-	if headers == nil || r.Extra == nil || r.Extra.Header == nil || r.ProtocolVersion() < firstStateless {
-		return nil
-	}
-	arguments, _ := exact.Parse(r.Params.Arguments) // the gate refuses what cannot be parsed
-	for _, header := range headers {
-		name := schema.HeaderPrefix + header.Name
-		want, present := header.Value(arguments)
-		got, err := schema.DecodeHeader(r.Extra.Header.Get(name))
-		if err != nil || got != want || present != (len(r.Extra.Header.Values(name)) == 1) {
-			return &jsonrpc.Error{Code: mcp.CodeHeaderMismatch, Message: "the header " + name + " does not match the arguments"}
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -25,6 +26,9 @@ const (
 // round numbers and refuse unusual schemas.
 func (g *Gateway) handle(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+		if feature, _, _ := strings.Cut(method, "/"); feature == "prompts" || feature == "resources" {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "only tools are served"}
+		}
 		err = rescue.Call(func() error {
 			switch r := request.(type) {
 			case *mcp.ListToolsRequest:
@@ -84,9 +88,6 @@ func (g *Gateway) call(ctx context.Context, r *mcp.CallToolRequest) (mcp.Result,
 		return finish(toolError("Refused: "+unavailable+". The call was not sent; it may be tried again later."), protocol), nil
 	case g.artifacts != nil && name == artifactTool:
 		return finish(g.artifacts.fetch(arguments), protocol), nil
-	}
-	if err := checkHeaders(v, r); err != nil {
-		return nil, err
 	}
 
 	ctx, cancel := untilAbandoned(ctx)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -67,7 +66,7 @@ func (f *filter) Read(p []byte) (int, error) {
 			if !json.Valid(line) {
 				code = jsonrpc.CodeParseError
 			}
-			fmt.Fprintf(f, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"not a JSON-RPC message"}}`+"\n", cmp.Or(string(members["id"]), "null"), code)
+			_, _ = f.Write(refusal(members["id"], code, "not a JSON-RPC message")) // a closed output shows elsewhere
 		}
 	}
 	n := copy(p, f.line)

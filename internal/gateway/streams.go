@@ -2,19 +2,24 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/schema"
 )
 
 const headerSession = "Mcp-Session-Id"
 
-// streams gives clients before 2026-07-28 two things that the SDK's stateless
-// handler does not: list_changed, and cancellation. The session id that it hands
+// streams adds what the SDK's stateless handler lacks: a check of Mcp-Param-* headers
+// and, for clients before 2026-07-28, list_changed and cancellation. The session id that it hands
 // out is stored nowhere, and only tells one client's request ids from another's.
 type streams struct {
 	gateway *Gateway
@@ -42,24 +47,52 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, end := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
 	defer end()
 
-	stateless := r.Header.Get("Mcp-Protocol-Version") >= firstStateless
+	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= firstStateless, r.Header.Get("Mcp-Method")
 	switch {
-	case stateless && r.Header.Get("Mcp-Method") == "subscriptions/listen":
+	case stateless && method == "subscriptions/listen":
 		defer context.AfterFunc(s.stop, end)() // it would keep a shutdown waiting
-	case stateless:
-	case r.Method == http.MethodGet:
+	case !stateless && r.Method == http.MethodGet:
 		s.announce(w, r)
 		return
-	case r.Method == http.MethodPost:
+	case r.Method == http.MethodPost && (!stateless || method == "tools/call"):
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
 		if err != nil {
 			http.Error(w, "a request may have up to 64 MiB", http.StatusRequestEntityTooLarge)
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		defer s.track(w, r.Header.Get(headerSession), body, func() { end(); cancel() })() // a cancelled request gets no answer
+		if !stateless {
+			defer s.track(w, r.Header.Get(headerSession), body, func() { end(); cancel() })() // a cancelled request gets no answer
+		} else if !s.checkHeaders(w, r.Header, body) {
+			return
+		}
 	}
 	s.next.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// checkHeaders refuses headers that differ from the arguments, since a proxy in front may have acted on them.
+func (s *streams) checkHeaders(w http.ResponseWriter, given http.Header, body []byte) bool {
+	headers := s.gateway.current().headers[given.Get("Mcp-Name")] // the SDK compares that name with the body
+	if headers == nil {
+		return true
+	}
+	message, _ := exact.Parse(body, exact.Lenient) // the gate refuses repeated arguments
+	for _, header := range headers {
+		name := schema.HeaderPrefix + header.Name
+		want, present := header.Value(message.At("/params/arguments"))
+		if got, err := schema.DecodeHeader(given.Get(name)); err != nil || got != want || present != (len(given.Values(name)) == 1) {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = w.Write(refusal(message.Get("id").JSON(), mcp.CodeHeaderMismatch, "the header "+name+" does not match the arguments"))
+			return false
+		}
+	}
+	return true
+}
+
+// refusal is the error for a request that never reaches the SDK.
+func refusal(id []byte, code int, message string) []byte {
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`+"\n", cmp.Or(string(id), "null"), code, exact.AppendQuote(nil, message))
 }
 
 func (s *streams) track(w http.ResponseWriter, session string, body []byte, cancel context.CancelFunc) (forget func()) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/words"
 	"github.com/mcpctl/mcpctl/plan"
 )
@@ -103,7 +104,7 @@ func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
 		notes = append(notes, context(c))
 	}
 	if len(p.Skipped) > 0 {
-		notes = append(notes, "Skipped: "+list(p.Skipped, 200)+".")
+		notes = append(notes, "Skipped: "+hidden.Escape(list(p.Skipped, 200))+".")
 	}
 	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
 		add("Notes", plan.Critical.Urgency(), func(w *printer) { w.prose("  ", strings.Join(notes, "\n")) })

@@ -44,6 +44,8 @@ func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Nod
 			add(Noise, 0)
 		}
 	case (name == "type" || name == "enum") && reordered(p.Before, p.After):
+	case !hasUsualKind(name, p.Before) || !hasUsualKind(name, p.After):
+		add(Unknown, Both)
 	case name == "type":
 		add(Type, typeDirection(texts(p.Before), texts(p.After)))
 	case name == "enum" || name == "const":
@@ -68,7 +70,7 @@ func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Nod
 		add(Unknown, Both)
 	case name == "propertyNames" && saysNothing(p.Before) && saysNothing(p.After):
 		add(Noise, 0)
-	case name == "additionalProperties" && (p.Before.Kind() != '{' || p.After.Kind() != '{'):
+	case name == "additionalProperties" && (p.Before.Kind() == 'f' || p.After.Kind() == 'f'):
 		add(Extras, c.direction(p.Before, p.After))
 	case name == "anyOf" || name == "oneOf":
 		c.alternatives(path, p)
@@ -85,6 +87,21 @@ func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Nod
 	default:
 		add(Annotation, 0)
 	}
+}
+
+// hasUsualKind keeps a keyword with a senseless value from passing for an absent one.
+func hasUsualKind(keyword string, value *exact.Node) bool {
+	switch kind := value.Kind(); {
+	case value == nil:
+		return true
+	case keyword == "type":
+		return len(texts(value)) > 0 && !slices.Contains(texts(value), "")
+	case keyword == "enum":
+		return kind == '['
+	case keyword == "uniqueItems":
+		return kind == 't' || kind == 'f'
+	}
+	return true
 }
 
 // inPlace compares a keyword whose subschemas correspond one to one.

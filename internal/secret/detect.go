@@ -66,8 +66,9 @@ func plausible(name, value string) bool {
 	case name == "" || settingName().MatchString(name) && (name != "pwd" || filePath().MatchString(value)):
 		return false
 	case secretName().MatchString(name):
-		isSwitch := slices.Contains([]string{"true", "false", "none", "null", "auto", "oauth", "oauth2", "bearer", "basic", "token"}, strings.ToLower(value))
-		return len(value) >= 4 && !isSwitch && !filePath().MatchString(value) && (!strings.Contains(value, "//") || strings.Contains(name, "pass"))
+		isPassword := strings.Contains(name, "pass") || strings.Contains(name, "pwd")
+		isSwitch := slices.Contains([]string{"", "0", "1", "on", "off", "yes", "no", "true", "false", "none", "null", "auto", "oauth", "oauth2", "bearer", "basic", "token"}, strings.ToLower(value))
+		return !isSwitch && !filePath().MatchString(value) && (isPassword || len(value) >= 4 && !strings.Contains(value, "//"))
 	}
 	isGenerated := len(value) >= 16 && strings.ContainsFunc(value, unicode.IsDigit) && !filePath().MatchString(value) && !strings.Contains(value, "://")
 	return isGenerated && possibleName().MatchString(name)

@@ -1,0 +1,43 @@
+package hidden_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/hidden"
+)
+
+func TestEscape(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain é 世界 😀":             "plain é 世界 😀",
+		"a\nb\r\t\x1b[2J\x7f":      `a\nb\r\t\u001b[2J\u007f`,
+		"\u202e\u200b\u00a0\u3164": `\u202e\u200b\u00a0\u3164`,
+		"\U000e0041\xff":           `\U000e0041` + "\ufffd",
+		"##[error]":                `##\u005berror]`,
+	} {
+		if got := hidden.Escape(text); got != want {
+			t.Errorf("Escape(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestScan(t *testing.T) {
+	for text, want := range map[string]string{
+		"Lines\r\nand\ttabs, a\u00a0space":                              "",
+		"⚠\ufe0f 👩\u200d👩\u200d👧 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3":          "",
+		"🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f": "",
+		strings.Repeat("می\u200cخواهم ", 20) + "\u200f":                 "",
+
+		"a\U000e0072\U000e006d":             `spell "rm"`,
+		"🏴\U000e0072\U000e006d\U000e007f":   `spell "rm`,
+		"a\u202eb":                          "bidirectional",
+		"a\x1b[8mb":                         "terminal escape",
+		"a\u200b\u200c\u200bb":              "3 zero-width",
+		"😀\U000e0101\U000e0102\ufe01\ufe02": "4 zero-width",
+		strings.Repeat("a\u200b", 8):        "8 zero-width",
+	} {
+		if got := strings.Join(hidden.Scan(text), "; "); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("Scan(%+q) = %q, want %q", text, got, want)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package importer_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/unicode/norm"
+	"pgregory.net/rapid"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/importer"
+	"github.com/mcpctl/mcpctl/internal/testdraw"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+type failer interface {
+	Fatalf(format string, args ...any)
+}
+
+// load checks that what was imported is formatted and valid.
+func load(t failer, dir string, im *importer.Importer) *state.Config {
+	source := im.HCL()
+	if formatted, err := hclconfig.Format("", source); err != nil || string(formatted) != string(source) {
+		t.Fatalf("not formatted (%v):\n%s", err, source)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "a.mcp.hcl"), source, 0o666); err != nil {
+		t.Fatalf("%v", err)
+	}
+	config, err := hclconfig.Load(dir, &hclconfig.Options{CheckOnly: true})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, source)
+	}
+	return config
+}
+
+// Each case has an entry, what the server must then hold, and what the notes must say. Secrets start with "hush".
+var cases = []struct{ file, content, holds, note string }{
+	{".mcp.json", `{"mcpServers":{"s":{"type":"http","url":"${U:-https://h}/${P}","headers":{"Authorization":"Bearer ${T}"}}}}`, `"url":"https://h/${env:P}","bearer_token":"${env:T}"`, ""},
+	{".mcp.json", `{"projects":{"/p":{"mcpServers":{"s":{"type":"sse","url":"https://h?to=a@b"}}}}}`, `"sse":{"url":"https://h?to=a@b"}`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://me:hush@h/mcp"}}}`, `"Authorization":"Basic ${env:S_BASIC_AUTH}"`, "in base64"},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://h","headers":{"Authorization":"hush","Accept":"x"}}}}`, `"Authorization":"${env:S_AUTHORIZATION}"`, `"Accept"`},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://h","oauth":{"clientId":"i","clientSecret":"hush"}}}}`, `"oauth":{"client_id":"i"}`, "client secret"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","env":{"A_TOKEN":"hush1"}},"t":{"command":"x","args":["${A_TOKEN}"]}}}`, `"A_TOKEN":"${env:A_TOKEN_2}"`, "Set A_TOKEN_2"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"npx -y x --token hush1"}}}`, `"args":["-y","x","--token","${env:S_TOKEN}"]`, "split"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x"},"t":{"url":"http://example.com"}}}`, `"@standard"`, "t: left out, because the URL must use https"},
+	{"claude_desktop_config.json", `{"mcpServers":{"s":{"command":"x","args":["${HOME}","db://u:hush@h"]}}}`, `["$${HOME}","db://u:${env:S_PASSWORD}@h"]`, "Set S_PASSWORD"},
+	{".vscode/mcp.json", `{"servers":{"s":{"command":"${workspaceFolder}/x","cwd":"a/b","args":["${input:my-key}","${userHome}"]}}}`,
+		`"command":"../../x","args":["${env:MY_KEY}","${env:HOME}"],"dir":"a/b"`, "Set MY_KEY"},
+	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","env":{"A":"$B"},"timeout":1500,"includeTools":["t"],"trust":true}}}`, `"allow":{"t":{}},"timeout":"1.5s"`, "trust"},
+	{"config.toml", "[mcp_servers.s]\nurl = 'https://h'\nenv_http_headers = {X = 'V'}\ndisabled_tools = ['t']", `"headers":{"X":"${env:V}"}}},"options":{},"rules":{"deny":["t"]}`, ""},
+	{"opencode.json", `{"mcp":{"s":{"type":"local","command":["docker","run","-e","A_KEY","{env:V}"]}}}`, `"env":{"A_KEY":"${env:A_KEY}"}`, ""},
+	{".acorn.yml", "mcp: {s: {transport: {command: x, environment: {A: B}}, allowed: {t: {effects: [odd], timeout: 5}}}}", `"effects":["destructive"],"timeout":"5s"`, `"odd"`},
+}
+
+func TestImport(t *testing.T) {
+	for _, c := range cases {
+		im := importer.New()
+		if err := im.AddFile(c.file, []byte(c.content)); err != nil {
+			t.Fatal(err)
+		}
+		got, notes := string(exact.Marshal(load(t, t.TempDir(), im).Servers["s"])), strings.Join(im.Notes(), "\n")
+		if !strings.Contains(got, c.holds) || !strings.Contains(notes, c.note) || strings.Contains(string(im.HCL())+notes, "hush") {
+			t.Errorf("%s\ngot  %s\nwant %s\nnotes: %s", c.content, got, c.holds, notes)
+		}
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	dir := t.TempDir()
+	testdraw.Check(t, 500, func(t *rapid.T) {
+		text := "x"
+		for range rapid.IntRange(0, 6).Draw(t, "pieces") {
+			text += testdraw.OneOf(t, "$", "%", "{", "}", `"`, `\`, "\n", "\r", "\x1b", "é", "\U000e0041", "#", "[", " ", "~")
+		}
+		im := importer.New()
+		q := string(exact.AppendQuote(nil, text))
+		if err := im.AddFile("config.yml", []byte(`{"mcp":{"s":{"command":"x","args":[`+q+`],"env":{`+q+`:"v"},"includeTools":[`+q+`]}}}`)); err != nil {
+			t.Fatal(err)
+		}
+		s := load(t, dir, im).Servers["s"]
+		arg, _ := s.Launch.Stdio.Args[0].Literal()
+		if _, allowed := s.Rules.Allow[text]; arg != norm.NFC.String(text) || s.Launch.Stdio.Env[arg] != "v" || !allowed {
+			t.Fatalf("%q became\n%s", text, im.HCL())
+		}
+	})
+}
+
+func FuzzImport(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.file, c.content)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, name, content string) {
+		if im := importer.New(); im.AddFile(name, []byte(content)) == nil {
+			load(t, dir, im)
+		}
+	})
+}
