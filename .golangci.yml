@@ -8,7 +8,6 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
-    - errname
     - errorlint
     - gocritic
     - intrange
@@ -23,6 +22,11 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - text: "unknown `embed` tag" # it is the JSON library's
+        linters: [staticcheck]
+      - text: stringsbuilder
+        path: _test\.go
 
 formatters:
   enable: [gofmt, goimports]

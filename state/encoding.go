@@ -56,11 +56,11 @@ func Decode(data []byte) (*Lock, error) {
 
 func diagnose(data []byte, err error) error {
 	const (
-		upgrade = "Upgrade mcpctl to use it."
+		upgrade = "Upgrade mcpctl to use it"
 		restore = `Restore it from version control ("git checkout -- ` + FileName + `"), ` +
-			`or delete it and run "mcpctl apply" to review every server again.`
+			`or delete it and run "mcpctl apply" to review every server again`
 		resolve = `Take one side whole ("git checkout --ours -- ` + FileName + `"), then run "mcpctl apply" ` +
-			`to review what the other side approved.`
+			`to review what the other side approved`
 	)
 	var header struct {
 		FormatVersion int `json:"format_version"`
@@ -76,7 +76,7 @@ func diagnose(data []byte, err error) error {
 	case header.FormatVersion > FormatVersion:
 		return fmt.Errorf("the lock has format version %d, and this mcpctl reads up to version %d\n%s", header.FormatVersion, FormatVersion, upgrade)
 	case errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("the lock has an unknown member, %q, on line %d\nIf a newer mcpctl wrote it: %s Otherwise: %s",
+		return fmt.Errorf("the lock has an unknown member, %q, on line %d\nIf a newer mcpctl wrote it: %s. Otherwise: %s",
 			semantic.JSONPointer.LastToken(), line(semantic.ByteOffset), upgrade, restore)
 	case isSyntactic:
 		err = fmt.Errorf("line %d: %w", line(syntactic.ByteOffset), syntactic.Err)

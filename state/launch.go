@@ -27,7 +27,7 @@ type Launch struct {
 	NotSensitive []string `json:"not_sensitive,omitempty"`
 }
 
-// StandardEnv, in [Stdio.InheritEnv], stands for what launchers need on this system.
+// StandardEnv stands, in [Stdio.InheritEnv], for what launchers need on this system.
 const StandardEnv = "@standard"
 
 // Stdio launches a child process. Paths are relative to Dir, and Dir to the configuration's folder.

@@ -93,13 +93,13 @@ func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (ch
 		return false, nil
 	}
 
-	listing := name + "\n"
+	listing := []string{name + "\n"}
 	if cmd.Bool("diff") {
 		for line := range strings.Lines(udiff.Unified("old/"+name, "new/"+name, string(source), string(formatted))) {
-			listing += secret.MaskSource(line)
+			listing = append(listing, secret.MaskSource(line))
 		}
 	}
-	if err := a.print([]byte(hidden.Controls(listing))); err != nil || cmd.Bool("check") || name == "-" {
+	if err := a.print([]byte(hidden.Controls(strings.Join(listing, "")))); err != nil || cmd.Bool("check") || name == "-" {
 		return true, err
 	}
 	unlock, err := atomicfile.Lock(ctx, filepath.Dir(name))

@@ -4,6 +4,7 @@ package schema
 
 import (
 	"iter"
+	"maps"
 	"net/url"
 	"strconv"
 	"strings"
@@ -107,10 +108,7 @@ func (d *document) resolve(ref string) (*exact.Node, string) {
 		return nil, ""
 	}
 	if d.targets == nil {
-		d.targets = make(map[string]*exact.Node)
-		for path, s := range walk(d.root) {
-			d.targets[path] = s
-		}
+		d.targets = maps.Collect(walk(d.root))
 	}
 	if target := d.targets[pointer]; target != nil || !strings.HasPrefix(pointer, "/") {
 		return target, pointer

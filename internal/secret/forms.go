@@ -35,11 +35,11 @@ func newKnown(value, reference string, distinctive bool) *known {
 	}
 	k.escaped = sync.OnceValue(func() *regexp.Regexp {
 		// The reference stands for itself, which makes it harmless to redact twice.
-		pattern := regexp.QuoteMeta(reference) + "|"
+		pattern := []string{regexp.QuoteMeta(reference), "|"}
 		for _, r := range value {
-			pattern += spellings(r)
+			pattern = append(pattern, spellings(r))
 		}
-		return regexp.MustCompile(pattern)
+		return regexp.MustCompile(strings.Join(pattern, ""))
 	})
 	return k
 }
@@ -64,12 +64,12 @@ func spellings(r rune) string {
 	if isAlphanumeric(r) {
 		return string(r)
 	}
-	var percent, unicode string
+	var percent, unicode []byte
 	for _, b := range []byte(string(r)) {
-		percent += fmt.Sprintf("%%(?:25)?%02x", b)
+		percent = fmt.Appendf(percent, "%%(?:25)?%02x", b)
 	}
 	for _, unit := range utf16.AppendRune(nil, r) {
-		unicode += fmt.Sprintf(`\\+u%04x`, unit)
+		unicode = fmt.Appendf(unicode, `\\+u%04x`, unit)
 	}
 	named := map[rune]string{'"': "|&quot;", '&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '\'': "|&apos;", ' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`}
 	return fmt.Sprintf(`(?:(?i:%s|%s|&#0*%d;|&#x0*%[3]x;%s)|\\*%s)`, percent, unicode, r, named[r], regexp.QuoteMeta(string(r)))
