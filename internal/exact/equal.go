@@ -2,7 +2,9 @@ package exact
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -11,27 +13,38 @@ import (
 // string escapes. It is the quick test that comes before [Equal].
 func SameText(a, b []byte) bool {
 	for i, j := 0, 0; ; {
-		for i < len(a) && a[i] <= ' ' {
-			i++
-		}
-		for j < len(b) && b[j] <= ' ' {
-			j++
-		}
-		switch {
+		switch i, j = skipSpace(a, i), skipSpace(b, j); {
 		case i == len(a) || j == len(b):
 			return i == len(a) && j == len(b)
 		case a[i] != b[j]:
 			return false
 		case a[i] == '"':
-			x, y := a[i:stringEnd(a, i)], b[j:stringEnd(b, j)]
-			if !bytes.Equal(x, y) && Text(x) != Text(y) {
-				return false
+			y := b[j:stringEnd(b, j)]
+			x := y
+			if !bytes.HasPrefix(a[i:], y) {
+				if x = a[i:stringEnd(a, i)]; Text(x) != Text(y) {
+					return false
+				}
 			}
 			i, j = i+len(x), j+len(y)
 		default:
 			i, j = i+1, j+1
 		}
 	}
+}
+
+// skipSpace takes long steps, because half of a lock is indentation.
+func skipSpace(text []byte, i int) int {
+	const spaces = 0x2020202020202020
+	for i < len(text) && text[i] <= ' ' {
+		for i++; i+8 <= len(text); {
+			run := bits.TrailingZeros64(binary.LittleEndian.Uint64(text[i:])^spaces) / 8
+			if i += run; run < 8 {
+				break
+			}
+		}
+	}
+	return i
 }
 
 // Equal reports whether a and b are the same value: also member order and the
