@@ -156,5 +156,5 @@ func (b *bench) npx() {
 		return
 	}
 	dir := b.locked(1, 1, "stdio {\ncommand = \"npx\"\nargs = [\"-y\", \""+name+"\"]\ninherit_env = [\"@standard\"]\n}")
-	b.compare("server-everything by npx", in(dir, "**call**", callEcho).onNode(), in(dir, "**plan**", "mcpctl plan").onNode(), in(dir, "bare", "bare list npx -y "+name))
+	b.compare("server-everything by npx", in(dir, "bare", "bare list npx -y "+name), in(dir, "**plan**", "mcpctl plan").onNode(), in(dir, "**call**", callEcho).onNode())
 }

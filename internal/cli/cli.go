@@ -99,11 +99,7 @@ func (a *app) root() *cli.Command {
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: configureCompletion,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
-		Before: func(ctx context.Context, cmd *cli.Command) (context.Context, error) {
-			err := changeDir(cmd)
-			tuneCollector(location(cmd).LockPath())
-			return ctx, err
-		},
+		Before:                          func(ctx context.Context, cmd *cli.Command) (context.Context, error) { return ctx, changeDir(cmd) },
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if !cmd.Args().Present() {
 				return cli.ShowRootCommandHelp(cmd)

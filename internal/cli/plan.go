@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -93,6 +94,8 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 	} else if proposal, err = workspace.ReadProposal(saved); err == nil {
 		err = w.Verify(ctx, proposal, opts)
 	}
+	// Ranking and rendering make much garbage, beside catalogs that cost the collector nothing to scan.
+	debug.SetGCPercent(50)
 	return w, proposal, err
 }
 
