@@ -121,7 +121,7 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 		_, was := s.before.Policies[tool]
 		definition := s.after.Catalog.Tools[tool]
 		if !was && state.Equal(state.KindTool, s.before.Catalog.Tools[tool], definition) {
-			findings = append(findings, now.item(s.address, state.KindTool, tool, parse(definition), true)...)
+			findings = append(findings, now.item(s.address, state.KindTool, tool, parse(definition), schemaMembers()...)...)
 		}
 	}
 	return findings

@@ -15,12 +15,13 @@ import (
 
 // An inspector makes the findings of one lock. It is safe for concurrent use.
 type inspector struct {
-	lock  *state.Lock
-	names func() *names
+	lock   *state.Lock
+	names  func() *names
+	faults sync.Map // a schema's digest to its error: the instances of a server have the same schemas
 }
 
 func newInspector(lock *state.Lock) *inspector {
-	return &inspector{lock, sync.OnceValue(func() *names { return indexNames(lock) })}
+	return &inspector{lock: lock, names: sync.OnceValue(func() *names { return indexNames(lock) })}
 }
 
 func (r Rule) about(server string, kind state.Kind, name, format string, args ...any) Finding {
@@ -94,8 +95,9 @@ func understatement(s *state.Server, tool string) string {
 	return ""
 }
 
-// item returns the findings of one definition. A malformed one has none of these.
-func (in *inspector) item(address string, kind state.Kind, name string, definition *exact.Node, schemas bool) (findings []Finding) {
+// item returns the findings of one definition, of whose schemas it compiles the named ones.
+// A malformed one has none of these.
+func (in *inspector) item(address string, kind state.Kind, name string, definition *exact.Node, schemas ...string) (findings []Finding) {
 	report := func(rule Rule, evidence, format string, args ...any) {
 		f := rule.about(address, kind, name, format, args...)
 		f.evidence = evidence
@@ -106,21 +108,33 @@ func (in *inspector) item(address string, kind state.Kind, name string, definiti
 		return findings
 	}
 	in.names().inspect(address, name, report)
-	if !schemas {
-		return findings
-	}
 	server := in.lock.Servers[address]
-	for _, member := range []string{"inputSchema", "outputSchema"} {
+	for _, member := range schemas {
 		if s := definition.Get(member); s != nil && s.Kind() != 'n' && !server.Policies[name].SkipValidation {
-			if _, err := schema.Compile(s, schema.Output); err != nil {
+			if err := in.fault(s); err != nil {
 				report(unusableSchema, "", "Its %s cannot be used, so calls are refused unless validate = false: %s.", member, strings.TrimSuffix(err.Error(), "."))
 			}
 		}
 	}
-	if _, err := schema.Headers(definition.Get("inputSchema")); err != nil && server.Launch.HTTP != nil {
-		report(unusableSchema, "", "It cannot be called over HTTP: %v.", err)
+	if server.Launch.HTTP != nil {
+		if _, err := schema.Headers(definition.Get("inputSchema")); err != nil {
+			report(unusableSchema, "", "It cannot be called over HTTP: %v.", err)
+		}
 	}
 	return findings
+}
+
+func schemaMembers() []string { return []string{"inputSchema", "outputSchema"} }
+
+func (in *inspector) fault(s *exact.Node) error {
+	digest := exact.Digest(s.Raw)
+	verdict, known := in.faults.Load(digest)
+	if !known {
+		_, verdict = schema.Compile(s, schema.Output)
+		in.faults.Store(digest, verdict)
+	}
+	err, _ := verdict.(error)
+	return err
 }
 
 // A reporter records a finding. Evidence is what makes it a new one, besides its message.

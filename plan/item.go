@@ -94,14 +94,16 @@ func (it item) change(old, now *inspector) (Change, []Finding) {
 		return c, nil
 	}
 	// Compiling is the costly check, and rewording cannot break a schema.
-	schemas := slices.ContainsFunc(c.Details, func(d Detail) bool {
-		return d.Rule != textChanged.ID && (d.Path == "" || strings.Contains(d.Path, "Schema"))
+	schemas := slices.DeleteFunc(schemaMembers(), func(member string) bool {
+		return c.Allowed == wasAllowed && !slices.ContainsFunc(c.Details, func(d Detail) bool {
+			return d.Rule != textChanged.ID && (d.Path == "" || strings.HasPrefix(d.Path, "/"+member))
+		})
 	})
-	return c, brought(now.item(it.address, it.kind, it.name, after, schemas), func() []Finding {
+	return c, brought(now.item(it.address, it.kind, it.name, after, schemas...), func() []Finding {
 		if before == nil || c.Allowed && !wasAllowed {
 			return nil
 		}
-		return old.item(it.address, it.kind, it.formerName, before, schemas)
+		return old.item(it.address, it.kind, it.formerName, before, schemas...)
 	})
 }
 

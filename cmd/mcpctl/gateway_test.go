@@ -3,11 +3,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"flag"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -211,6 +214,24 @@ func TestGatewayGuardsHTTP(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, fmt.Sprint(status("GET", health)), `^503$`)
+}
+
+func TestGatewayOverTLS(t *testing.T) {
+	dir, donor := lockedUpstream(t), httptest.NewTLSServer(nil) // for its certificate, which names loopback
+	defer donor.Close()
+	key, _ := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	writeFile(t, dir, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	writeFile(t, dir, "cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})))
+	url := serveHTTP(t, dir, "--tls-cert", "cert.pem", "--tls-key", "key.pem").url
+	expect(t, url, `^https://`)
+	expect(t, connect(t, &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: donor.Client()}, "").call("s_echo", `{}`), `^{}$`)
+}
+
+func TestGatewaySurvivesABadLine(t *testing.T) {
+	cmd := mcpctl(t, lockedUpstream(t), "serve")
+	cmd.Stdin = strings.NewReader("garbage\n[]\n" + `{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n")
+	out, err := cmd.Output()
+	expect(t, fmt.Sprint(string(out), err), `(?s)-32700.*-32600.*"id":1,"result":{}}\n<nil>$`)
 }
 
 func TestGatewayFinishesCallsOnSIGTERM(t *testing.T) {

@@ -65,7 +65,6 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err := a.printPlan(cmd, p, proposal); err != nil {
 		return err
 	}
-	a.printFailures(p)
 	if err := applicable(proposal); err != nil || len(p.Changes) == 0 {
 		return err
 	}

@@ -49,7 +49,6 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 	if err := a.printPlan(cmd, p, proposal); err != nil {
 		return err
 	}
-	a.printFailures(p)
 	if out := cmd.String("out"); out != "" {
 		if err := proposal.Save(out); err != nil {
 			return err
@@ -99,17 +98,20 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 	return w, proposal, err
 }
 
-func (a *app) printPlan(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal) error {
+func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, terse bool) error {
 	opts := a.reportOptions(cmd)
-	opts.Sources, opts.Lock = from.Sources, from.LockPath
+	opts.Sources, opts.Lock, opts.Terse = from.Sources, from.LockPath, terse
 	return a.print(report.Render(p, format(cmd), opts))
 }
 
-func (a *app) printFailures(p *plan.Plan) {
+// printPlan prints a plan that has just been made, with its errors on stderr.
+func (a *app) printPlan(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal) error {
+	err := a.render(cmd, p, from, format(cmd) == report.Text)
 	for _, failure := range p.Errors {
 		fmt.Fprintln(a.stderr)
 		a.printError(fmt.Errorf("server %s could not be checked: %s", failure.Server, failure.Message))
 	}
+	return err
 }
 
 func (a *app) diffCommand() *cli.Command {

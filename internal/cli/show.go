@@ -51,7 +51,7 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 		case planErr == nil && format(cmd) == formatHCL:
 			return errors.New("--format hcl is for a server, not for a saved plan")
 		case planErr == nil:
-			return a.printPlan(cmd, proposal.Plan(), proposal)
+			return a.render(cmd, proposal.Plan(), proposal, false)
 		case err != nil:
 			return planErr
 		}

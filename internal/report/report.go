@@ -32,6 +32,8 @@ type Options struct {
 	Color   bool
 	Verbose bool // show cosmetic details, and texts in full
 	Width   int  // at which server text is wrapped; 0 is never
+	// Terse names a server that could not be checked without saying why, for a caller that does.
+	Terse bool
 
 	// Sources tell where servers are declared, and Lock where to point for the
 	// others. Their paths start at the repository's root.

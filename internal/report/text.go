@@ -103,7 +103,9 @@ func (w *printer) unchecked(p *plan.Plan) {
 	}
 	for _, e := range p.Errors {
 		w.paragraph(w.paint(red, "  ! not checked") + " server " + Name(e.Server))
-		w.prose("      | ", e.Message)
+		if !w.Terse {
+			w.prose("      | ", e.Message)
+		}
 	}
 }
 

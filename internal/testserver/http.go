@@ -45,8 +45,11 @@ func (h *handler) guarded(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 		switch script := h.script(); {
-		case h.has("redirect"):
+		case h.has("redirect"), h.has("redirect-calls") && r.Header.Get("Mcp-Method") == "tools/call":
 			http.Redirect(w, r, script.Target+"/mcp", http.StatusTemporaryRedirect)
+		case h.has("garbage"):
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintln(w, token, "is not valid")
 		case script.Token != "" && token != script.Token, h.has("oauth") && !h.issuer.valid(token):
 			w.Header().Set("WWW-Authenticate", `Bearer scope="read"`)
 			w.WriteHeader(http.StatusUnauthorized)
