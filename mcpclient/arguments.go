@@ -12,15 +12,20 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
+func orNone(arguments json.RawMessage) json.RawMessage {
+	if len(arguments) == 0 {
+		return json.RawMessage("{}")
+	}
+	return arguments
+}
+
 // checkArguments parses strictly: with a repeated member, the server might read
 // another value than the one that was checked.
 func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error) {
 	rejected := func(problem string) error {
 		return failure(StatusArguments, "the arguments of %s were rejected: %s", a.address, hidden.Escape(problem))
 	}
-	if len(arguments) == 0 {
-		arguments = json.RawMessage("{}")
-	} else if len(arguments) > session.MaxMessage {
+	if len(arguments) > session.MaxMessage {
 		return nil, rejected("they are larger than 64 MiB, which is the limit")
 	}
 	parsed, err := exact.Parse(arguments)

@@ -24,7 +24,7 @@ var errTimeout = errors.New("timed out")
 // Check runs the gate for a call as far as it goes without a connection.
 // It starts nothing, needs no credential and records nothing.
 func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
-	a, _, err := c.gate.Load().admit(server, tool, arguments)
+	a, _, err := c.gate.Load().admit(server, tool, orNone(arguments))
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,7 @@ func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
 // If the tool answers with isError, Call returns the result and an error of
 // [StatusToolError]. With any other error the result is nil.
 func (c *Client) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (result *Result, err error) {
+	arguments = orNone(arguments)
 	g := c.gate.Load()
 	a, parsed, err := g.admit(server, tool, arguments)
 	record := c.recorder(server+"/"+tool, a, parsed, arguments)

@@ -74,7 +74,7 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 		err = accepted(p, cmd.StringSlice("accept"))
 	case !a.canPrompt(cmd):
 		err = errors.New("nothing was written, because there is no terminal to ask on\nPass --auto-approve, or apply a plan saved with \"mcpctl plan --out FILE\"")
-	case !a.confirm(ctx, "Lock these changes?"):
+	case !a.confirm(ctx, p):
 		err = errors.New("not approved, so nothing was written")
 	}
 	if err == nil {
@@ -102,6 +102,8 @@ func applicable(p *workspace.Proposal) error {
 		return fmt.Errorf("nothing was written, because not every server could be checked\nTo go on without those, pass %s", strings.Join(failed, " "))
 	case len(p.Held) > 0:
 		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: "nothing was written, because a server is held; release it with --trust, or pass --exclude"}
+	case len(p.Latest) > 0:
+		return errors.New("nothing was written, because the registry has replaced a pinned package\nTo take the new content, pass --upgrade; to keep the old, pass --exclude")
 	case len(p.Incomplete) > 0:
 		return fmt.Errorf("nothing was written, because of server %s: %s", p.Incomplete[0].Server, p.Incomplete[0].Message)
 	case unobserved != nil:

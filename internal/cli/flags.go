@@ -23,7 +23,12 @@ import (
 func globalFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "config", Usage: "read the configuration from `PATH`, a folder or one file", TakesFile: true},
-		&cli.StringFlag{Name: "lock", Usage: "use `FILE` as the lock, not the one beside the configuration", TakesFile: true},
+		&cli.StringFlag{Name: "lock", Usage: "use `FILE` as the lock, not the one beside the configuration", TakesFile: true, Validator: func(name string) error {
+			if name == "true" || name == "false" {
+				return errors.New("unlike Terraform's, it names the lock file; leave it out")
+			}
+			return nil
+		}},
 		&cli.StringFlag{Name: "chdir", Usage: "run in `DIR`", TakesFile: true},
 		&cli.StringSliceFlag{Name: "var", Usage: "set a variable, as `NAME=VALUE`"},
 		&cli.StringSliceFlag{Name: "var-file", Usage: "set variables from `FILE`", TakesFile: true},

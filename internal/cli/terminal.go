@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/stream"
+	"github.com/mcpctl/mcpctl/plan"
 )
 
 // terminal returns the descriptor of a stream that is a terminal.
@@ -50,10 +51,16 @@ func (a *app) canPrompt(cmd *cli.Command) bool {
 	return ok && cmd.Bool("input")
 }
 
-func (a *app) confirm(ctx context.Context, question string) bool {
-	fmt.Fprintf(a.stderr, "\n%s Only \"yes\" is accepted: ", question)
+func (a *app) confirm(ctx context.Context, p *plan.Plan) bool {
+	if _, seen := terminal(a.stdout); !seen {
+		_, _ = a.stderr.Write(report.Render(p, report.Text, report.Options{})) // nobody approves what went to a file
+	}
+	fmt.Fprint(a.stderr, "\nLock these changes? Only \"yes\" is accepted: ")
 	input := stream.Interruptible(ctx, a.stdin)
 	defer input.Close()
-	answer, _ := bufio.NewReader(input).ReadString('\n') // no answer is a no
+	answer, err := bufio.NewReader(input).ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(a.stderr)
+	}
 	return strings.TrimSpace(answer) == "yes"
 }

@@ -33,7 +33,13 @@ func (in *Installer) Resolve(ctx context.Context, npx *launcher.Npx) (state.Pack
 	if err := os.MkdirAll(in.cache, 0o700); err != nil {
 		return state.Package{}, err
 	}
-	out, err := in.run(ctx, in.cache, in.env, "view", npx.Spec, "version", "dist.integrity", "dist.shasum", "dist-tags.latest", "deprecated", "--json", "--prefer-online")
+	// With its own cache, npm answers from there when the registry is down, and a new release would be missed.
+	scratch, err := os.MkdirTemp(in.cache, "view-")
+	if err != nil {
+		return state.Package{}, err
+	}
+	defer os.RemoveAll(scratch)
+	out, err := in.run(ctx, scratch, in.env, "view", npx.Spec, "version", "dist.integrity", "dist.shasum", "dist-tags.latest", "deprecated", "--json", "--cache", scratch)
 	if err != nil {
 		return state.Package{}, err
 	}

@@ -21,13 +21,14 @@ func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+const secretWord = `(token|secret|passw(or)?d|passphrase|credentials?|authorization|cookie|webhook(_url)?|(^|_)(pwd|jwt|pat|pass|bearer)|` +
+	`(api|access|private|secret|auth|license|subscription|encryption|signing|master)_?key)`
+
 // These match a name's words, joined by underscores.
 var (
-	secretName = lazily(`(token|secret|passw(or)?d|passphrase|credentials?|authorization|cookie|webhook|(^|_)(pwd|jwt|pat|pass|bearer)|` +
-		`(api|access|private|secret|auth|license|subscription|encryption|signing|master)_?key)(_|$)`)
-	possibleName = lazily(`(^|_)(key|auth|sig)$`)
-	settingName  = lazily(`^(no|max|min|skip|disable|use)_|^pwd$|` +
-		`_(file|path|dir|endpoint|name|id|type|mode|method|limit|ttl|expiry|timeout|header|env|var|count|length|enabled|store|provider|stdin)$`)
+	secretName   = lazily(secretWord + `(_(\w?\d+|\w\w|base|prod|dev|test|live|value))*$`)
+	possibleName = lazily(secretWord + `_|(^|_)(key|auth|sig)$`) // if the value looks generated
+	settingName  = lazily(`^(no|max|min|skip|disable|use)_|_(file|path|dir|name|id)$`)
 )
 
 // These have the secret as their first group.
@@ -39,14 +40,16 @@ var (
 	urlPassword   = lazily(`://[^/\s:@]*:((?:\d*[^\d/?\s]\S*|\d+))@[\w\[]`)
 	urlToken      = lazily(`://([^/\s:@]{16,})@`)
 	webhook       = lazily(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`)
-	authorization = lazily(`(?:\bBearer|\bBasic|(?i:authorization)"?: *"?[A-Za-z]+) +([\w.~+/=-]{6,})`)
+	authorization = lazily(`(?i:authorization)"?: *"?[A-Za-z]+ +([\w.~+/=-]{6,})`)
+	bearer        = lazily(`\b(?:Bearer|Basic) +([a-z]*[A-Z0-9._~+/=-][\w.~+/=-]{5,}|[\w-]{16,})`)
 )
 
 var (
 	longWord   = lazily(`[A-Za-z0-9]{32,}`)
 	assignment = lazily(`(--[\w-]+) +"?([^\s"]+)|([\w.-]+)(?:=|"?: *)"?([^\s&;"]+)`)
-	filePath   = lazily(`^(?:[A-Za-z]:\\|~|\.{0,2}/)[^A-Z+=]*$|\.(?:json|pem|key|txt|env|ya?ml)$`)
-	sourceLine = lazily(`(?i)((?:bearer|toke?n|secret|passw|auth|key)[\w-]*"?\s*[=:,]\s*)("[^"]+"?|[\w.-]+)`)
+	filePath   = lazily(`^(?:[A-Za-z]:|~|[a-z._-]*)(?:[/\\][A-Z]?[a-z0-9._ -]*)+$|^[~./].*\.\w{1,4}$|\.(?:json|pem|key|txt|env|ya?ml)$`)
+	sourceLine = lazily(`(?i)((?:bearer|toke?n|secret|pass|pwd|auth|key)[\w-]*"?\s*[=:]\s*|"--?[\w-]*(?:toke?n|secret|pass|key)[\w-]*",\s*)` +
+		`("(?:\\.|[^"\\])+"?|[\w.-]+\(?)`)
 )
 
 func normal(name string) string { return strings.Join(words.Split(name), "_") }
@@ -54,7 +57,7 @@ func normal(name string) string { return strings.Join(words.Split(name), "_") }
 // LooksNamed reports whether a variable of this name usually holds a secret.
 func LooksNamed(name string) bool {
 	name = normal(name)
-	return !settingName().MatchString(name) && (secretName().MatchString(name) || strings.HasSuffix(name, "_key"))
+	return name != "pwd" && !settingName().MatchString(name) && (secretName().MatchString(name) || strings.HasSuffix(name, "_key"))
 }
 
 // plausible rules out what a secret-sounding name often holds instead: a switch, a mode, a path or a URL.
@@ -63,15 +66,14 @@ func plausible(name, value string) bool {
 		return false
 	}
 	switch name = normal(name); {
-	case name == "" || settingName().MatchString(name) && (name != "pwd" || filePath().MatchString(value)):
+	case name == "" || settingName().MatchString(name) || filePath().MatchString(value):
 		return false
 	case secretName().MatchString(name):
 		isPassword := strings.Contains(name, "pass") || strings.Contains(name, "pwd")
 		isSwitch := slices.Contains([]string{"", "0", "1", "on", "off", "yes", "no", "true", "false", "none", "null", "auto", "oauth", "oauth2", "bearer", "basic", "token"}, strings.ToLower(value))
-		return !isSwitch && !filePath().MatchString(value) && (isPassword || len(value) >= 4 && !strings.Contains(value, "//"))
+		return !isSwitch && (isPassword || len(value) >= 4 && !strings.Contains(value, "//"))
 	}
-	isGenerated := len(value) >= 16 && strings.ContainsFunc(value, unicode.IsDigit) && !filePath().MatchString(value) && !strings.Contains(value, "://")
-	return isGenerated && possibleName().MatchString(name)
+	return len(value) >= 16 && strings.ContainsFunc(value, unicode.IsDigit) && !strings.Contains(value, "://") && possibleName().MatchString(name)
 }
 
 // Find returns the parts of value that look like secrets, in order.
@@ -91,7 +93,7 @@ func Find(name, value string) []Span {
 			}
 		}
 	}
-	groups(authorization(), urlPassword(), urlToken(), webhook())
+	groups(authorization(), bearer(), urlPassword(), urlToken(), webhook())
 	if colon := strings.IndexByte(value, ':'); (name == "-u" || name == "--user") && colon > 0 && strings.Trim(value[colon+1:], "0123456789") != "" {
 		add(colon+1, len(value))
 	} else if plausible(name, value) {
@@ -114,8 +116,9 @@ func Find(name, value string) []Span {
 	}
 	groups(knownToken())
 	for _, m := range longWord().FindAllStringIndex(value, -1) {
-		// A digest has one case, and a long name has few digits.
-		if word := value[m[0]:m[1]]; len(strings.FieldsFunc(word, unicode.IsLetter)) >= 3 && word != strings.ToLower(word) && word != strings.ToUpper(word) {
+		// A digest has one case, a long name has few digits, and an id says that it is one.
+		word := value[m[0]:m[1]]
+		if len(strings.FieldsFunc(word, unicode.IsLetter)) >= 3 && word != strings.ToLower(word) && word != strings.ToUpper(word) && !settingName().MatchString(normal(name)) {
 			add(m[0], m[1])
 		}
 	}
@@ -137,7 +140,7 @@ func MaskSource(line string) string {
 	return Mask("", sourceLine().ReplaceAllStringFunc(line, func(match string) string {
 		parts := sourceLine().FindStringSubmatch(match)
 		root, _, isReference := strings.Cut(parts[2], ".")
-		if strings.Contains(match, "${") || isReference && slices.Contains([]string{"credential", "var", "local", "each"}, root) {
+		if strings.Contains(match, "${") || strings.HasSuffix(parts[2], "(") && parts[2][0] != '"' || isReference && slices.Contains([]string{"credential", "var", "local", "each"}, root) {
 			return match
 		}
 		return parts[1] + Masked

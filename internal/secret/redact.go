@@ -24,8 +24,18 @@ type Redactor struct {
 // Add makes r replace value, and its usual encodings, by reference.
 func (r *Redactor) Add(value, reference string) {
 	value = strings.TrimSpace(value)
+	r.add(value, reference, distinctive(value))
+	// A server may echo only the token of "Bearer TOKEN", or the password of a URL.
+	if strings.ContainsAny(value, " :=") {
+		for _, span := range Find("", value) {
+			r.add(value[span.Start:span.End], reference, distinctive(value[span.Start:span.End]))
+		}
+	}
+}
+
+func distinctive(value string) bool {
 	n := utf8.RuneCountInString(value)
-	r.add(value, reference, n >= 16 || n >= 8 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }))
+	return n >= 16 || n >= 8 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // Suspect is [Redactor.Add] for what only looks like a secret. Catalogs and results keep it.

@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"testing"
@@ -40,6 +41,7 @@ func TestRedactorJSON(t *testing.T) {
 		{"hunter2", `"hunter2"`, `"hunter2"`},
 		{"hunter22", `{"hunter22": "\u0068unter22!", "n": 1.0}`, `{"$": "$!", "n": 1.0}`},
 		{"sixteenlettersxx", `"sixteenlettersxx"`, `"$"`},
+		{"db://user:hunter22@host", `"bad password hunter22"`, `"bad password $"`},
 		{"12345678", `[12345678, 1]`, `["$", 1]`},
 	} {
 		var r secret.Redactor
@@ -68,6 +70,9 @@ func TestMask(t *testing.T) {
 		{"X-Auth-Token-V2", "<abcdef>"},
 		{"--api-key", "<abcdef>"},
 		{"STRIPE_KEY", "<0123456789abcdefgh>"},
+		{"TOKEN_STAGING", "<0123456789abcdefgh>"},
+		{"SECRET_KEY_BASE", "<abcdef>"},
+		{"X", "Bearer <abc123def>"},
 		{"-u", "admin:<hunter>"},
 		{"", "--token=<abc123>"},
 		{"", "--env=DB_PASSWORD=<a,b>"},
@@ -83,6 +88,14 @@ func TestMask(t *testing.T) {
 
 		{"TOKEN", "${env:TOKEN}"},
 		{"", "Bearer ${env:TOKEN}"},
+		{"GOOGLE_APPLICATION_CREDENTIALS", "/Users/alice/gcp-sa"},
+		{"--credentials", "config/creds"},
+		{"WEBHOOK_PORT", "8080"},
+		{"TOKEN_BUDGET", "8000"},
+		{"AUTHORIZATION_SERVER", "id.example.com"},
+		{"--token-cache", "memory"},
+		{"NOTE", "Basic authentication"},
+		{"SHEET_ID", "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF"},
 		{"MAX_TOKEN", "100000"},
 		{"MAX_TOKENS", "100000"},
 		{"BYPASS_AUTH", "on"},
@@ -103,6 +116,20 @@ func TestMask(t *testing.T) {
 		}
 		if got := secret.Mask(test[0], value); got != want {
 			t.Errorf("Mask(%q, %q) = %q, want %q", test[0], value, got, want)
+		}
+	}
+}
+
+func TestMaskSource(t *testing.T) {
+	for line, want := range map[string]string{
+		`env = { DB_PASS = "a\"b", X = y }`:  `env = { DB_PASS = (masked), X = y }`,
+		`args = ["--pass", "ab", "cd"]`:      `args = ["--pass", (masked), "cd"]`,
+		`TOKEN = format("%s", credential.a)`: "",
+		`inherit_env = ["A_TOKEN", "HOME"]`:  "",
+		`bearer_token = credential.a`:        "",
+	} {
+		if got := secret.MaskSource(line); got != cmp.Or(want, line) {
+			t.Errorf("%s became %s", line, got)
 		}
 	}
 }

@@ -71,7 +71,9 @@ func (w *Workspace) observe(ctx context.Context, p *Proposal, addresses []string
 		}
 		return nil
 	})
-	slices.SortFunc(p.Errors, func(a, b plan.Failure) int { return cmp.Compare(a.Server, b.Server) })
+	for _, failures := range [][]plan.Failure{p.Errors, p.Incomplete} {
+		slices.SortFunc(failures, func(a, b plan.Failure) int { return cmp.Compare(a.Server, b.Server) })
+	}
 	return observed, cmp.Or(context.Cause(ctx), err)
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -53,7 +54,10 @@ type Proposal struct {
 // each time, so what is shown cannot differ from what is applied.
 func (p *Proposal) Plan() *plan.Plan {
 	result := plan.Diff(p.Prior, p.Next)
-	result.Held, result.Errors, result.Skipped = p.Held, p.Errors, p.Skipped
+	result.Held, result.Errors, result.Skipped = p.Held, p.Errors, slices.Clone(p.Skipped)
+	for _, server := range p.Incomplete {
+		result.Skipped = append(result.Skipped, fmt.Sprintf("the catalog of %s (%s)", server.Server, server.Message))
+	}
 	for _, address := range slices.Sorted(maps.Keys(p.Latest)) {
 		if server := p.Next.Servers[address]; server != nil {
 			result.AddUpgrade(address, server.Pins.Package, p.Latest[address])
