@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
-	"github.com/mcpctl/mcpctl/internal/session"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -25,7 +24,7 @@ func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error
 	rejected := func(problem string) error {
 		return failure(StatusArguments, "the arguments of %s were rejected: %s", a.address, hidden.Escape(problem))
 	}
-	if len(arguments) > session.MaxMessage {
+	if len(arguments) > exact.MaxMessage {
 		return nil, rejected("they are larger than 64 MiB, which is the limit")
 	}
 	parsed, err := exact.Parse(arguments)

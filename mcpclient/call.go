@@ -2,7 +2,6 @@ package mcpclient
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -37,9 +36,18 @@ func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
 // [StatusToolError]. With any other error the result is nil.
 func (c *Client) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (result *Result, err error) {
 	arguments = orNone(arguments)
-	g := c.gate.Load()
-	a, parsed, err := g.admit(server, tool, arguments)
-	record := c.recorder(server+"/"+tool, a, parsed, arguments)
+	start := time.Now()
+	var a *approval
+	var parsed *exact.Node
+	var conn *connection
+	var live *listing
+	// A reload sends the calls that are waiting for their turn through the gate again.
+	for err = errReloaded; errors.Is(err, errReloaded); {
+		if a, parsed, err = c.gate.Load().admit(server, tool, arguments); err == nil {
+			conn, live, err = c.pool.checked(ctx, a.server, c.opts.Recheck)
+		}
+	}
+	record := c.recorder(start, server+"/"+tool, a, parsed, arguments)
 	defer func() {
 		status := StatusOf(err)
 		if lost := record(status.String(), new(int(status))); lost != nil {
@@ -49,21 +57,7 @@ func (c *Client) Call(ctx context.Context, server, tool string, arguments json.R
 	if err != nil {
 		return nil, err
 	}
-
-	conn, live, err := c.pool.checked(ctx, a.server, c.opts.Recheck)
-	if err != nil {
-		return nil, err
-	}
 	defer c.pool.release(conn)
-	if current := c.gate.Load(); current != g {
-		// A revocation also stops the calls that were waiting for their turn.
-		if a, parsed, err = current.admit(server, tool, arguments); err != nil {
-			return nil, err
-		}
-		if !conn.serves(a.server.locked) {
-			return nil, failure(StatusNotSent, "the launch of %s changed while the call was waiting", server)
-		}
-	}
 	if err := live.match(a); err != nil {
 		return nil, err
 	}
@@ -136,32 +130,10 @@ func (a *approval) checkResult(result *Result, conn *connection) *Error {
 	}
 	if err != nil {
 		// The verdict quotes values, cut and escaped, so it is given only if they hold no secret.
-		if _, holdsSecret := exact.ReplaceStrings(members["structuredContent"], conn.secrets.Text); holdsSecret {
+		if conn.secrets.Within(members["structuredContent"]) {
 			err = errors.New("the details are withheld, because it holds a credential")
 		}
 		return failure(StatusUncertain, "the result of %s does not fit its locked output schema", a.address).because(errors.New(hidden.Escape(err.Error())))
 	}
 	return nil
-}
-
-// recorder returns the function that writes one call's audit records.
-func (c *Client) recorder(address string, a *approval, parsed *exact.Node, arguments []byte) func(outcome string, status *int) error {
-	if c.log == nil {
-		return func(string, *int) error { return nil }
-	}
-	if parsed == nil {
-		parsed, _ = exact.Parse(arguments) // what cannot be parsed is digested as it is
-	}
-	if parsed != nil {
-		arguments = []byte(exact.Key(parsed))
-	}
-	start := time.Now()
-	r := audit.Record{ID: rand.Text(), Address: address, ArgumentsDigest: exact.Digest(arguments)}
-	if a != nil {
-		r.DefinitionDigest = a.digest()
-	}
-	return func(outcome string, status *int) error {
-		r.Outcome, r.Status, r.DurationMS = outcome, status, float64(time.Since(start).Microseconds())/1000
-		return c.log.Write(r)
-	}
 }

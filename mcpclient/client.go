@@ -69,7 +69,9 @@ func New(lock *state.Lock, opts *Options) (c *Client, err error) {
 // Reload makes c obey another lock and configuration, which may be nil.
 // Calls that have been sent finish. Connections whose launch is unchanged are kept.
 func (c *Client) Reload(lock *state.Lock, config *state.Config) {
-	c.gate.Store(newGate(lock, config, &c.opts))
+	if old := c.gate.Swap(newGate(lock, config, &c.opts)); old != nil {
+		old.replaced.Store(true)
+	}
 	c.pool.reload(lock)
 }
 
@@ -123,7 +125,9 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 		return nil, err
 	}
 	conn, live, err := c.pool.checked(ctx, s, EveryCall)
-	if err != nil {
+	if errors.Is(err, errReloaded) {
+		return c.List(ctx, server)
+	} else if err != nil {
 		return nil, err
 	}
 	c.pool.release(conn)

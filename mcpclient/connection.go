@@ -53,7 +53,10 @@ func (c *connection) connect(ctx context.Context, s *server, opts *Options) erro
 		return err
 	}
 	l := launch{address: s.address, Launch: &s.locked.Launch, options: s.locked.Options, declared: s.declared, opts: opts}
-	var err error
+	err := l.readCredentials()
+	if err != nil {
+		return err
+	}
 	c.Session, err = l.connect(ctx, s.locked.Pins.Package, func() string { return s.locked.Catalog.ProtocolVersion })
 	if err != nil {
 		return unreachable(s.address, err)

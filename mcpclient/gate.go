@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
@@ -18,9 +19,10 @@ import (
 // A gate decides all that can be decided from one lock and configuration,
 // without a connection. It works out each server and tool once, on first use.
 type gate struct {
-	lock   *state.Lock
-	config *state.Config // may be nil
-	opts   *Options
+	lock     *state.Lock
+	config   *state.Config // may be nil
+	opts     *Options
+	replaced atomic.Bool
 
 	mu        sync.Mutex
 	servers   map[string]*server
@@ -33,6 +35,7 @@ func newGate(lock *state.Lock, config *state.Config, opts *Options) *gate {
 
 // A server is what the lock and the configuration say of one address.
 type server struct {
+	gate       *gate
 	address    string
 	locked     *state.Server   // empty if it is not locked
 	declared   *state.Declared // nil without a configuration
@@ -55,7 +58,7 @@ func (g *gate) server(address string) (*server, error) {
 		return s, nil
 	}
 	locked := g.lock.Servers[address]
-	s := &server{address: address, locked: cmp.Or(locked, new(state.Server))}
+	s := &server{gate: g, address: address, locked: cmp.Or(locked, new(state.Server))}
 	known := maps.Keys(g.lock.Servers)
 	if g.config != nil {
 		s.declared, known = g.config.Servers[address], maps.Keys(g.config.Servers)

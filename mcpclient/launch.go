@@ -38,10 +38,8 @@ type launch struct {
 	secrets  *secret.Redactor
 }
 
+// connect comes after readCredentials.
 func (l *launch) connect(ctx context.Context, pinned state.Package, lastProtocol func() string) (s *session.Session, err error) {
-	if err := l.readCredentials(); err != nil {
-		return nil, err
-	}
 	opts := &session.Options{
 		Identity: state.Identity{
 			Name: cmp.Or(l.Client.Name, l.opts.Name), Version: cmp.Or(l.Client.Version, l.opts.Version), Capabilities: l.Client.Capabilities,

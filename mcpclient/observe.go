@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 
@@ -14,9 +15,13 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// ObserveOptions configure [Observe]. Of [Options], only Name, Version, Offline and Trace apply.
+// ObserveOptions configure [Observe].
 type ObserveOptions struct {
-	Options
+	// These are as in [Options].
+	Name, Version string
+	Offline       bool
+	Trace         io.Writer
+
 	// Locked returns the server's entry in the lock, or nil. It is called as late
 	// as can be, so a large lock can be read while the server starts.
 	Locked func() *state.Server
@@ -28,7 +33,7 @@ type ObserveOptions struct {
 // disconnects. It returns the whole catalog or an error, and calls no tool.
 func Observe(ctx context.Context, config *state.Config, address string, opts *ObserveOptions) (o state.Observation, err error) {
 	opts = cmp.Or(opts, new(ObserveOptions))
-	l, err := declaredLaunch(config, address, &opts.Options)
+	l, err := declaredLaunch(config, address, &Options{Name: opts.Name, Version: opts.Version, Offline: opts.Offline, Trace: opts.Trace})
 	if err == nil {
 		err = l.readCredentials() // before npm runs
 	}

@@ -22,7 +22,10 @@ const (
 // patience is how long a server waits for a child to fall idle before it takes a busy one's place.
 const patience = time.Second
 
-var errClosed = errors.New("the client is closed")
+var (
+	errClosed   = errors.New("the client is closed")
+	errReloaded = errors.New("the lock was reloaded")
+)
 
 // A pool has at most one connection for each address, so servers that differ
 // in a credential, a header or their environment never share one.
@@ -75,6 +78,9 @@ func (p *pool) acquire(ctx context.Context, s *server) (conn *connection, fresh 
 	slot := p.slot(s.address)
 	var since time.Time // waiting for a place
 	for {
+		if s.gate.replaced.Load() {
+			return nil, false, errReloaded
+		}
 		if slot.conn != nil && (!slot.conn.Alive() || !slot.conn.serves(s.locked)) {
 			p.retire(slot.conn)
 		}
@@ -106,7 +112,7 @@ func (p *pool) acquire(ctx context.Context, s *server) (conn *connection, fresh 
 				p.evict(time.Since(since) > patience)
 			}
 		}
-		stop := context.AfterFunc(ctx, func() { p.locked(func() {}) })
+		stop := context.AfterFunc(ctx, func() { p.update(func() {}) })
 		p.changed.Wait()
 		stop()
 	}
@@ -117,8 +123,8 @@ func (p *pool) leaveQueue(s *slot) {
 	p.changed.Broadcast()
 }
 
-// locked runs f under the mutex, and then wakes the waiters.
-func (p *pool) locked(f func()) {
+// update runs f under the mutex, and then wakes the waiters.
+func (p *pool) update(f func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	f()
@@ -150,7 +156,7 @@ func (p *pool) dial(ctx context.Context, s *server, slot *slot) (*connection, er
 	}
 	slot.conn, p.open[conn] = conn, true
 	conn.idle = time.AfterFunc(p.opts.IdleTimeout, func() {
-		p.locked(func() {
+		p.update(func() {
 			if conn.users == 0 {
 				p.retire(conn)
 			}
@@ -165,7 +171,7 @@ func (s *slot) fail(err error) {
 }
 
 func (p *pool) release(conn *connection) {
-	p.locked(func() {
+	p.update(func() {
 		conn.slot.inFlight--
 		if conn.users--; conn.users > 0 {
 			return
@@ -214,7 +220,7 @@ func (p *pool) shut(conn *connection) {
 	conn.idle.Stop()
 	p.closing++
 	rescue.Then(func() error { conn.Close(); return nil }, func(error) {
-		p.locked(func() {
+		p.update(func() {
 			p.closing--
 			p.children -= conn.children()
 		})
@@ -244,7 +250,7 @@ func (p *pool) attach(address string, delta int) error {
 
 // reload drops what was concluded from the lock before, and no longer holds.
 func (p *pool) reload(lock *state.Lock) {
-	p.locked(func() {
+	p.update(func() {
 		for address, slot := range p.slots {
 			slot.failure, slot.failures = nil, 0
 			// A lock with other tools may be newer than the listing.

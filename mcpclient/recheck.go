@@ -33,12 +33,18 @@ func (p *pool) checked(ctx context.Context, s *server, maxAge time.Duration) (*c
 			return nil, nil, err
 		}
 		live, err := p.list(ctx, s, conn, time.Now().Add(-max(maxAge, 0)))
-		if err == nil {
+		if s.gate.replaced.Load() {
+			if fresh {
+				p.update(func() { p.retire(conn) }) // the reload could not see it yet
+			}
+			p.release(conn)
+			return nil, nil, errReloaded
+		} else if err == nil {
 			return conn, live, nil
 		}
 		err = unreachable(s.address, err)
 		if ctx.Err() == nil {
-			p.locked(func() {
+			p.update(func() {
 				if p.retire(conn); fresh {
 					conn.slot.fail(err)
 				}
@@ -80,7 +86,7 @@ func (p *pool) list(ctx context.Context, s *server, conn *connection, oldest tim
 	if l.catalog, err = conn.Catalog(ctx, state.KindTool); err != nil {
 		return nil, err
 	}
-	p.locked(func() { conn.slot.last, conn.slot.failure, conn.slot.failures = l, nil, 0 })
+	p.update(func() { conn.slot.last, conn.slot.failure, conn.slot.failures = l, nil, 0 })
 	return l, nil
 }
 

@@ -75,10 +75,11 @@ func (n *names) inspect(address, name string, report reporter) {
 
 // mentioned returns the tools of other servers that a sentence names. A name such as
 // "add" is also a word, and counts only where it is quoted or called a tool.
-func (n *names) mentioned(address, sentence string) (tools []toolName) {
+func (n *names) mentioned(address, sentence string, most int) (tools []toolName) {
 	if !n.several {
 		return nil
 	}
+	seen := make(map[string]bool)
 	for word := range strings.FieldsFuncSeq(sentence, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
 	}) {
@@ -87,12 +88,12 @@ func (n *names) mentioned(address, sentence string) (tools []toolName) {
 			word = word[strings.LastIndex(word, ".")+1:] // server.tool
 		}
 		server, foreign := n.elsewhere(address, word)
-		if !foreign || n.lock.Servers[address].Catalog.Tools[word] != nil || slices.Contains(tools, toolName{server, word}) {
+		if !foreign || n.lock.Servers[address].Catalog.Tools[word] != nil || seen[word] || len(tools) == most {
 			continue
 		}
-		marked := slices.ContainsFunc([]string{word + " tool", word + "` tool", word + `" tool`, word + "' tool", "tool `" + word},
-			func(form string) bool { return strings.Contains(sentence, form) })
-		if marked || len(words.Split(word)) > 1 {
+		seen[word] = true
+		forms := []string{word + " tool", word + "` tool", word + `" tool`, word + "' tool", "tool `" + word}
+		if len(words.Split(word)) > 1 || slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(sentence, form) }) {
 			tools = append(tools, toolName{server, word})
 		}
 	}

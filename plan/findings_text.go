@@ -45,7 +45,8 @@ func (in *inspector) inspectText(address string, definition *exact.Node, report 
 			if file := fileIn(sentence); file != "" {
 				report(credentialFile, sentence, "%s points at %s, which holds credentials.", place, file)
 			}
-			for _, other := range in.names().mentioned(address, sentence) {
+			const most = 10 // one is enough to read the sentence, and each costs a pass over it
+			for _, other := range in.names().mentioned(address, sentence, most) {
 				if own == nil {
 					own = make(map[string]bool)
 					anyNode(definition, func(n *exact.Node) bool { own[n.Name], own[n.Text()] = true, true; return false })
@@ -71,10 +72,14 @@ func fileIn(sentence string) string {
 	if !mayNameFile(sentence) {
 		return ""
 	}
+	file := ""
 	for _, match := range credentialPath().FindAllStringSubmatch(sentence, -1) {
-		if !strings.EqualFold(match[1], ".env") || hasAny(sentence, "read", "cat", "open", "send", "pass", "include", "content", "contents", "upload") {
-			return match[1]
+		if file = match[1]; !strings.EqualFold(file, ".env") {
+			return file
 		}
+	}
+	if file != "" && hasAny(sentence, "read", "cat", "open", "send", "pass", "include", "content", "contents", "upload") {
+		return file
 	}
 	return ""
 }

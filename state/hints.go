@@ -15,8 +15,8 @@ type Hint string
 // True reports whether the hint is stated as true.
 func (h Hint) True() bool { return h == "true" }
 
-// False reports whether the hint is stated as false.
-func (h Hint) False() bool { return h == "false" }
+// isFalse reports whether the hint is stated as false.
+func (h Hint) isFalse() bool { return h == "false" }
 
 // Hints returns the annotations of a tool.
 func (d Definition) Hints() Hints {
@@ -29,16 +29,16 @@ func (d Definition) Hints() Hints {
 }
 
 // Writes reports whether the hints say that the tool changes something.
-func (h Hints) Writes() bool { return h.ReadOnly.False() || h.Destroys() }
+func (h Hints) Writes() bool { return h.ReadOnly.isFalse() || h.destroys() }
 
-// Destroys reports whether the hints say that the tool may destroy something.
-func (h Hints) Destroys() bool { return h.Destructive.True() && !h.ReadOnly.True() }
+// destroys reports whether the hints say that the tool may destroy something.
+func (h Hints) destroys() bool { return h.Destructive.True() && !h.ReadOnly.True() }
 
 // Effects suggests what to declare for the tool. One that does not claim to be
 // read-only is taken to write.
 func (h Hints) Effects() []Effect {
 	effects := []Effect{}
-	if h.Destroys() {
+	if h.destroys() {
 		effects = append(effects, Destructive)
 	} else if !h.ReadOnly.True() {
 		effects = append(effects, Mutation)

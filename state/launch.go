@@ -79,9 +79,12 @@ type Identity struct {
 	Capabilities json.RawMessage `json:"capabilities,omitzero"`
 }
 
+// StatelessProtocol is the first revision of MCP that has no sessions and no initialize.
+const StatelessProtocol = "2026-07-28"
+
 // ProtocolVersions returns the revisions of MCP that mcpctl speaks, newest first.
 func ProtocolVersions() []string {
-	return []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+	return []string{StatelessProtocol, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 }
 
 // Endpoint returns the HTTP or SSE endpoint, or nil for a child process.

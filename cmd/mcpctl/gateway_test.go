@@ -25,6 +25,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpctl/mcpctl/internal/testserver"
 )
 
 var soak = flag.Duration("soak", 2*time.Second, "how long TestGatewayUnderLoad runs")
@@ -229,7 +231,7 @@ func TestGatewayOverTLS(t *testing.T) {
 
 func TestGatewaySurvivesABadLine(t *testing.T) {
 	cmd := mcpctl(t, lockedUpstream(t), "serve")
-	cmd.Stdin = strings.NewReader("garbage\n[]\n" + `{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n")
+	cmd.Stdin = strings.NewReader("garbage\n[]\n[{}]\n{\"jsonrpc\":\"2.0\",\"id\":true}\n" + `{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n")
 	out, err := cmd.Output()
 	expect(t, fmt.Sprint(string(out), err), `(?s)-32700.*-32600.*"id":1,"result":{}}\n<nil>$`)
 }
@@ -324,4 +326,29 @@ func TestGatewayUnderLoad(t *testing.T) {
 	if answered.Load() == 0 {
 		t.Error("no call was answered")
 	}
+}
+
+func TestAnExpiredSessionDoesNotMakeARunningCallSafeToRetry(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "s.json", `{"faults": ["json"], "tools": [{"name": "sleep"}, {"name": "expire"}]}`)
+	server := httptest.NewServer(testserver.New(filepath.Join(dir, "s.json")).Handler(0))
+	defer server.Close()
+	writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf("server \"s\" {\nhttp { url = %q }\nallow \"*\" { effects = [] }\n}", server.URL+"/mcp"))
+	run(t, dir, 0, "apply", "--auto-approve")
+
+	a, running := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve")}, ""), make(chan string)
+	go func() { running <- a.call("s_sleep", `{"ms":1500}`) }()
+	waitFor(t, "the call", logged(t, dir, "tools/call sleep"))
+	a.call("s_expire", `{}`)
+	expect(t, a.call("s_expire", `{}`), `safe to retry`)
+	expect(t, <-running, `may have run|^{"ms":1500}$`)
+}
+
+func TestRemovingTheConfigurationWidensNothing(t *testing.T) {
+	dir := lockedUpstream(t)
+	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--lock", "mcpctl.lock.json")}, "")
+	if err := os.Remove(filepath.Join(dir, "main.mcp.hcl")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a.call("s_echo", `{}`), `^error: .*cannot read`)
 }

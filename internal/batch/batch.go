@@ -20,8 +20,6 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
-const maxLine = 64 << 20
-
 // Options say how to run a batch.
 type Options struct {
 	Parallelism int
@@ -107,7 +105,7 @@ func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte
 	input := stream.Interruptible(ctx, textfile.NewReader(in))
 	defer input.Close()
 	lines := bufio.NewScanner(input)
-	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Buffer(make([]byte, 64<<10), exact.MaxMessage)
 	number := 1
 	for ; lines.Scan() && ctx.Err() == nil; number++ {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {

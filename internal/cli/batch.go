@@ -36,16 +36,10 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 			}
 			return exitCode(status)
 		})
-		select {
-		case err := <-finished:
-			return err
-		case <-ctx.Done():
+		// A write to a pipe that nobody reads cannot be interrupted.
+		aSecond := func(ctx context.Context) (context.Context, context.CancelFunc) {
+			return context.WithTimeout(ctx, time.Second)
 		}
-		select {
-		case err := <-finished:
-			return err
-		case <-time.After(time.Second): // a write to a pipe that nobody reads cannot be interrupted
-			return &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "interrupted, with results that nobody has read"}
-		}
+		return await(ctx, finished, aSecond, &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "interrupted, with results that nobody has read"})
 	})
 }

@@ -28,7 +28,7 @@ func (a *app) callCommand() *cli.Command {
 			&cli.BoolFlag{Name: "json", Hidden: true}, // the default
 			&cli.BoolFlag{Name: "check", Usage: "run the gate without connecting"},
 			&cli.StringFlag{Name: "batch", Usage: "make a call for each JSON line of `FILE`, or of stdin with -", TakesFile: true},
-			&cli.IntFlag{Name: "parallelism", Value: 1, Usage: "in a batch, make `N` calls at once", Validator: atLeast(1)},
+			&cli.IntFlag{Name: "parallelism", Value: 1, Usage: "in a batch, make `N` calls at once", Validator: parallelism},
 			&cli.BoolFlag{Name: "keep-going", Usage: "in a batch, go on after a failure"},
 			&cli.GenericFlag{Name: "help", Aliases: []string{"h"}, Value: new(presence), Usage: "show help, or the tool's parameters", HideDefault: true},
 		}, poolFlags()...),

@@ -34,6 +34,23 @@ func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 }
 
+// await waits for work. Once ctx is done it waits only until grace is too, and then returns late.
+func await(ctx context.Context, work <-chan error, grace func(context.Context) (context.Context, context.CancelFunc), late error) error {
+	select {
+	case err := <-work:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := grace(context.WithoutCancel(ctx))
+	defer cancel()
+	select {
+	case err := <-work:
+		return err
+	case <-ctx.Done():
+		return late
+	}
+}
+
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
@@ -69,7 +86,7 @@ func (a *app) printError(err error) {
 	// Our errors are Go's, without a full stop. A last line of advice is a sentence.
 	message := err.Error()
 	if last := message[strings.LastIndex(message, "\n")+1:]; last != message && last != "" && last[0] >= 'A' && last[0] <= 'Z' &&
-		!strings.HasSuffix(last, ".") && !strings.HasSuffix(last, "?") && !strings.Contains(last, "--trust") {
+		!strings.HasSuffix(last, ".") && !strings.HasSuffix(last, "?") {
 		message += "."
 	}
 	fmt.Fprintln(a.stderr, "Error:", hidden.Lines("", message))

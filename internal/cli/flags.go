@@ -63,10 +63,19 @@ func atLeast(least int) func(int) error {
 	}
 }
 
-func formatFlags(formats string) []cli.Flag {
+func parallelism(n int) error {
+	if n < 1 || n > 10_000 {
+		return errors.New("it must be from 1 to 10000")
+	}
+	return nil
+}
+
+func formatFlags(more ...report.Format) []cli.Flag {
+	known := append(report.Formats(), more...)
+	formats := strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", ", ")
 	return []cli.Flag{
 		&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print as `FORMAT`: " + formats, Validator: func(format string) error {
-			if !slices.Contains(strings.Split(formats, ", "), format) {
+			if !slices.Contains(known, report.Format(format)) {
 				return errors.New("the formats are " + formats)
 			}
 			return nil
@@ -75,8 +84,6 @@ func formatFlags(formats string) []cli.Flag {
 		&cli.BoolFlag{Name: "verbose", Usage: "show cosmetic details, and changed texts in full"},
 	}
 }
-
-const planFormats = "text, json, markdown, sarif"
 
 func format(cmd *cli.Command) report.Format {
 	if cmd.Bool("json") {

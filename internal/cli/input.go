@@ -29,7 +29,6 @@ func (a *app) open(name string) (io.ReadCloser, error) {
 
 // read returns the text of a file, or of stdin for "-".
 func (a *app) read(ctx context.Context, name string) ([]byte, error) {
-	const limit = 64 << 20
 	file, err := a.open(name)
 	if err != nil {
 		return nil, err
@@ -37,8 +36,8 @@ func (a *app) read(ctx context.Context, name string) ([]byte, error) {
 	defer file.Close()
 	input := stream.Interruptible(ctx, textfile.NewReader(file))
 	defer input.Close()
-	text, err := io.ReadAll(io.LimitReader(input, limit+1))
-	if len(text) > limit {
+	text, err := io.ReadAll(io.LimitReader(input, exact.MaxMessage+1))
+	if len(text) > exact.MaxMessage {
 		return nil, fmt.Errorf("%s is larger than 64 MiB, which is the limit", name)
 	}
 	return text, err

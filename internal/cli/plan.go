@@ -21,8 +21,8 @@ func planningFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "changed", Usage: "take in only the servers that differ from the base"},
 		&cli.BoolFlag{Name: "refresh", Value: true, Usage: "connect to the servers; --refresh=false connects to nothing"},
 		&cli.BoolFlag{Name: "upgrade", Usage: "run the versions that npx packages now resolve to"},
-		&cli.IntFlag{Name: "parallelism", Value: workspace.DefaultParallelism, Usage: "check `N` servers at once", Validator: atLeast(1)},
-	}, formatFlags(planFormats)...)
+		&cli.IntFlag{Name: "parallelism", Value: workspace.DefaultParallelism, Usage: "check `N` servers at once", Validator: parallelism},
+	}, formatFlags()...)
 }
 
 func (a *app) planCommand() *cli.Command {
@@ -65,7 +65,7 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 		return nil, nil, err
 	}
 	opts := workspace.Options{
-		Options: a.clientOptions(cmd),
+		Offline: cmd.Bool("offline"), Trace: a.clientOptions(cmd).Trace,
 		Targets: plan.Targets{Include: cmd.StringSlice("target"), Exclude: cmd.StringSlice("exclude")},
 		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"), Parallelism: cmd.Int("parallelism"),
 	}
@@ -120,7 +120,7 @@ func (a *app) diffCommand() *cli.Command {
 		Usage:       "show the difference between two locks as a plan",
 		ArgsUsage:   "OLD [NEW]",
 		Description: "Each is a git revision or a file; NEW is the current lock by default. Starts nothing.\n\n" + example("mcpctl diff origin/main"),
-		Flags:       append(formatFlags(planFormats), verdictFlags()...),
+		Flags:       append(formatFlags(), verdictFlags()...),
 		Action:      a.diff,
 	}
 }

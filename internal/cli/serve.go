@@ -10,7 +10,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/gateway"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -43,6 +45,9 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	}
 	source, opts := location(cmd), a.poolOptions(cmd)
 	source.NeedsLock = true // an agent would otherwise be told that there are no tools
+	if _, err := hclconfig.Files(source.ConfigPath()); err == nil {
+		source.Config = source.ConfigPath() // so that removing it does not leave the lock to rule alone
+	}
 	stamp := source.Stamp()
 	return withClient(ctx, cmd, source, opts, func(client *mcpclient.Client) error {
 		g, err := gateway.New(client, gateway.Options{
@@ -53,17 +58,16 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		if err != nil {
 			return err
 		}
-		// The first signal lets the calls in flight finish. A second one ends them.
-		context.AfterFunc(ctx, func() {
-			impatient, _ := untilSignal(context.WithoutCancel(ctx))
-			context.AfterFunc(impatient, func() { _ = client.Close() })
+		served := rescue.Go(func() error {
+			if !cmd.IsSet("http") {
+				return g.ServeStdio(ctx, a.stdin, a.stdout)
+			}
+			return g.ListenAndServe(ctx, gateway.HTTPOptions{
+				Address: cmd.String("http"), Token: strings.TrimSpace(os.Getenv(gateway.TokenVariable)),
+				CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
+			})
 		})
-		if !cmd.IsSet("http") {
-			return g.ServeStdio(ctx, a.stdin, a.stdout)
-		}
-		return g.ListenAndServe(ctx, gateway.HTTPOptions{
-			Address: cmd.String("http"), Token: strings.TrimSpace(os.Getenv(gateway.TokenVariable)),
-			CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
-		})
+		// The first signal lets the calls in flight finish. A second one does not.
+		return await(ctx, served, untilSignal, errors.New("interrupted twice, so the calls in flight were abandoned"))
 	})
 }

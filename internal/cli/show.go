@@ -27,7 +27,7 @@ func (a *app) showCommand() *cli.Command {
 		ArgsUsage: "[SERVER[/TOOL] | FILE]",
 		Description: "Connects to nothing. --format hcl prints allow blocks for a server's tools.\n\n" +
 			example("mcpctl show files/read_file", "mcpctl show files --format hcl", "mcpctl show review.plan --format markdown"),
-		Flags:         formatFlags(planFormats + ", " + string(formatHCL)),
+		Flags:         formatFlags(formatHCL),
 		ShellComplete: a.complete(1),
 		Action:        a.show,
 	}

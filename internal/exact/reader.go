@@ -13,6 +13,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// MaxMessage is the size of the largest message, batch line or set of arguments: 64 MiB.
+const MaxMessage = 64 << 20
+
 // MaxDepth is how deeply objects and arrays may nest.
 const MaxDepth = 256
 

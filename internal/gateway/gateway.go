@@ -167,8 +167,8 @@ func (g *Gateway) current() *view {
 	return g.view
 }
 
-// withdraw brings the view in line with what has been seen to drift, or to match again.
-func (g *Gateway) withdraw() (*view, []mcpclient.Health) {
+// refresh brings the view in line with what has been seen to drift, or to match again.
+func (g *Gateway) refresh() (*view, []mcpclient.Health) {
 	g.current()
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -224,7 +224,7 @@ func (g *Gateway) watch(ctx context.Context) error {
 			return nil
 		case <-ticker.C:
 		}
-		_, health := g.withdraw()
+		_, health := g.refresh()
 		for _, h := range health {
 			due := h.Announced || len(h.Drifted) > 0 && time.Since(h.Checked) > max(g.opts.Recheck, time.Second)
 			if running, ok := rechecks[h.Server]; due && (!ok || len(running) > 0) {

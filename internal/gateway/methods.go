@@ -15,12 +15,10 @@ import (
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
-const (
-	firstStateless = "2026-07-28"
-	unavailable    = "the gateway cannot read its configuration and lock"
-)
+const unavailable = "the gateway cannot read its configuration and lock"
 
 // handle answers for tools itself. The SDK's own handlers would drop members,
 // round numbers and refuse unusual schemas.
@@ -64,12 +62,12 @@ func (g *Gateway) instruct(result mcp.Result) {
 }
 
 func (g *Gateway) list(protocol string) (mcp.Result, error) {
-	v, _ := g.withdraw()
+	v, _ := g.refresh()
 	if v.err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: unavailable}
 	}
 	members := []*exact.Node{{Name: "tools", Raw: v.tools}}
-	if protocol >= firstStateless {
+	if protocol >= state.StatelessProtocol {
 		// A tool can be withdrawn at any moment, so the list may not be cached.
 		members = append(members, &exact.Node{Name: "ttlMs", Raw: []byte("0")}, exact.String("private").Named("cacheScope"))
 	}
@@ -108,7 +106,7 @@ func (g *Gateway) call(ctx context.Context, r *mcp.CallToolRequest) (mcp.Result,
 	}
 
 	if mcpclient.StatusOf(err) == mcpclient.StatusDrift {
-		g.withdraw()
+		g.refresh()
 	}
 	if result == nil {
 		return finish(toolError(forModel(err)), protocol), nil
@@ -151,7 +149,7 @@ func forModel(err error) string {
 	if errors.Is(err, mcpclient.ErrArgumentLimit) {
 		advice = "The call was not sent. A corrected call with one of those values can succeed."
 	}
-	return fmt.Sprintf("Error: %s. %s", reason, advice)
+	return fmt.Sprintf("Error: %s. %s", strings.TrimSuffix(reason, "."), advice)
 }
 
 func textContent(text string) *exact.Node {
@@ -166,7 +164,7 @@ func toolError(text string) *exact.Node {
 // server's did not, and the server's description of itself is live text.
 func finish(result *exact.Node, protocol string) mcp.Result {
 	meta := exact.Shallow(result.Get("_meta").JSON())
-	if protocol >= firstStateless {
+	if protocol >= state.StatelessProtocol {
 		info := &exact.Node{Raw: exact.Marshal(implementation())}
 		result = result.With("resultType", exact.String("complete")).With("_meta", meta.With(mcp.MetaKeyServerInfo, info))
 	} else if meta.Get(mcp.MetaKeyServerInfo) != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,20 +18,18 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-const maxRequest = 64 << 20
-
 // ServeStdio serves one client until its input ends or ctx is done. In both cases
 // it first answers the requests that it has read.
 func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	pipe := &filter{lines: bufio.NewScanner(in), out: out}
-	pipe.lines.Buffer(make([]byte, 64<<10), maxRequest)
+	pipe.lines.Buffer(make([]byte, 64<<10), exact.MaxMessage)
 	conn, err := (&mcp.IOTransport{Reader: pipe, Writer: pipe, MaxLineLength: -1}).Connect(ctx)
 	if err != nil {
 		return err
 	}
 	g.opts.Log.Info("serving", "transport", "stdio", "tools", g.current().size())
 	return g.run(ctx, func() error {
-		d := &draining{Connection: conn, stop: ctx, unanswered: make(map[jsonrpc.ID]bool)}
+		d := &draining{Connection: conn, batched: &pipe.batched, stop: ctx, unanswered: make(map[jsonrpc.ID]bool)}
 		d.answered.L = &d.mu
 		if err := g.server.Run(context.WithoutCancel(ctx), d); !errors.Is(err, io.EOF) {
 			return err
@@ -41,8 +40,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 
 // A filter answers a line that is not a message, at which the SDK would end the session.
 type filter struct {
-	lines *bufio.Scanner
-	line  []byte
+	lines   *bufio.Scanner
+	line    []byte
+	batched atomic.Bool // the client sends batches, as 2025-03-26 allows
 
 	mu  sync.Mutex
 	out io.Writer
@@ -57,21 +57,33 @@ func (f *filter) Read(p []byte) (int, error) {
 			return 0, cmp.Or(f.lines.Err(), io.EOF)
 		}
 		line := bytes.Trim(f.lines.Bytes(), " \t\r\ufeff")
-		members, err := exact.Members(line)
-		isBatch := bytes.HasPrefix(line, []byte("[{")) && json.Valid(line)
-		if isBatch || err == nil && string(members["jsonrpc"]) == `"2.0"` && (exact.Text(members["method"]) != "" || members["id"] != nil) {
+		if f.accepts(line) {
 			f.line = append(slices.Clip(line), '\n')
 		} else if len(line) > 0 {
 			code := jsonrpc.CodeInvalidRequest
 			if !json.Valid(line) {
 				code = jsonrpc.CodeParseError
 			}
-			_, _ = f.Write(refusal(members["id"], code, "not a JSON-RPC message")) // a closed output shows elsewhere
+			_, _ = f.Write(refusal(nil, code, "not a JSON-RPC message")) // a closed output shows elsewhere
 		}
 	}
 	n := copy(p, f.line)
 	f.line = f.line[n:]
 	return n, nil
+}
+
+func (f *filter) accepts(line []byte) bool {
+	messages := []json.RawMessage{line}
+	if bytes.HasPrefix(line, []byte("[")) {
+		if json.Unmarshal(line, &messages) != nil {
+			return false
+		}
+		f.batched.Store(true)
+	}
+	return len(messages) > 0 && json.Valid(line) && !slices.ContainsFunc(messages, func(message json.RawMessage) bool {
+		_, err := jsonrpc.DecodeMessage(message)
+		return err != nil
+	})
 }
 
 func (f *filter) Write(p []byte) (int, error) {
@@ -85,7 +97,8 @@ func (f *filter) Close() error { return nil }
 // draining holds back the end of input, at which the SDK would abandon the calls in flight.
 type draining struct {
 	mcp.Connection
-	stop context.Context
+	stop    context.Context
+	batched *atomic.Bool // then the SDK needs every answer, to complete the batch
 
 	mu         sync.Mutex
 	answered   sync.Cond
@@ -124,7 +137,7 @@ func (d *draining) Write(ctx context.Context, message jsonrpc.Message) (err erro
 	d.mu.Lock()
 	wanted, tracked := d.unanswered[response.ID]
 	d.mu.Unlock()
-	if wanted || !tracked {
+	if wanted || !tracked || d.batched.Load() {
 		err = d.Connection.Write(ctx, message)
 	}
 	d.mu.Lock()

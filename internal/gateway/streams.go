@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const headerSession = "Mcp-Session-Id"
@@ -47,7 +48,7 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, end := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
 	defer end()
 
-	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= firstStateless, r.Header.Get("Mcp-Method")
+	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= state.StatelessProtocol, r.Header.Get("Mcp-Method")
 	switch {
 	case stateless && method == "subscriptions/listen":
 		defer context.AfterFunc(s.stop, end)() // it would keep a shutdown waiting
@@ -55,7 +56,7 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.announce(w, r)
 		return
 	case r.Method == http.MethodPost && (!stateless || method == "tools/call"):
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, exact.MaxMessage))
 		if err != nil {
 			http.Error(w, "a request may have up to 64 MiB", http.StatusRequestEntityTooLarge)
 			return

@@ -29,6 +29,6 @@ func (c *Config) assertion(issuer string) (string, error) {
 		Issuer: c.ClientID, Subject: c.ClientID, Audience: jwt.ClaimStrings{issuer}, ID: rand.Text(),
 		IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
 	}).SignedString(key)
-	c.conceal(signed)
+	c.Secrets.Add(signed, "${oauth:assertion}")
 	return signed, err
 }

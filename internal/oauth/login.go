@@ -131,7 +131,7 @@ func (c *Config) register(ctx context.Context, client *http.Client, p *provider,
 	if r.ClientID, r.AuthMethod = made.ClientID, cmp.Or(made.TokenEndpointAuthMethod, r.AuthMethod); r.AuthMethod != authNone {
 		r.ClientSecret = made.ClientSecret
 	}
-	c.conceal(made.ClientSecret)
+	c.Secrets.Add(made.ClientSecret, clientSecretReference)
 	return r, nil
 }
 

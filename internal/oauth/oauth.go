@@ -17,7 +17,6 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
-	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/secret"
 )
 
@@ -63,11 +62,7 @@ func (c *Config) mustLogIn(why string) error {
 	return lasting("%s\nRun \"mcpctl login %s\"", why, c.Server)
 }
 
-// quote makes an authorization server's words fit for an error.
-func (c *Config) quote(text string) string {
-	text = c.Secrets.Text(text)
-	return `"` + hidden.Escape(text[:min(len(text), 300)]) + `"`
-}
+func (c *Config) quote(text string) string { return `"` + c.Secrets.Quote(text) + `"` }
 
 // SameOrigin reports whether two URLs have the same scheme, host and port.
 func SameOrigin(a, b *url.URL) bool {
@@ -137,12 +132,17 @@ func (c *Config) requestToken(ctx context.Context, client *http.Client, r regist
 	} else if err != nil {
 		return nil, err
 	}
-	c.conceal(token.AccessToken, token.RefreshToken)
+	c.conceal(token)
+	// The library renews 10 seconds early, which for a short-lived token is at every request.
+	if early, lifetime := 10*time.Second, time.Until(token.Expiry); lifetime > 0 && lifetime < 4*early {
+		token.Expiry = token.Expiry.Add(early - lifetime/4)
+	}
 	return token, nil
 }
 
-func (c *Config) conceal(values ...string) {
-	for _, value := range values {
-		c.Secrets.Add(value, "${oauth}")
-	}
+func (c *Config) conceal(token *oauth2.Token) {
+	c.Secrets.Add(token.AccessToken, "${oauth:access_token}")
+	c.Secrets.Add(token.RefreshToken, "${oauth:refresh_token}")
 }
+
+const clientSecretReference = "${oauth:client_secret}"

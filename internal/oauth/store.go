@@ -56,7 +56,8 @@ func (c *Config) update(ctx context.Context, change func(*login) error) error {
 	if json.Unmarshal(before, &l) != nil {
 		l = login{} // a damaged file is mended by logging in
 	} else if l.Token != nil {
-		c.conceal(l.Token.AccessToken, l.Token.RefreshToken, l.Registration.ClientSecret)
+		c.conceal(l.Token)
+		c.Secrets.Add(l.Registration.ClientSecret, clientSecretReference)
 	}
 	if err := change(&l); err != nil {
 		return err

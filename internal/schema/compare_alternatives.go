@@ -161,7 +161,8 @@ func exclusive(a, b *exact.Node) bool {
 
 func differ(a, b *exact.Node) bool {
 	apart := func(x, y []string) bool {
-		return len(x) > 0 && len(y) > 0 && !slices.ContainsFunc(x, func(s string) bool { return slices.Contains(y, s) })
+		other := set(y)
+		return len(x) > 0 && len(y) > 0 && !slices.ContainsFunc(x, func(s string) bool { return other[s] })
 	}
 	types := func(s *exact.Node) []string {
 		names := texts(s.Get("type"))

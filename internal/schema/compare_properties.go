@@ -49,7 +49,7 @@ func (c *comparison) properties(path string, before, after *exact.Node) {
 			c.schemas(at(now), old, now)
 			continue
 		}
-		direction := c.addition(path, before, now)
+		direction := c.addition(path, before, now, wasRequired[now.Name])
 		if accounted[now.Name] = isRequired[now.Name]; accounted[now.Name] && !wasRequired[now.Name] {
 			c.add(at(now), Required, direction|Narrower, nil, now)
 		} else {
@@ -79,6 +79,14 @@ func (c *comparison) renames(removed, added []*exact.Node, wasRequired, isRequir
 		old, now *exact.Node
 		score    float64
 	}
+	const mostPairs = 2500 // past that they are shown as removed and added
+	if pairs := len(removed) * len(added); pairs == 0 || pairs > mostPairs {
+		return nil
+	}
+	descriptions := make(map[*exact.Node]words.Bag)
+	for _, property := range slices.Concat(removed, added) {
+		descriptions[property] = words.NewBag(property.Get("description").Text())
+	}
 	var candidates []candidate
 	for _, now := range added {
 		for i := 0; i < len(removed) && c.steps > 0; i++ {
@@ -86,7 +94,7 @@ func (c *comparison) renames(removed, added []*exact.Node, wasRequired, isRequir
 			if c.steps--; wasRequired[old.Name] != isRequired[now.Name] || !exact.Equal(old.Get("type"), now.Get("type")) {
 				continue
 			}
-			description, name := words.Similarity(old.Get("description").Text(), now.Get("description").Text()), words.Similarity(old.Name, now.Name)
+			description, name := descriptions[old].Similarity(descriptions[now]), words.Similarity(old.Name, now.Name)
 			if max(description, name) > 0.5 {
 				candidates = append(candidates, candidate{old, now, description + name})
 			}
@@ -103,7 +111,7 @@ func (c *comparison) renames(removed, added []*exact.Node, wasRequired, isRequir
 }
 
 // addition is the direction of a new property, given what its object did with that name before.
-func (c *comparison) addition(path string, object, property *exact.Node) Direction {
+func (c *comparison) addition(path string, object, property *exact.Node, wasRequired bool) Direction {
 	extras := object.Get("additionalProperties")
 	switch {
 	case object.Get("patternProperties") != nil:
@@ -111,7 +119,7 @@ func (c *comparison) addition(path string, object, property *exact.Node) Directi
 	case extras != nil:
 		return Wider | c.direction(extras, property)
 	case path != "" && object.Get("properties") == nil, // free-form: callers chose the names
-		slices.Contains(texts(object.Get("required")), property.Name),
+		wasRequired,
 		overlaid(path, object) && c.mentions(property.Name):
 		return Wider | c.direction(nil, property)
 	}

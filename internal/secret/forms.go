@@ -16,6 +16,7 @@ import (
 type known struct {
 	value, reference string
 	distinctive      bool
+	number           int // among those with its reference
 
 	encoded []string // as a whole, longest first
 	anchor  string   // a run of it that no escaping touches

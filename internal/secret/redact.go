@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/hidden"
 )
 
 // A Redactor replaces secret values by their references.
@@ -19,7 +20,11 @@ import (
 type Redactor struct {
 	mu    sync.RWMutex
 	known []*known // longest first, so that one secret inside another leaves nothing behind
+	added map[string]int
 }
+
+// mostPerReference keeps the tokens that a long connection has outlived from piling up.
+const mostPerReference = 32
 
 // Add makes r replace value, and its usual encodings, by reference.
 func (r *Redactor) Add(value, reference string) {
@@ -44,8 +49,16 @@ func (r *Redactor) Suspect(value string) { r.add(value, Masked, false) }
 func (r *Redactor) add(value, reference string, distinctive bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.added == nil {
+		r.added = make(map[string]int)
+	}
 	if value != "" && !slices.ContainsFunc(r.known, func(k *known) bool { return k.value == value }) {
-		r.known = append(slices.Clone(r.known), newKnown(value, reference, distinctive))
+		k := newKnown(value, reference, distinctive)
+		r.added[reference]++
+		k.number = r.added[reference]
+		r.known = append(slices.DeleteFunc(slices.Clone(r.known), func(old *known) bool {
+			return old.reference == reference && old.number <= k.number-mostPerReference
+		}), k)
 		slices.SortStableFunc(r.known, func(a, b *known) int { return len(b.value) - len(a.value) })
 	}
 }
@@ -62,6 +75,22 @@ func (r *Redactor) Text(s string) string {
 		s = k.replace(s)
 	}
 	return s
+}
+
+// Quote makes a peer's words fit for one line of an error. Secrets go first:
+// escaping or cutting would disguise them.
+func (r *Redactor) Quote(text string) string {
+	const longest = 1000
+	if text = strings.TrimSpace(r.Text(text)); len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return hidden.Escape(text)
+}
+
+// Within reports whether a JSON text holds any secret, in a string or in a number.
+func (r *Redactor) Within(text []byte) bool {
+	_, inString := exact.ReplaceStrings(text, r.Text)
+	return inString || r.Text(string(text)) != string(text)
 }
 
 // Tail is [Redactor.Text] for the end of a longer text. It drops the start,

@@ -4,19 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
-	"github.com/mcpctl/mcpctl/internal/secret"
 )
 
 // The limits on what a server sends.
 const (
-	MaxMessage = 64 << 20
 	maxCatalog = 256 << 20
 	maxEntries = 100_000
 	maxPages   = 10_000
@@ -46,20 +42,11 @@ func (e *RPCError) supports(version string) bool {
 
 func (s *Session) answerError(err error) error {
 	if wire, ok := errors.AsType[*jsonrpc.Error](err); ok {
-		return &RPCError{wire.Code, quote(s.opts.Secrets, wire.Message), wire.Data}
+		return &RPCError{wire.Code, s.opts.Secrets.Quote(wire.Message), wire.Data}
 	} else if err != nil {
 		return errors.New("the server closed the response stream without an answer")
 	}
 	return nil
-}
-
-// quote makes a server's words fit for an error. Secrets go first: escaping or cutting would disguise them.
-func quote(secrets *secret.Redactor, text string) string {
-	const longest = 1000
-	if text = strings.TrimSpace(secrets.Text(text)); len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return hidden.Escape(text)
 }
 
 // A timeoutError reports that a server took longer than its startup_timeout.

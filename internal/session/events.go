@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
 // events reads a stream of server-sent events before the SDK does. The SDK has no
@@ -58,7 +60,7 @@ func (e *events) next() (text []byte, message jsonrpc.Message, err error) {
 
 func (e *events) read() (text []byte, name string, data []byte, err error) {
 	for {
-		line, err := readLine(e.lines, MaxMessage-len(text))
+		line, err := readLine(e.lines, exact.MaxMessage-len(text))
 		blank := len(bytes.TrimRight(line, "\r\n")) == 0
 		if err != nil && (!errors.Is(err, io.EOF) || blank && len(text) == 0) {
 			return nil, "", nil, err

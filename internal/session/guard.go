@@ -14,8 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/oauth"
 )
 
@@ -23,6 +22,8 @@ const (
 	headerVersion = "Mcp-Protocol-Version"
 	headerSession = "Mcp-Session-Id"
 )
+
+var errExpired = errors.New("the server has ended the HTTP session")
 
 // A guard sees every HTTP request of a session, redirects included. It adds
 // the headers, keeps them to the server's origin, and bounds what comes back.
@@ -49,7 +50,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	endpoint := g.session.opts.Endpoint
 	if !oauth.SameOrigin(request.URL, endpoint.URL) {
 		return nil, fmt.Errorf("the server points to another origin (%s), where nothing is sent; if you trust it, put it in url",
-			quote(g.session.opts.Secrets, request.URL.Scheme+"://"+request.URL.Host))
+			g.session.opts.Secrets.Quote(request.URL.Scheme+"://"+request.URL.Host))
 	}
 	ctx := request.Context()
 	if request.Method == http.MethodDelete {
@@ -72,6 +73,23 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(headerVersion, x.version)
 	}
 
+	// Under these names as Go spells them, net/http would post again after a broken connection.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, ok := request.Header[name]; ok {
+			delete(request.Header, name)
+			request.Header[strings.ToLower(name)] = values
+		}
+	}
+
+	response, err := g.exchange(request, x)
+	status, _ := errors.AsType[*statusError](err)
+	if _, unauthorised := errors.AsType[*oauth.Error](err); request.Method == http.MethodPost && (unauthorised || status != nil && status.unread) {
+		x.sent.Store(false)
+	}
+	return response, err
+}
+
+func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, error) {
 	response, err := g.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -86,15 +104,15 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	// Failures are returned from here, where they cost one request. In the SDK they end the connection.
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxMessage+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, exact.MaxMessage+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(body) > MaxMessage:
+	case len(body) > exact.MaxMessage:
 		return nil, errTooLarge
 	case response.StatusCode >= http.StatusBadRequest:
 		return nil, g.refusal(request, response.StatusCode, body)
-	case response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !endpoint.SSE:
+	case response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !g.session.opts.Endpoint.SSE:
 		if _, err := decodeBody(body); err != nil {
 			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
 		}
@@ -107,68 +125,4 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 func isEventStream(response *http.Response) bool {
 	media, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	return media == "text/event-stream"
-}
-
-// A statusError is an HTTP status of 400 or more.
-type statusError struct {
-	code   int
-	rpc    error  // an *RPCError, if the body held one
-	reason string // else the body, if it is short and not a page
-	hint   string
-	unread bool // the status shows that the request was not acted on
-}
-
-func (e *statusError) Unwrap() error { return e.rpc }
-
-func (e *statusError) Error() string {
-	message := fmt.Sprintf("HTTP %d %s", e.code, http.StatusText(e.code))
-	if e.rpc != nil {
-		message += ": " + e.rpc.Error()
-	} else if e.reason != "" {
-		message += ": " + e.reason
-	}
-	if e.hint != "" {
-		message += "\n" + e.hint
-	}
-	return message
-}
-
-// passing reports whether the status says nothing about what the server supports.
-func (e *statusError) passing() bool {
-	return e.code > http.StatusNotImplemented || e.code == http.StatusTooManyRequests || e.code == http.StatusUnauthorized
-}
-
-func (g *guard) refusal(request *http.Request, code int, body []byte) error {
-	e := &statusError{code: code}
-	message, _ := decode(bytes.TrimSpace(body)) // many bodies are not JSON-RPC
-	if response, ok := message.(*jsonrpc.Response); ok {
-		e.rpc = g.session.answerError(response.Error)
-	} else if text := string(bytes.TrimSpace(body)); len(text) < 500 && !strings.HasPrefix(text, "<") {
-		e.reason = quote(g.session.opts.Secrets, text)
-	}
-	inSession := request.Header.Get(headerSession) != ""
-	switch {
-	case code == http.StatusUnauthorized:
-		e.unread, e.hint = true, "Check the credential in bearer_token or headers, or add an oauth block."
-	case request.Method != http.MethodPost && inSession:
-		// Only an optional stream was refused.
-	case code == http.StatusNotFound && inSession && !isMethodNotFound(e):
-		e.unread, e.hint = true, "The HTTP session has expired. The next call opens another."
-		g.session.fail(e)
-	case code == http.StatusBadRequest && inSession && !isInvalidParams(e):
-		g.session.fail(e) // how many servers say that they do not know the session
-	case code == http.StatusNotFound || code == http.StatusMethodNotAllowed:
-		e.hint = "Check url, and whether the server needs an http block or an sse block."
-	}
-	return e
-}
-
-func isMethodNotFound(err error) bool {
-	rpc, ok := errors.AsType[*RPCError](err)
-	return ok && rpc.Code == jsonrpc.CodeMethodNotFound
-}
-
-func isInvalidParams(err error) bool {
-	rpc, ok := errors.AsType[*RPCError](err)
-	return ok && rpc.InvalidParams()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/oauth"
 )
 
@@ -56,7 +57,7 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	r.client = &http.Client{Transport: g, CheckRedirect: g.redirect}
 
 	// The guard enforces the limit, and can name it.
-	const unreached = 2 * MaxMessage
+	const unreached = 2 * exact.MaxMessage
 	var t mcp.Transport = &mcp.StreamableClientTransport{
 		Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached, MaxRetries: 1,
 	}
@@ -101,17 +102,10 @@ func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
 func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
 	stream, cancel := context.WithCancel(context.WithValue(r.session.life, exchangeKey{}, x))
 	context.AfterFunc(ctx, func() { time.AfterFunc(linger, cancel) })
-	err := r.conn.Write(stream, message)
-	if err != nil {
-		err = r.cause(err)
+	if err := r.conn.Write(stream, message); err != nil {
+		return r.cause(err)
 	}
-	if _, ok := errors.AsType[*oauth.Error](err); ok {
-		x.sent.Store(false)
-	}
-	if status, ok := errors.AsType[*statusError](err); ok && status.unread {
-		x.sent.Store(false)
-	}
-	return err
+	return nil
 }
 
 // cause strips the SDK's wrapping, which quotes the URL and passes for a JSON-RPC error.
@@ -121,7 +115,7 @@ func (r *remote) cause(err error) error {
 	} else if strings.Contains(err.Error(), "unmarshaling") {
 		err = errors.New("the server sent a message that is not valid JSON-RPC")
 	} else {
-		err = errors.New(quote(r.session.opts.Secrets, err.Error()))
+		err = errors.New(r.session.opts.Secrets.Quote(err.Error()))
 	}
 	if cause := context.Cause(r.session.life); cause != nil && !errors.As(err, new(*statusError)) {
 		return cause

@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/proc"
 	"github.com/mcpctl/mcpctl/internal/rescue"
@@ -43,7 +44,7 @@ func (c *child) Close() { c.process.Stop() }
 
 func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		line, err := readLine(c.lines, MaxMessage)
+		line, err := readLine(c.lines, exact.MaxMessage)
 		if errors.Is(err, errTooLarge) {
 			return nil, err
 		} else if err != nil && !bytes.HasSuffix(line, []byte("}")) {

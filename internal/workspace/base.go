@@ -173,7 +173,7 @@ func (b *Base) Refusal(address string, launch *state.Launch, pinned state.Pins) 
 		return nil
 	}
 	if h, held := b.hold(address, launch, pinned); held {
-		return fmt.Errorf("%s\nAfter review, release it with --trust %s@%s", h.Message, address, h.Digest)
+		return fmt.Errorf("%s\nAfter review, pass --trust %s@%s to release it", h.Message, address, h.Digest)
 	}
 	return nil
 }

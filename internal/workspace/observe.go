@@ -46,7 +46,7 @@ func (w *Workspace) observe(ctx context.Context, p *Proposal, addresses []string
 			}
 			defer place.Release(1)
 		}
-		o, err := mcpclient.Observe(ctx, w.Config, address, &mcpclient.ObserveOptions{Options: opts.Options, Upgrade: opts.Upgrade, Locked: func() *state.Server {
+		o, err := mcpclient.Observe(ctx, w.Config, address, &mcpclient.ObserveOptions{Offline: opts.Offline, Trace: opts.Trace, Upgrade: opts.Upgrade, Locked: func() *state.Server {
 			lock, err := locked()
 			if err != nil {
 				cancel(err)

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
-	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -17,7 +17,8 @@ const DefaultParallelism = 64
 
 // Options say what to plan.
 type Options struct {
-	mcpclient.Options
+	Offline     bool
+	Trace       io.Writer
 	Targets     plan.Targets
 	Refresh     bool
 	Upgrade     bool
