@@ -204,7 +204,9 @@ func TestAChangedSecretIsAChange(t *testing.T) {
 
 func FuzzDiff(f *testing.F) {
 	for _, c := range cases {
-		f.Add(c.before, c.after)
+		for _, after := range testdraw.Mutants(c.after, 30) {
+			f.Add(c.before, after)
+		}
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
 		a, _ := exact.Parse([]byte(tool(first)))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -88,8 +89,12 @@ func TestReplaceRefusesAChangedFile(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(frozen(f))
-	f.Add([]byte(`{"format_version":1,"servers":{"a":{"launch":{"stdio":{"command":"x"}},"catalog":{"tools":{"t":{}}}}}}`))
+	for _, text := range testdraw.Mutants(string(frozen(f)), 300) {
+		f.Add([]byte(text))
+	}
+	for _, text := range testdraw.Mutants(`{"format_version":1,"servers":{"a":{"launch":{"stdio":{"command":"x"}},"catalog":{"tools":{"t":{}}}}}}`, 300) {
+		f.Add([]byte(text))
+	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		lock, err := state.Decode(content)
 		if err != nil {

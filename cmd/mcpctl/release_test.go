@@ -51,7 +51,8 @@ func TestOutsideByGoInstall(t *testing.T) {
 }
 
 func TestOutsideAsALibrary(t *testing.T) {
-	out := shell(t, t.TempDir(), `cp "$PROJECT"/examples/goclient/* "$PROJECT/go.sum" .
+	out := shell(t, t.TempDir(), `mkdir outside && cd outside
+		cp "$PROJECT"/examples/goclient/* "$PROJECT/go.sum" .
 		go mod init example.com/outside
 		go mod edit -require github.com/mcpctl/mcpctl@v0.0.0 -replace "github.com/mcpctl/mcpctl=$PROJECT"
 		go build -mod=mod -o program .

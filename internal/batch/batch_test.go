@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/batch"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/internal/textfile"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
@@ -17,7 +18,9 @@ func FuzzBatch(f *testing.F) {
 		f.Fatal(err)
 	}
 	defer client.Close()
-	f.Add([]byte(`{"id": [1], "server": "demo", "tool": "greet", "arguments": {"name": "a"}}` + "\r\n\n{\"id\": \"\xff\", \"tool\": 1}\n[\n"))
+	for _, text := range testdraw.Mutants(`{"id": [1], "server": "demo", "tool": "greet", "arguments": {"name": "a"}}`+"\r\n\n{\"id\": \"\xff\", \"tool\": 1}\n[\n", 300) {
+		f.Add([]byte(text))
+	}
 	f.Fuzz(func(t *testing.T, in []byte) {
 		var out bytes.Buffer
 		if _, err := batch.Run(t.Context(), client, bytes.NewReader(in), &out, batch.Options{Check: true, KeepGoing: true}); err != nil {

@@ -55,7 +55,10 @@ func TestParseRefuses(t *testing.T) {
 
 // The skimming functions must agree with the parser.
 func FuzzSkimming(f *testing.F) {
-	f.Add(`{"a": {"b": "}\\"}, "b" : [1, {"b": 2}], "\u0063": "\u200b"}`, `{"b":[1,{"b":2.0}],"a":{"b":"}\\"},"c":"\u200B"}`)
+	const first = `{"a": {"b": "}\\"}, "b" :          [1, {"b": 2}], "\u0063": "\u200b"}`
+	for _, second := range testdraw.Mutants(`{"b":[1,{"b":2.0}],"a":{"b":"}\\"},"c":"\u200B"}`, 300) {
+		f.Add(second, first)
+	}
 	f.Add(`[1, "a"]`, `[1,"\u0061"]`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		a, errA := exact.Parse([]byte(first))

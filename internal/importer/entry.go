@@ -87,7 +87,7 @@ func (r *reader) read() error {
 
 	transport := r.take(`"`, "type", "transport").Text()
 	var err error
-	if command := r.take(`"[`, "command", "path"); len(command.Elements()) > 0 || strings.TrimSpace(command.Text()) != "" {
+	if command := r.take(`"[`, "command", "path"); !isBlank(append(scalars(command), "")[0]) {
 		r.stdio(command, byName != nil)
 	} else if url := r.take(`"`, "httpUrl", "url", "serverUrl"); url != nil {
 		err = r.remote(url, transport)
@@ -118,6 +118,8 @@ func (r *reader) read() error {
 	}
 	return nil
 }
+
+func isBlank(text string) bool { return strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")) == "" }
 
 // scalar takes the numbers and booleans that people write for strings.
 func scalar(n *exact.Node) string {
@@ -219,12 +221,12 @@ func (r *reader) timeouts() {
 
 func (r *reader) tools() {
 	nonEmpty := func(n *exact.Node) []string {
-		return slices.DeleteFunc(scalars(n), func(name string) bool { return name == "" })
+		return slices.DeleteFunc(scalars(n), isBlank)
 	}
 	r.server.attributes.set("deny", quotedList(nonEmpty(r.take("[", "disabled_tools", "excludeTools", "disabledTools"))))
 	allow := func(tool string, b block) {
 		b.header = "allow " + quote(tool)
-		if tool != "" && !slices.ContainsFunc(r.server.allows, func(other block) bool { return other.header == b.header }) {
+		if !isBlank(tool) && !slices.ContainsFunc(r.server.allows, func(other block) bool { return other.header == b.header }) {
 			r.server.allows = append(r.server.allows, b)
 		}
 	}

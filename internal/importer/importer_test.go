@@ -90,7 +90,9 @@ func TestTextStaysText(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	for _, c := range cases {
-		f.Add(c.file, c.content)
+		for _, content := range testdraw.Mutants(c.content, 100) {
+			f.Add(c.file, content)
+		}
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, name, content string) {

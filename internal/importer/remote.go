@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -91,10 +92,10 @@ func (r *reader) oauth() []block {
 	b := block{header: "oauth"}
 	for _, m := range settings.Members() {
 		switch name := strings.ToLower(strings.ReplaceAll(m.Name, "_", "")); {
-		case name == "clientid" && scalar(m) != "":
+		case name == "clientid" && !isBlank(scalar(m)):
 			b.set("client_id", r.fixed(scalar(m), "client_id"))
 		case name == "scopes" || name == "scope":
-			b.set("scopes", quotedList(strings.Fields(strings.Join(scalars(m), " "))))
+			b.set("scopes", quotedList(slices.DeleteFunc(strings.Fields(strings.Join(scalars(m), " ")), isBlank)))
 		case name == "clientsecret":
 			r.note(`Not carried over: its OAuth client secret. Add issuer, client_secret and grant = "authorization_code" to the oauth block.`)
 		case name != "enabled":

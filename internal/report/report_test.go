@@ -86,8 +86,12 @@ func hostile(text string) *plan.Plan {
 }
 
 func FuzzEveryFormatIsInert(f *testing.F) {
-	f.Add("\x1b[2J\r\u202e\U000e0041\n```\n````\n~~~\n<img src=x>\n@team [a](https://b) www.c.d {0}\nNo changes.\n::error::x ##[error]")
-	f.Add(strings.Repeat(" ", 300) + "No changes." + strings.Repeat("é`", 300))
+	for _, text := range testdraw.Mutants("\x1b[2J\r\u202e\U000e0041\n```\n````\n~~~\n<img src=x>\n@team [a](https://b) www.c.d {0}\nNo changes.\n::error::x ##[error]", 30) {
+		f.Add(text)
+	}
+	for _, text := range testdraw.Mutants(strings.Repeat(" ", 300)+"No changes."+strings.Repeat("é`", 300), 30) {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p := hostile(strings.ToValidUTF8(text, "?"))
 		for _, format := range report.Formats() {

@@ -6,14 +6,19 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 // Whatever a server sends is refused, or is locked so that it reads back as no change.
 func FuzzCatalog(f *testing.F) {
-	f.Add([]byte(`{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a","n":1.0},{"name":"b"},{"name":"b"},null],"nextCursor":""}}`))
-	f.Add([]byte("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"tools\":[{\"name\":\"\xff\"},{\"name\":\"c\",\"name\":\"d\"}]}}"))
+	for _, text := range testdraw.Mutants(`{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a","n":1.0},{"name":"b"},{"name":"b"},null],"nextCursor":""}}`, 300) {
+		f.Add([]byte(text))
+	}
+	for _, text := range testdraw.Mutants("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"tools\":[{\"name\":\"\xff\"},{\"name\":\"c\",\"name\":\"d\"}]}}", 300) {
+		f.Add([]byte(text))
+	}
 	f.Fuzz(func(t *testing.T, line []byte) {
 		message, _ := decode(line)
 		response, ok := message.(*jsonrpc.Response)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mcpctl/mcpctl/internal/report"
+	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -16,8 +17,12 @@ func FuzzSavedPlan(f *testing.F) {
 		f.Fatal(err)
 	}
 	lock, _ := state.Decode(frozen)
-	f.Add((&workspace.Proposal{Prior: new(state.Lock), Next: lock, Latest: map[string]state.Package{"files.main": {Version: "2"}}}).Encode())
-	f.Add((&workspace.Proposal{Prior: lock, Next: new(state.Lock), Base: new(state.Lock)}).Encode())
+	for _, text := range testdraw.Mutants(string((&workspace.Proposal{Prior: new(state.Lock), Next: lock, Latest: map[string]state.Package{"files.main": {Version: "2"}}}).Encode()), 150) {
+		f.Add([]byte(text))
+	}
+	for _, text := range testdraw.Mutants(string((&workspace.Proposal{Prior: lock, Next: new(state.Lock), Base: new(state.Lock)}).Encode()), 150) {
+		f.Add([]byte(text))
+	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		saved, err := workspace.DecodeProposal(content)
 		if err != nil {
