@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +77,7 @@ func changedSince(ctx context.Context, root, commit string) ([]string, error) {
 		commit = fork
 	}
 	out, err := git(ctx, root, "diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=untracked", "-z", commit, "--")
-	return strings.FieldsFunc(string(bytes.TrimSpace(out)), func(r rune) bool { return r == 0 }), err
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
 // repositoryRoot returns the nearest folder at or above dir that has a .git, or "".
