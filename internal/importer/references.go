@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -38,10 +39,17 @@ func commonSyntax(file string, content []byte) syntax {
 	return braces
 }
 
-func (s syntax) pattern() *regexp.Regexp {
+func (s syntax) pattern() *regexp.Regexp { return patterns()[s] }
+
+var patterns = sync.OnceValue(func() []*regexp.Regexp {
 	const inBraces = `\$\{(/|[A-Za-z_]\w*(?::[^}]+)?)\}`
-	return regexp.MustCompile([...]string{literal: `\b\B()`, braces: inBraces, shell: inBraces + `|\$[A-Za-z_]\w*`, openCode: `\{(?:env|file):[^}]+\}`}[s])
-}
+	return []*regexp.Regexp{
+		literal:  regexp.MustCompile(`\b\B()`),
+		braces:   regexp.MustCompile(inBraces),
+		shell:    regexp.MustCompile(inBraces + `|\$[A-Za-z_]\w*`),
+		openCode: regexp.MustCompile(`\{(?:env|file):[^}]+\}`),
+	}
+})
 
 // A piece is literal text or an HCL expression.
 type piece struct{ text, expression string }

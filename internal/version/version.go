@@ -4,6 +4,7 @@ package version
 import (
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 const module = "github.com/mcpctl/mcpctl"
@@ -12,7 +13,10 @@ const module = "github.com/mcpctl/mcpctl"
 var stamp string
 
 // String returns the release, the module version that Go recorded, or "dev".
-func String() string {
+func String() string { return release() }
+
+// Reading the build info parses all of it, and the gateway asks with every answer.
+var release = sync.OnceValue(func() string {
 	if stamp != "" {
 		return stamp
 	}
@@ -24,4 +28,4 @@ func String() string {
 		}
 	}
 	return "dev"
-}
+})
