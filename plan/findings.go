@@ -98,11 +98,7 @@ func understatement(s *state.Server, tool string) string {
 // item returns the findings of one definition, of whose schemas it compiles the named ones.
 // A malformed one has none of these.
 func (in *inspector) item(address string, kind state.Kind, name string, definition *exact.Node, schemas ...string) (findings []Finding) {
-	report := func(rule Rule, evidence, format string, args ...any) {
-		f := rule.about(address, kind, name, format, args...)
-		f.evidence = evidence
-		findings = append(findings, f)
-	}
+	report := collect(&findings, address, kind, name)
 	in.inspectText(address, definition, report)
 	if kind != state.KindTool || definition.Kind() != '{' {
 		return findings
@@ -139,3 +135,12 @@ func (in *inspector) fault(s *exact.Node) error {
 
 // A reporter records a finding. Evidence is what makes it a new one, besides its message.
 type reporter func(rule Rule, evidence, format string, args ...any)
+
+// collect returns a reporter that appends findings about one item.
+func collect(findings *[]Finding, address string, kind state.Kind, name string) reporter {
+	return func(rule Rule, evidence, format string, args ...any) {
+		f := rule.about(address, kind, name, format, args...)
+		f.evidence = evidence
+		*findings = append(*findings, f)
+	}
+}

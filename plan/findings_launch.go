@@ -7,11 +7,7 @@ import (
 )
 
 func inspectLaunch(address string, launch state.Launch) (findings []Finding) {
-	report := func(rule Rule, evidence, format string, args ...any) {
-		f := rule.about(address, state.KindLaunch, "", format, args...)
-		f.evidence = evidence
-		findings = append(findings, f)
-	}
+	report := collect(&findings, address, state.KindLaunch, "")
 	launch = launch.Masked(func(place, literal string) {
 		report(secretInLaunch, literal, "%s looks like a secret, and would be written to the lock. Move it to a credential.", place)
 	})

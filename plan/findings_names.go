@@ -32,7 +32,8 @@ func indexNames(lock *state.Lock) *names {
 		for _, name := range slices.Sorted(maps.Keys(lock.Servers[address].Catalog.Tools)) {
 			servers := n.servers[name]
 			if servers == nil {
-				n.bySkeleton[skeleton(name)] = append(n.bySkeleton[skeleton(name)], name)
+				key := skeleton(name)
+				n.bySkeleton[key] = append(n.bySkeleton[key], name)
 			}
 			if len(servers) < 2 && !slices.Contains(servers, server) {
 				n.servers[name] = append(servers, server)
