@@ -117,23 +117,25 @@ func verdict(cmd *cli.Command, p *plan.Plan) error {
 
 func poolFlags() []cli.Flag {
 	return []cli.Flag{
-		durationFlag("recheck", mcpclient.DefaultRecheck, "compare a live server with the lock again after `TIME`; 0 is before each call"),
-		durationFlag("idle-timeout", mcpclient.DefaultIdleTimeout, "stop a server that has been unused for `TIME`"),
+		&cli.StringFlag{Name: "recheck", Value: mcpclient.DefaultRecheck.String(), Usage: "compare a live server with the lock again after `TIME`; 0 is before each call", Validator: durationOrZero},
+		&cli.StringFlag{Name: "idle-timeout", Value: mcpclient.DefaultIdleTimeout.String(), Usage: "stop a server that has been unused for `TIME`", Validator: duration},
 		&cli.IntFlag{Name: "max-children", Value: mcpclient.DefaultMaxChildren, Usage: "run at most `N` child processes", Validator: atLeast(1)},
 		&cli.IntFlag{Name: "max-calls", Value: mcpclient.DefaultMaxCalls, Usage: "have at most `N` calls in flight to a server", Validator: atLeast(1)},
 		&cli.BoolFlag{Name: "reveal", Usage: "leave credentials in results"},
 	}
 }
 
-// durationFlag takes what the configuration does: seconds, or text such as 500ms.
-func durationFlag(name string, value time.Duration, usage string) cli.Flag {
-	return &cli.StringFlag{Name: name, Value: value.String(), Usage: usage, Validator: func(text string) error {
-		if d, err := time.ParseDuration(text); name == "recheck" && err == nil && d == 0 {
-			return nil
-		}
-		_, err := state.ParseDuration(text)
-		return err
-	}}
+// duration takes what the configuration does: seconds, or text such as 500ms.
+func duration(text string) error {
+	_, err := state.ParseDuration(text)
+	return err
+}
+
+func durationOrZero(text string) error {
+	if d, err := time.ParseDuration(text); err == nil && d == 0 {
+		return nil
+	}
+	return duration(text)
 }
 
 func (a *app) clientOptions(cmd *cli.Command) mcpclient.Options {
