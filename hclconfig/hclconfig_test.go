@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/pins"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/textfile"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/mcpctl/mcpctl/internal/suggest"
-	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 )
 
 // EnvPrefix starts the name of an environment variable that gives a variable its value.

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/audit"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mcpctl/mcpctl/internal/demo"
-	"github.com/mcpctl/mcpctl/internal/testserver"
+	"github.com/mcpctl/mcpctl/internal/cli/demo"
+	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"

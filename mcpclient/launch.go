@@ -17,14 +17,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
+	"github.com/mcpctl/mcpctl/internal/launch/oauth"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launcher"
 	"github.com/mcpctl/mcpctl/internal/npm"
-	"github.com/mcpctl/mcpctl/internal/oauth"
 	"github.com/mcpctl/mcpctl/internal/pins"
-	"github.com/mcpctl/mcpctl/internal/proc"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/session"
-	"github.com/mcpctl/mcpctl/internal/textfile"
 	"github.com/mcpctl/mcpctl/state"
 )
 

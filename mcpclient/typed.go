@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // Func returns one tool as a typed function. In is marshalled to the arguments by

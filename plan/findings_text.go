@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 var credentialPath = sync.OnceValue(func() *regexp.Regexp {

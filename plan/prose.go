@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 // texts counts the strings and member names in a definition, on first use.

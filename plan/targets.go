@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 )
 
 // FormatVersion is the version of the lock format that this release writes.

@@ -17,7 +17,7 @@ func TestLayers(t *testing.T) {
 			t.Errorf("%s reaches a server without the gate", fields[0])
 		}
 	}
-	for name, forbidden := range map[string]string{"mcpclient": "hashicorp/hcl", "plan": "modelcontextprotocol", "cmd/mcpctl": module + "/internal/test"} {
+	for name, forbidden := range map[string]string{"mcpclient": "hashicorp/hcl", "plan": "modelcontextprotocol", "cmd/mcpctl": module + "/internal/dev"} {
 		if strings.Contains(goCommand(t, ".", "list", "-deps", module+"/"+name), forbidden) {
 			t.Errorf("%s links %s", name, forbidden)
 		}

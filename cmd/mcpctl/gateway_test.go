@@ -26,7 +26,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpctl/mcpctl/internal/testserver"
+	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 )
 
 var soak = flag.Duration("soak", 2*time.Second, "how long TestGatewayUnderLoad runs")

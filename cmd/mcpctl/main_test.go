@@ -20,8 +20,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/testserver"
 )
 
 // commands are put on the PATH of every test.

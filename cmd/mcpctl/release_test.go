@@ -24,7 +24,7 @@ func shell(t *testing.T, dir, script string, env ...string) string {
 
 func TestRelease(t *testing.T) {
 	dir := t.TempDir()
-	goCommand(t, "../..", "run", "./internal/release", "-out", dir, "v1.2.3")
+	goCommand(t, "../..", "run", "./internal/dev/release", "-out", dir, "v1.2.3")
 	out := shell(t, dir, `sha256sum --check checksums.txt
 		tar -xzf mcpctl_1.2.3_`+runtime.GOOS+"_"+runtime.GOARCH+`.tar.gz
 		ls completions

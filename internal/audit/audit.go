@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // Intent is the outcome in the record that is written before a call is sent.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/internal/batch"
+	"github.com/mcpctl/mcpctl/internal/cli/batch"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )

@@ -14,9 +14,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )

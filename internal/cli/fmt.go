@@ -14,9 +14,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
-	"github.com/mcpctl/mcpctl/internal/atomicfile"
-	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 func (a *app) fmtCommand() *cli.Command {

@@ -13,9 +13,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/file/stream"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/stream"
-	"github.com/mcpctl/mcpctl/internal/textfile"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 

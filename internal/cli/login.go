@@ -11,9 +11,9 @@ import (
 	"github.com/pkg/browser"
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
 )

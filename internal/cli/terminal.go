@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
+	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/internal/stream"
 	"github.com/mcpctl/mcpctl/plan"
 )
 

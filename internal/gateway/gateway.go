@@ -15,10 +15,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 // wellFormed reports whether properties and required have the shapes that they should.

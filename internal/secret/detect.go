@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 // Masked stands in for a literal that looks like a secret.

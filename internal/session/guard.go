@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/oauth"
+	"github.com/mcpctl/mcpctl/internal/launch/oauth"
 )
 
 const (

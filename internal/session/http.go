@@ -17,7 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/oauth"
+	"github.com/mcpctl/mcpctl/internal/launch/oauth"
 )
 
 // An Endpoint is a server that is reached over HTTP, with its credentials filled in.

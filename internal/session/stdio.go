@@ -14,9 +14,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
-	"github.com/mcpctl/mcpctl/internal/proc"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 var errExited = errors.New("the server exited")

@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/state"
 )

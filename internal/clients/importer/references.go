@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/mcpctl/mcpctl/internal/proc"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/internal/words"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/testserver"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // ErrNoServers reports a file that is readable but declares no server.

@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/clients/importer"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/importer"
-	"github.com/mcpctl/mcpctl/internal/testdraw"
 	"github.com/mcpctl/mcpctl/state"
 )
 

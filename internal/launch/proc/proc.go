@@ -29,6 +29,8 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// Files are inherited as descriptors 3 and up. They stay the caller's to close.
+	Files []*os.File
 }
 
 // A Process is a running child. The caller must call [Process.Stop].
@@ -61,7 +63,7 @@ func Start(c Command) (*Process, error) {
 	p.cmd = &exec.Cmd{
 		Path: c.Path, Args: append([]string{c.Path}, c.Args...), Dir: c.Dir,
 		Env:   append([]string{}, c.Env...), // nil would mean ours
-		Stdin: childIn, Stdout: childOut, Stderr: &p.stderr, WaitDelay: drainGrace,
+		Stdin: childIn, Stdout: childOut, Stderr: &p.stderr, ExtraFiles: c.Files, WaitDelay: drainGrace,
 	}
 	if p.tree, err = startTree(p.cmd); err != nil {
 		return nil, errors.Join(err, stdin.Close(), stdout.Close())

@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mcpctl/mcpctl/internal/testserver"
+	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 )
 
 func main() {

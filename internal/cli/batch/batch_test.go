@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/mcpctl/mcpctl/internal/batch"
+	"github.com/mcpctl/mcpctl/internal/cli/batch"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/testdraw"
-	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
 // Each line that is not blank gets one line of JSON, whatever it holds.
 func FuzzBatch(f *testing.F) {
-	client, err := mcpclient.Open("../../mcpclient/testdata/mcpctl.lock.json", nil)
+	client, err := mcpclient.Open("../../../mcpclient/testdata/mcpctl.lock.json", nil)
 	if err != nil {
 		f.Fatal(err)
 	}

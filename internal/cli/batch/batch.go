@@ -13,10 +13,10 @@ import (
 	"strconv"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/hidden"
+	"github.com/mcpctl/mcpctl/internal/file/stream"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/stream"
-	"github.com/mcpctl/mcpctl/internal/textfile"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 

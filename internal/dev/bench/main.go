@@ -1,6 +1,6 @@
 // Bench times whole processes side by side, and prints each against a baseline from the same run.
 //
-//	go run ./internal/bench -catalogs DIR [-only TEXT] [-runs N]
+//	go run ./internal/dev/bench -catalogs DIR [-only TEXT] [-runs N]
 //
 // DIR holds JSON files with a "tools" array of real definitions. Peers, and
 // mcp-server-everything and npx, join when they are on PATH.
@@ -45,7 +45,7 @@ func main() {
 		defer os.RemoveAll(b.root)
 	}
 	const module = "github.com/mcpctl/mcpctl"
-	build := exec.Command("go", "build", "-o", b.root, module+"/cmd/mcpctl", module+"/internal/bench/bare")
+	build := exec.Command("go", "build", "-o", b.root, module+"/cmd/mcpctl", module+"/internal/dev/bench/bare")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 	check(os.Setenv("PATH", b.root+string(os.PathListSeparator)+os.Getenv("PATH")))

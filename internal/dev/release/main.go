@@ -1,6 +1,6 @@
 // Release builds the archives of a release, and their checksums.
 //
-//	go run ./internal/release [-out DIR] VERSION
+//	go run ./internal/dev/release [-out DIR] VERSION
 //
 // It runs at the top of the checkout. The same source and Go give the same bytes.
 package main
@@ -35,7 +35,7 @@ func main() {
 	flag.Parse()
 	version := strings.TrimPrefix(flag.Arg(0), "v")
 	if !semver.IsValid("v" + version) {
-		log.Fatal("usage: go run ./internal/release [-out DIR] VERSION")
+		log.Fatal("usage: go run ./internal/dev/release [-out DIR] VERSION")
 	}
 	if err := release(*out, version); err != nil {
 		log.Fatal(err)
