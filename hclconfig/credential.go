@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -35,17 +36,17 @@ func (r *references) traces(text string) bool {
 
 // template turns markers into references. It fails if one was cut.
 func (r *references) template(text string) (t state.Template, whole bool) {
-	var parts []state.Part
+	var parts []template.Part
 	for {
 		literal, rest, found := strings.Cut(text, r.open)
-		if parts = append(parts, state.Part{Text: literal}); !found || r.traces(literal) {
-			return state.NewTemplate(parts...), !r.traces(literal)
+		if parts = append(parts, template.Part{Text: literal}); !found || r.traces(literal) {
+			return state.Template(template.Join(parts...)), !r.traces(literal)
 		}
 		variable, rest, closed := strings.Cut(rest, markerEnd)
 		if _, known := r.labels[variable]; !closed || !known {
 			return "", false
 		}
-		parts, text = append(parts, state.Part{Variable: variable}), rest
+		parts, text = append(parts, template.Part{Env: variable}), rest
 	}
 }
 
@@ -108,7 +109,7 @@ func (l *loader) credentials(blocks hcl.Blocks) {
 		start := len(l.diags)
 		b := l.open(block, &hcl.EvalContext{}, []string{"env!", "sensitive"})
 		variable, set := b.text("env")
-		if set && !state.IsVariable(variable) {
+		if set && !template.IsEnvName(variable) {
 			b.errorf("env", "Invalid credential", "env is the name of an environment variable, such as SERVICE_TOKEN, and never the secret itself.")
 		} else if set {
 			values[name] = cty.StringVal(l.references.marker(variable))

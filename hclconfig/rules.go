@@ -16,22 +16,22 @@ import (
 )
 
 func (b *body) rules(d *state.Declared) {
-	d.Rules.Timeout = b.duration("timeout")
-	d.Rules.Deny, _ = b.set("deny")
+	d.Allowlist.Timeout = b.duration("timeout")
+	d.Allowlist.Deny, _ = b.set("deny")
 	for _, block := range b.unique(b.content.Blocks.OfType("allow")) {
-		if d.Rules.Allow == nil {
-			d.Rules.Allow, d.Source.Allow = make(map[string]state.Allow), make(map[string]state.Position)
+		if d.Allowlist.Allow == nil {
+			d.Allowlist.Allow, d.Source.Allow = make(map[string]state.Allow), make(map[string]state.Position)
 		}
 		tool := block.Labels[0]
 		if tool == "" {
 			b.loader.errorf(block.DefRange, "Invalid allow block", `Its label is a tool's name, or a pattern such as "list_*".`)
 		}
-		d.Rules.Allow[tool], d.Source.Allow[tool] = b.allow(block), position(block.DefRange)
+		d.Allowlist.Allow[tool], d.Source.Allow[tool] = b.allow(block), position(block.DefRange)
 	}
 	for _, block := range b.content.Blocks.OfType("ignore") {
-		d.Rules.Ignore = append(d.Rules.Ignore, b.ignore(block))
+		d.Allowlist.Ignore = append(d.Allowlist.Ignore, b.ignore(block))
 	}
-	slices.SortFunc(d.Rules.Ignore, func(a, b state.Ignore) int {
+	slices.SortFunc(d.Allowlist.Ignore, func(a, b state.Ignore) int {
 		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Pattern, b.Pattern))
 	})
 }
@@ -62,9 +62,9 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 		}
 		slices.SortFunc(values, slices.Compare)
 		if allow.Arguments == nil {
-			allow.Arguments = make(map[string][]json.RawMessage)
+			allow.Arguments = make(map[string]state.Limit)
 		}
-		allow.Arguments[parameter.Name] = values
+		allow.Arguments[parameter.Name] = state.Limit{OneOf: values}
 	}
 	return allow
 }

@@ -8,17 +8,19 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 // instances adds the server of a block, or with for_each one for each key.
 func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared) {
 	name := block.Labels[0]
-	if !state.IsName(name) {
+	if !address.IsName(name) {
 		l.errorf(block.LabelRanges[0], "Invalid server name", "A name has only letters, digits, _ and -.")
 	}
 	b := l.open(block, l.scope,
-		[]string{"for_each", "handle", "deny", "timeout", "startup_timeout", "max_concurrency", "protocol_version", "pin_resources"},
+		[]string{"for_each", "handle", "deny", "timeout", "startup_timeout", "shutdown_timeout", "max_concurrency", "protocol_version", "pin_resources"},
 		hcl.BlockHeaderSchema{Type: "stdio"}, hcl.BlockHeaderSchema{Type: "http"}, hcl.BlockHeaderSchema{Type: "sse"},
 		hcl.BlockHeaderSchema{Type: "client"}, hcl.BlockHeaderSchema{Type: "ignore"},
 		hcl.BlockHeaderSchema{Type: "allow", LabelNames: []string{"tool"}})
@@ -61,7 +63,7 @@ func (b *body) forEach() map[string]cty.Value {
 		return nil
 	}
 	for key := range each {
-		if !state.IsAddress(key) {
+		if !address.IsValid(key) {
 			b.errorf("for_each", "Invalid for_each key", "%q becomes part of an address, so it may have only letters, digits, _, - and inner dots.", key)
 		}
 	}
@@ -74,11 +76,12 @@ func (b *body) server() *state.Declared {
 	b.rules(d)
 
 	d.Options.StartupTimeout = b.duration("startup_timeout")
+	d.Options.ShutdownTimeout = b.duration("shutdown_timeout")
 	d.Options.MaxConcurrency = b.count("max_concurrency")
 	d.Options.PinResources, _ = b.boolean("pin_resources")
 	var set bool
-	if d.Options.Handle, set = b.text("handle"); set && !state.IsHandle(d.Options.Handle) {
-		b.errorf("handle", "Invalid handle", "A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", state.MaxHandle)
+	if d.Options.Handle, set = b.text("handle"); set && !address.IsHandle(d.Options.Handle) {
+		b.errorf("handle", "Invalid handle", "A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", address.MaxHandle)
 	}
 	return d
 }
@@ -108,8 +111,8 @@ func (b *body) launch(d *state.Declared) {
 	}
 
 	var set bool
-	if launch.ProtocolVersion, set = b.text("protocol_version"); set && !slices.Contains(state.ProtocolVersions(), launch.ProtocolVersion) {
-		b.errorf("protocol_version", "Unknown protocol version", "mcpctl speaks %s.", strings.Join(state.ProtocolVersions(), ", "))
+	if launch.ProtocolVersion, set = b.text("protocol_version"); set && !slices.Contains(wire.Revisions(), launch.ProtocolVersion) {
+		b.errorf("protocol_version", "Unknown protocol version", "mcpctl speaks %s.", strings.Join(wire.Revisions(), ", "))
 	}
 	if block := b.child("client"); block != nil {
 		client := b.open(block, b.scope, []string{"name", "version", "capabilities"})
@@ -118,7 +121,7 @@ func (b *body) launch(d *state.Declared) {
 			launch.Client.Capabilities = capabilities.Raw
 		}
 	}
-	for _, variable := range launch.Variables() {
+	for _, variable := range launch.Credentials() {
 		if b.references.notSensitive[variable] {
 			launch.NotSensitive = append(launch.NotSensitive, variable)
 		}

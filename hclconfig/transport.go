@@ -12,8 +12,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/pins"
-	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -55,12 +56,12 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 	for name, value := range e.Headers {
 		lower := strings.ToLower(name)
 		problem := func(summary, detail string) { b.secretError(b.rangeOf("headers"), summary, detail) }
-		switch _, literal := value.Literal(); {
-		case !schema.IsHeaderName(name) || strings.ContainsAny(string(value), "\r\n"):
+		switch _, literal := template.Literal(value); {
+		case !wire.IsHeaderName(name) || strings.ContainsAny(string(value), "\r\n"):
 			problem("Invalid header", "A header's name has no spaces or separators, and its value no line break.")
 		case seen[lower]:
 			problem("Duplicate header", "Header names ignore case, and "+lower+" is there twice.")
-		case state.IsReservedHeader(name):
+		case wire.IsReservedHeader(name):
 			problem("Reserved header", "The protocol sets "+lower+". Remove it.")
 		case literal && (lower == "authorization" || lower == "proxy-authorization"):
 			problem("Secret in the configuration", "An Authorization header must take its secret from a credential. "+declareCredential)
@@ -95,7 +96,7 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 
 func (b *body) url(name string) state.Template {
 	url, set := b.template(name)
-	if err := state.CheckURL(url); set && err != nil {
+	if err := wire.CheckURL(url); set && err != nil {
 		problem := err.Error()
 		b.secretError(b.rangeOf(name), "Invalid "+name, strings.ToUpper(problem[:1])+problem[1:]+".")
 	}
@@ -113,7 +114,7 @@ func (b *body) secret(name string) state.Template {
 			d.Extra = withheld{}
 		}
 	}
-	if _, literal := t.Literal(); set && literal {
+	if _, literal := template.Literal(t); set && literal {
 		b.secretError(b.rangeOf(name), "Secret in the configuration", name+" must come from a credential. "+declareCredential)
 	}
 	return t

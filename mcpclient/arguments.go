@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 func orNone(arguments json.RawMessage) json.RawMessage {
@@ -63,7 +62,7 @@ func (a *approval) checkLimits(arguments *exact.Node) error {
 		values := a.Policy.Arguments[name]
 		// A server written in Go may read "Mode" for "mode".
 		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool { return m.Name != name && strings.EqualFold(m.Name, name) })
-		if shadowed || !state.Among(arguments.Get(name).JSON(), values) {
+		if shadowed || !values.Permits(arguments.Get(name).JSON()) {
 			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to one of %s", a.address, name, exact.Compact(exact.Marshal(values))).
 				because(ErrArgumentLimit)
 		}

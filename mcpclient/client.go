@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/audit"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -147,7 +148,7 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 		}
 	}
 	for name := range live.catalog.Tools {
-		if s.locked.Catalog.Tools[name] == nil && s.rules().Allows(name) {
+		if s.locked.Catalog.Tools[name] == nil && policy.New(s.rules()).Admits(name) {
 			unlocked++
 		}
 	}

@@ -47,7 +47,7 @@ func newProject(t *testing.T, script string, addresses ...string) *project {
 			Launch: state.Launch{Stdio: &state.Stdio{
 				Command: "testserver", Args: []state.Template{state.Template(address + ".json")}, Env: map[string]state.Template{"GORACE": "atexit_sleep_ms=0"},
 			}},
-			Rules: state.Rules{Allow: map[string]state.Allow{"*": {Effects: []state.Effect{}}}},
+			Allowlist: state.Allowlist{Allow: map[string]state.Allow{"*": {Effects: []state.Effect{}}}},
 		}
 		var err error
 		if observed[address], err = mcpclient.Observe(t.Context(), p.config, address, nil); err != nil {
@@ -236,7 +236,7 @@ func TestAQueuedCallIsRecheckedAndRevoked(t *testing.T) {
 	for want, change := range map[mcpclient.Status]func(*project, *mcpclient.Client){
 		mcpclient.StatusDrift: func(p *project, _ *mcpclient.Client) { p.script("a", `"tools": [{"name": "echo", "x": 1}]`) },
 		mcpclient.StatusRefused: func(p *project, client *mcpclient.Client) {
-			p.config.Servers["a"].Rules = state.Rules{}
+			p.config.Servers["a"].Allowlist = state.Allowlist{}
 			client.Reload(p.lock, p.config)
 		},
 	} {

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
@@ -39,16 +41,16 @@ type server struct {
 	address    string
 	locked     *state.Server   // empty if it is not locked
 	declared   *state.Declared // nil without a configuration
-	ignores    state.Ignores
+	ignores    *definition.Ignores
 	unapproved error        // why nothing may be started, whatever the tool
 	pinned     func() error // compares its files with their pins, once
 }
 
-func (s *server) rules() state.Rules {
+func (s *server) rules() state.Allowlist {
 	if s.declared != nil {
-		return s.declared.Rules
+		return s.declared.Allowlist
 	}
-	return s.locked.Rules
+	return s.locked.Allowlist
 }
 
 func (g *gate) server(address string) (*server, error) {
@@ -73,7 +75,7 @@ func (g *gate) server(address string) (*server, error) {
 	case s.declared != nil && !s.declared.Launch.Equal(&locked.Launch):
 		s.unapproved = failure(StatusDrift, "the launch of %s is not the locked one", address).advise(reviewAdvice)
 	}
-	s.ignores = state.ActiveIgnores(s.locked.Rules, s.rules())
+	s.ignores = definition.ActiveIgnores(s.locked.Allowlist, s.rules())
 	s.pinned = sync.OnceValue(func() error { return s.checkPins(g.opts.Dir) })
 	g.servers[address] = s
 	return s, nil
@@ -126,21 +128,21 @@ func (g *gate) approve(address, name string) (*approval, error) {
 
 func (s *server) approve(name string) (*approval, error) {
 	address := s.address + "/" + hidden.Escape(name)
-	definition := s.locked.Catalog.Tools[name]
-	policy, approved := s.locked.Policies[name]
-	declared, allowed := policy, approved || s.locked.Rules.Allows(name)
+	locked := s.locked.Catalog.Tools[name]
+	granted, approved := s.locked.Policies[name]
+	declared, allowed := granted, approved || policy.New(s.locked.Allowlist).Admits(name)
 	if s.declared != nil {
-		declared, allowed = s.declared.Rules.Policy(name, definition)
+		declared, allowed = policy.New(s.declared.Allowlist).Policy(name, locked)
 	}
 	hint := func() string {
-		if definition != nil {
+		if locked != nil {
 			return ""
 		}
 		return suggest.Hint(name, maps.Keys(s.locked.Policies))
 	}
 	malformed, isMalformed := s.locked.Catalog.MalformedTool(name)
 	switch {
-	case !allowed && s.rules().Denies(name):
+	case !allowed && policy.New(s.rules()).Denials(name) != nil:
 		return nil, failure(StatusRefused, "%s is not allowed: deny matches it", address)
 	case !allowed:
 		return nil, failure(StatusRefused, "%s is not allowed", address).
@@ -151,16 +153,16 @@ func (s *server) approve(name string) (*approval, error) {
 		return nil, s.unapproved
 	case !approved:
 		return nil, failure(StatusDrift, "%s is not yet approved in the lock", address).advise(applyAdvice + hint())
-	case !declared.Equal(policy):
+	case !declared.Equal(granted):
 		return nil, failure(StatusDrift, "the policy of %s is not the locked one", address).advise(reviewAdvice)
 	}
 
-	a := &approval{Tool: Tool{s.address, name, json.RawMessage(definition), policy}, server: s, address: address}
+	a := &approval{Tool: Tool{s.address, name, json.RawMessage(locked), granted}, server: s, address: address}
 	tree := sync.OnceValue(func() *exact.Node {
-		node, _ := exact.Parse(definition) // the lock has been checked
+		node, _ := exact.Parse(locked) // the lock has been checked
 		return node
 	})
-	a.digest = sync.OnceValue(func() string { return state.Digest(state.KindTool, definition) })
+	a.digest = sync.OnceValue(func() string { return definition.Digest(state.KindTool, locked) })
 	a.input, a.output = a.validator(tree, "inputSchema", schema.Input), a.validator(tree, "outputSchema", schema.Output)
 	if s.locked.Launch.HTTP != nil {
 		var err error

@@ -17,10 +17,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/launch/oauth"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/npm"
 	"github.com/mcpctl/mcpctl/internal/pins"
 	"github.com/mcpctl/mcpctl/internal/secret"
@@ -46,7 +49,7 @@ func (l *launch) connect(ctx context.Context, pinned state.Package, lastProtocol
 		},
 		Protocol:     l.ProtocolVersion,
 		LastProtocol: lastProtocol,
-		Timeout:      time.Duration(cmp.Or(l.options.StartupTimeout, state.DefaultStartupTimeout)),
+		Timeout:      time.Duration(cmp.Or(l.options.StartupTimeout, state.Duration(time.Minute))),
 		Secrets:      l.secrets,
 	}
 	if l.opts.Trace != nil {
@@ -67,7 +70,7 @@ func (l *launch) connect(ctx context.Context, pinned state.Package, lastProtocol
 func (l *launch) readCredentials() error {
 	l.secrets = new(secret.Redactor)
 	var missing []string
-	for _, variable := range l.Variables() {
+	for _, variable := range l.Credentials() {
 		switch value := os.Getenv(variable); {
 		case strings.TrimSpace(value) == "" && l.declared != nil:
 			label := l.declared.Source.Credentials[variable]
@@ -75,10 +78,12 @@ func (l *launch) readCredentials() error {
 		case strings.TrimSpace(value) == "":
 			missing = []string{"a credential"}
 		case !slices.Contains(l.NotSensitive, variable):
-			l.secrets.Add(value, state.Reference(variable))
+			l.secrets.Add(value, template.Reference(variable))
 		}
 	}
-	l.Masked(func(_, literal string) { l.secrets.Suspect(literal) })
+	for _, literal := range mask.Literals(*l.Launch) {
+		l.secrets.Suspect(literal.Text)
+	}
 	if missing != nil {
 		return failure(StatusError, "%s needs %s, whose environment variable is not set or is empty", l.address, strings.Join(missing, " and ")).
 			advise("The server was not started. Set the variable that the credential block names.")
@@ -105,16 +110,16 @@ func (l *launch) command(ctx context.Context, pinned state.Package) (c *proc.Com
 		return nil, err
 	}
 	for _, arg := range args {
-		c.Args = append(c.Args, arg.Expand(os.Getenv))
+		c.Args = append(c.Args, template.Expand(arg, os.Getenv))
 	}
 
 	inherited := l.Stdio.InheritEnv
 	if slices.Contains(inherited, state.StandardEnv) {
-		inherited = slices.Concat(inherited, proc.StandardEnv())
+		inherited = slices.Concat(inherited, environ.Standard())
 	}
-	c.Env = proc.Inherit(inherited)
+	c.Env = environ.Env(os.Environ()).Select(inherited...)
 	for _, name := range slices.Sorted(maps.Keys(l.Stdio.Env)) {
-		c.Env = append(c.Env, name+"="+l.Stdio.Env[name].Expand(os.Getenv)) // the last one wins
+		c.Env = append(c.Env, name+"="+template.Expand(l.Stdio.Env[name], os.Getenv)) // the last one wins
 	}
 	return c, nil
 }
@@ -144,19 +149,19 @@ func (l *launch) endpoint() (e *session.Endpoint, err error) {
 	escaped := func(variable string) string {
 		return strings.ReplaceAll(url.QueryEscape(trimmed(variable)), "+", "%20")
 	}
-	if e.URL, err = url.Parse(declared.URL.Expand(escaped)); err != nil {
+	if e.URL, err = url.Parse(template.Expand(declared.URL, escaped)); err != nil {
 		return nil, errors.New("its url is not valid")
 	}
 	for name, value := range declared.Headers {
-		e.Headers.Set(name, value.Expand(trimmed))
+		e.Headers.Set(name, template.Expand(value, trimmed))
 	}
 	if declared.BearerToken != "" {
-		e.Headers.Set("Authorization", "Bearer "+declared.BearerToken.Expand(trimmed))
+		e.Headers.Set("Authorization", "Bearer "+template.Expand(declared.BearerToken, trimmed))
 	}
 	if o := declared.OAuth; o != nil {
 		e.OAuth = &oauth.Config{
 			Server: l.address, URL: e.URL, Interactive: o.Interactive(), Issuer: o.Issuer, ClientID: o.ClientID, Scopes: o.Scopes,
-			ClientSecret: o.ClientSecret.Expand(trimmed), PrivateKey: o.PrivateKey.Expand(trimmed), Secrets: l.secrets,
+			ClientSecret: template.Expand(o.ClientSecret, trimmed), PrivateKey: template.Expand(o.PrivateKey, trimmed), Secrets: l.secrets,
 		}
 	}
 	if declared.CAFile != "" {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // ModelOptions configure [Client.ModelTools]. The zero value, like nil, gives every server.
@@ -58,29 +58,29 @@ func (l *ModelList) Resolve(name string) (server, tool string, ok bool) {
 func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	opts = cmp.Or(opts, new(ModelOptions))
 	g := c.gate.Load()
-	addresses := slices.DeleteFunc(g.lock.Addresses(), func(address string) bool {
-		return len(opts.Servers) > 0 && !slices.ContainsFunc(opts.Servers, func(selector string) bool { return state.Selects(selector, address) })
+	addresses := slices.DeleteFunc(g.lock.Addresses(), func(addr string) bool {
+		return len(opts.Servers) > 0 && !slices.ContainsFunc(opts.Servers, func(selector string) bool { return address.Selects(selector, addr) })
 	})
 	list := &ModelList{routes: make(map[string]Tool)}
 	offered := make(map[string]*approval)
 	var instructions []string
-	for _, address := range addresses {
-		locked := g.lock.Servers[address]
-		prefix := cmp.Or(locked.Options.Handle, state.DefaultHandle(address)) + "_"
+	for _, addr := range addresses {
+		locked := g.lock.Servers[addr]
+		prefix := address.Prefix(addr, locked.Options.Handle)
 		if opts.NoPrefix {
 			prefix = ""
 		}
-		_, live := c.pool.health(address)
+		_, live := c.pool.health(addr)
 		before := len(offered)
 		for _, own := range slices.Sorted(maps.Keys(locked.Policies)) {
 			name := fitName(prefix + own)
-			a, err := g.approve(address, own)
+			a, err := g.approve(addr, own)
 			if e, ok := errors.AsType[*Error](err); ok && e.Status == StatusDrift {
 				list.Warnings = append(list.Warnings, e.Reason)
 			}
 			if err != nil || g.available(a) != nil {
 				if offered[name] == nil {
-					list.routes[name] = Tool{Server: address, Name: own}
+					list.routes[name] = Tool{Server: addr, Name: own}
 				}
 				continue
 			}
@@ -114,7 +114,7 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 func fitName(name string) string {
 	const longest, suffix = 64, 8
 	fit := strings.Map(func(r rune) rune {
-		if state.IsName(string(r)) {
+		if address.IsName(string(r)) {
 			return r
 		}
 		return '_'

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -123,7 +124,7 @@ func (l *listing) difference(a *approval) string {
 	for _, p := range exact.Pairs(before, after) {
 		if p.Before == nil {
 			added = true
-		} else if !state.Equal(state.KindTool, exact.Object(p.Before).Raw, exact.Object(p.After).Raw) {
+		} else if !definition.Equal(state.KindTool, exact.Object(p.Before).Raw, exact.Object(p.After).Raw) {
 			changed = append(changed, hidden.Escape(p.Name))
 		}
 	}

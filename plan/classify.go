@@ -139,7 +139,7 @@ func (c *classifier) schema(base string, d schema.Difference, output bool) {
 		c.add(respelled, path, d.Before, d.After)
 	case d.Subject == schema.Structure:
 		c.add(schemaRestructured, path, d.Before, d.After)
-	case output:
+	case output && d.Subject != schema.Labels:
 		detail := c.add(outputRule(d), path, d.Before, d.After)
 		detail.Breaking = detail.Breaking && !d.Unused
 	default:
@@ -174,6 +174,8 @@ func inputRule(d schema.Difference) Rule {
 		rule = by(typeWidened, typeNarrowed, typeChanged)
 	case schema.Values:
 		rule = by(enumWidened, enumNarrowed, enumChanged)
+	case schema.Labels:
+		rule = enumRelabelled
 	case schema.Bound:
 		rule = by(boundWidened, boundNarrowed, schemaChanged)
 	case schema.Pattern:

@@ -1,11 +1,12 @@
 package plan
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -20,12 +21,12 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 	switch {
 	case created:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
-		entry := tree(state.Server{Launch: s.after.Launch.Masked(nil), Pins: s.after.Pins, Options: s.after.Options, Rules: s.after.Rules})
+		entry := tree(state.Server{Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Allowlist: s.after.Allowlist})
 		c.Details = []Detail{serverAdded.detail("", nil, entry)}
 		return []Change{c}
 	case deleted:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
-		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: s.before.Launch.Masked(nil)}), nil)}
+		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: mask.Launch(s.before.Launch)}), nil)}
 		return []Change{c}
 	}
 	policies := s.policies(items)
@@ -42,7 +43,7 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 
 // launch compares the real values, and shows the masked ones.
 func (s *serverDiff) launch() (details []Detail) {
-	before, after := tree(s.before.Launch.Masked(nil)), tree(s.after.Launch.Masked(nil))
+	before, after := tree(mask.Launch(s.before.Launch)), tree(mask.Launch(s.after.Launch))
 	differences("", tree(s.before.Launch), tree(s.after.Launch), func(path string, _, _ *exact.Node) {
 		details = append(details, launchChanged.detail(path, before.At(path), after.At(path)))
 	})
@@ -62,7 +63,7 @@ func (s *serverDiff) pins() (details []Detail) {
 }
 
 func (s *serverDiff) rules() (details []Detail) {
-	differences("", tree(s.before.Rules), tree(s.after.Rules), func(path string, before, after *exact.Node) {
+	differences("", tree(s.before.Allowlist), tree(s.after.Allowlist), func(path string, before, after *exact.Node) {
 		details = append(details, rulesChanged.detail(path, before, after))
 	})
 	differences("", tree(s.before.Options), tree(s.after.Options), func(path string, before, after *exact.Node) {
@@ -92,7 +93,7 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 			details = append(details, policyRevoked.detail(path, tree(before), nil))
 		default:
 			rule := policyLoosened
-			if tightens(before, after) {
+			if !before.Within(after) {
 				rule = policyTightened
 			}
 			differences(path, tree(before), tree(after), func(path string, before, after *exact.Node) {
@@ -103,25 +104,13 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 	return details
 }
 
-// tightens reports whether a call that one policy permits may be refused by the next.
-func tightens(before, after state.Policy) bool {
-	for parameter, values := range after.Arguments {
-		permitted, limited := before.Arguments[parameter]
-		if !limited || slices.ContainsFunc(permitted, func(v json.RawMessage) bool { return !state.Among(v, values) }) {
-			return true
-		}
-	}
-	return after.Timeout < before.Timeout || after.MaxOutput < before.MaxOutput || before.SkipValidation && !after.SkipValidation ||
-		slices.ContainsFunc(after.Effects, func(e state.Effect) bool { return !slices.Contains(before.Effects, e) })
-}
-
 // newlyAllowed repeats what was found in a tool when it was locked, now that it can be called.
 func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 	for _, tool := range slices.Sorted(maps.Keys(s.after.Policies)) {
 		_, was := s.before.Policies[tool]
-		definition := s.after.Catalog.Tools[tool]
-		if !was && state.Equal(state.KindTool, s.before.Catalog.Tools[tool], definition) {
-			findings = append(findings, now.item(s.address, state.KindTool, tool, parse(definition), schemaMembers()...)...)
+		locked := s.after.Catalog.Tools[tool]
+		if !was && definition.Equal(state.KindTool, s.before.Catalog.Tools[tool], locked) {
+			findings = append(findings, now.item(s.address, state.KindTool, tool, parse(locked), schemaMembers()...)...)
 		}
 	}
 	return findings

@@ -8,7 +8,10 @@ import (
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -57,19 +60,19 @@ func unmatched(address string, s *state.Server) (findings []Finding) {
 			return
 		}
 		for name := range tools {
-			if state.Match(pattern, name) {
+			if glob.Match(pattern, name) {
 				return
 			}
 		}
 		findings = append(findings, unmatchedRule.about(address, state.KindRules, "", "%s %q matches no tool.%s", rule, pattern, suggest.Hint(pattern, maps.Keys(tools))))
 	}
-	for _, pattern := range slices.Sorted(maps.Keys(s.Rules.Allow)) {
+	for _, pattern := range slices.Sorted(maps.Keys(s.Allowlist.Allow)) {
 		check("allow", pattern)
 	}
-	for _, pattern := range s.Rules.Deny {
+	for _, pattern := range s.Allowlist.Deny {
 		check("deny", pattern)
 	}
-	for _, rule := range s.Rules.Ignore {
+	for _, rule := range s.Allowlist.Ignore {
 		if rule.Tool != "" {
 			check("ignore", rule.Tool)
 		}
@@ -86,10 +89,10 @@ func understatement(s *state.Server, tool string) string {
 	if slices.ContainsFunc(effects, state.Effect.Forbidden) {
 		return ""
 	}
-	switch hints := s.Catalog.Tools[tool].Hints(); {
-	case hints.Writes() && !slices.ContainsFunc(effects, state.Effect.Mutates):
+	switch hints := definition.HintsOf(s.Catalog.Tools[tool]); {
+	case hints.Writes && !slices.ContainsFunc(effects, state.Effect.Mutates):
 		return `Its annotations say that it writes, but its effects let it run without --allow-mutation. Add "mutation".`
-	case hints.OpenWorld.True() && !slices.Contains(effects, state.NetworkRead) && s.Rules.DeclaresEffects(tool):
+	case hints.OpenWorld && !slices.Contains(effects, state.NetworkRead) && policy.New(s.Allowlist).DeclaresEffects(tool):
 		return `Its annotations say that it reaches outside, but its effects let it run under --offline. Add "network-read".`
 	}
 	return ""

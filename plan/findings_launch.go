@@ -2,15 +2,18 @@ package plan
 
 import (
 	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 func inspectLaunch(address string, launch state.Launch) (findings []Finding) {
 	report := collect(&findings, address, state.KindLaunch, "")
-	launch = launch.Masked(func(place, literal string) {
-		report(secretInLaunch, literal, "%s looks like a secret, and would be written to the lock. Move it to a credential.", place)
-	})
+	for _, literal := range mask.Literals(launch) {
+		report(secretInLaunch, literal.Text,
+			"%s looks like a secret, and would be written to the lock. Move it to a credential.", literal.Place)
+	}
+	launch = mask.Launch(launch)
 	if launch.Stdio == nil {
 		return findings
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
@@ -26,10 +27,10 @@ type names struct {
 func indexNames(lock *state.Lock) *names {
 	n := &names{lock: lock, bySkeleton: make(map[string][]string), servers: make(map[string][]string)}
 	addresses := lock.Addresses()
-	for _, address := range addresses {
-		server := state.ServerName(address)
-		n.several = n.several || server != state.ServerName(addresses[0])
-		for _, name := range slices.Sorted(maps.Keys(lock.Servers[address].Catalog.Tools)) {
+	for _, addr := range addresses {
+		server := address.Server(addr)
+		n.several = n.several || server != address.Server(addresses[0])
+		for _, name := range slices.Sorted(maps.Keys(lock.Servers[addr].Catalog.Tools)) {
 			servers := n.servers[name]
 			if servers == nil {
 				key := skeleton(name)
@@ -44,20 +45,20 @@ func indexNames(lock *state.Lock) *names {
 }
 
 // elsewhere returns another server that has a tool of this name.
-func (n *names) elsewhere(address, name string) (string, bool) {
-	i := slices.IndexFunc(n.servers[name], func(server string) bool { return server != state.ServerName(address) })
+func (n *names) elsewhere(addr, name string) (string, bool) {
+	i := slices.IndexFunc(n.servers[name], func(server string) bool { return server != address.Server(addr) })
 	if i < 0 {
 		return "", false
 	}
 	return n.servers[name][i], true
 }
 
-func (n *names) inspect(address, name string, report reporter) {
-	if server, shared := n.elsewhere(address, name); shared {
+func (n *names) inspect(addr, name string, report reporter) {
+	if server, shared := n.elsewhere(addr, name); shared {
 		report(sharedName, "", "Server %s has a tool of the same name.", server)
 	}
 	for _, other := range n.bySkeleton[skeleton(name)] {
-		server, foreign := n.elsewhere(address, other)
+		server, foreign := n.elsewhere(addr, other)
 		switch {
 		case other == name:
 			continue
@@ -76,7 +77,7 @@ func (n *names) inspect(address, name string, report reporter) {
 
 // mentioned returns the tools of other servers that a sentence names. A name such as
 // "add" is also a word, and counts only where it is quoted or called a tool.
-func (n *names) mentioned(address, sentence string, most int) (tools []toolName) {
+func (n *names) mentioned(addr, sentence string, most int) (tools []toolName) {
 	if !n.several {
 		return nil
 	}
@@ -88,8 +89,8 @@ func (n *names) mentioned(address, sentence string, most int) (tools []toolName)
 		if n.servers[word] == nil {
 			word = word[strings.LastIndex(word, ".")+1:] // server.tool
 		}
-		server, foreign := n.elsewhere(address, word)
-		if !foreign || n.lock.Servers[address].Catalog.Tools[word] != nil || seen[word] || len(tools) == most {
+		server, foreign := n.elsewhere(addr, word)
+		if !foreign || n.lock.Servers[addr].Catalog.Tools[word] != nil || seen[word] || len(tools) == most {
 			continue
 		}
 		seen[word] = true

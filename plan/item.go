@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -54,7 +55,7 @@ func (s *serverDiff) items() (items []item) {
 		before, after := itemsOf(&s.before.Catalog, kind), itemsOf(&s.after.Catalog, kind)
 		wasMalformed, isMalformed := malformedOf(&s.before.Catalog, kind), malformedOf(&s.after.Catalog, kind)
 		for _, name := range union(before, after) {
-			if before[name] == nil || after[name] == nil || !state.Equal(kind, before[name], after[name]) {
+			if before[name] == nil || after[name] == nil || !definition.Equal(kind, before[name], after[name]) {
 				items = append(items, item{s, kind, name, name, before[name], after[name], wasMalformed[name] != nil || isMalformed[name] != nil})
 			}
 		}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -17,14 +19,14 @@ import (
 // serverOf returns a server that has the tools, and allows them all.
 func serverOf(tools ...string) *state.Server {
 	s := &state.Server{
-		Launch:  state.Launch{Stdio: &state.Stdio{Command: "x"}},
-		Rules:   state.Rules{Allow: map[string]state.Allow{"*": {Effects: []state.Effect{state.Mutation, state.NetworkRead}}}},
-		Catalog: state.Catalog{ProtocolVersion: "2025-11-25", Tools: state.Definitions{}},
+		Launch:    state.Launch{Stdio: &state.Stdio{Command: "x"}},
+		Allowlist: state.Allowlist{Allow: map[string]state.Allow{"*": {Effects: []state.Effect{state.Mutation, state.NetworkRead}}}},
+		Catalog:   state.Catalog{ProtocolVersion: "2025-11-25", Tools: state.Definitions{}},
 	}
 	for _, tool := range tools {
 		s.Catalog.Tools[testdraw.Parse(tool).Get("name").Text()] = []byte(tool)
 	}
-	s.Policies = s.Rules.Policies(s.Catalog.Tools)
+	s.Policies = policy.New(s.Allowlist).Policies(s.Catalog.Tools)
 	return s
 }
 
@@ -141,7 +143,7 @@ func TestFindings(t *testing.T) {
 	edited := func(edit func(*state.Server)) *state.Server {
 		s := serverOf(tool(`"annotations":{"readOnlyHint":false}`))
 		edit(s)
-		s.Policies = s.Rules.Policies(s.Catalog.Tools)
+		s.Policies = policy.New(s.Allowlist).Policies(s.Catalog.Tools)
 		return s
 	}
 	for i, test := range []struct {
@@ -161,9 +163,9 @@ func TestFindings(t *testing.T) {
 		{serverOf(`{"name":"send_emai1"}`), "look-alike-name"},
 		{serverOf(`{"name":"s\u0435nd_email"}`), "look-alike-name"},
 		{serverOf(tool(input(`"$ref":"other.json"`))), "unusable-schema"},
-		{edited(func(s *state.Server) { s.Rules.Allow["*"] = state.Allow{Effects: []state.Effect{}} }), "effects-understated"},
-		{edited(func(s *state.Server) { s.Rules.Deny = []string{"x*"} }), "unmatched-rule"},
-		{edited(func(s *state.Server) { s.Rules.Ignore = []state.Ignore{{Tool: "t", Path: "/x", Pattern: "a"}} }), "unmatched-rule"},
+		{edited(func(s *state.Server) { s.Allowlist.Allow["*"] = state.Allow{Effects: []state.Effect{}} }), "effects-understated"},
+		{edited(func(s *state.Server) { s.Allowlist.Deny = []string{"x*"} }), "unmatched-rule"},
+		{edited(func(s *state.Server) { s.Allowlist.Ignore = []state.Ignore{{Tool: "t", Path: "/x", Pattern: "a"}} }), "unmatched-rule"},
 		{edited(func(s *state.Server) { s.Launch.Stdio.Args = []state.Template{"--token", "hunter-22"} }), "secret-in-launch"},
 		{edited(func(s *state.Server) { s.Launch.Stdio.InheritEnv = []string{"PATH", "GITHUB_TOKEN"} }), "secret-in-inherit-env"},
 		{edited(func(s *state.Server) {
@@ -215,7 +217,7 @@ func FuzzDiff(f *testing.F) {
 			return
 		}
 		p := plan.Diff(lockOf(string(a.Raw)), lockOf(string(b.Raw)))
-		if equal := state.Equal(state.KindTool, a.Raw, b.Raw); equal != (len(p.Changes) == 0) {
+		if equal := definition.Equal(state.KindTool, a.Raw, b.Raw); equal != (len(p.Changes) == 0) {
 			t.Errorf("equal is %v, but the plan is %s", equal, exact.Marshal(p))
 		}
 	})

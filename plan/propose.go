@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -42,34 +43,27 @@ func Propose(config *state.Config, prior *state.Lock, observed map[string]state.
 
 // proposeServer returns locked itself if nothing has drifted.
 func proposeServer(declared *state.Declared, locked *state.Server, o state.Observation) *state.Server {
-	// Equal definitions have equal policies, so these need not wait for the comparison.
-	var policies map[string]state.Policy
-	worked := rescue.Go(func() error {
-		policies = declared.Rules.Policies(o.Catalog.Tools)
-		return nil
-	})
-	next := &state.Server{Launch: declared.Launch, Pins: o.Pins, Options: declared.Options, Rules: declared.Rules, Catalog: o.Catalog}
+	next := &state.Server{Launch: declared.Launch, Pins: o.Pins, Options: declared.Options, Allowlist: declared.Allowlist, Catalog: o.Catalog}
 	if !declared.Options.PinResources {
 		next.Catalog.Resources = nil
 	}
-	ignores := state.ActiveIgnores(locked.Rules, declared.Rules)
+	ignores := definition.ActiveIgnores(locked.Allowlist, declared.Allowlist)
 	var same bool
 	next.Catalog.Instructions, same = ignores.Reconcile(state.KindInstructions, "", locked.Catalog.Instructions, o.Catalog.Instructions)
 	for _, kind := range state.ListKinds() {
 		before, list := *locked.Catalog.List(kind), next.Catalog.List(kind)
 		after := make(state.Definitions, len(*list))
-		for name, definition := range *list {
+		for name, observed := range *list {
 			var equal bool
-			after[name], equal = ignores.Reconcile(kind, name, before[name], definition)
+			after[name], equal = ignores.Reconcile(kind, name, before[name], observed)
 			same = same && equal
 		}
 		*list, same = after, same && len(after) == len(before)
 	}
-	if state.Equal(state.KindInfo, locked.Catalog.Info, o.Catalog.Info) {
+	if definition.Equal(state.KindInfo, locked.Catalog.Info, o.Catalog.Info) {
 		next.Catalog.Info = locked.Catalog.Info
 	}
-	rescue.Resume(<-worked)
-	next.Policies = policies
+	next.Policies = policy.New(declared.Allowlist).Policies(next.Catalog.Tools)
 
 	if same && declared.Matches(locked) && next.Pins.Equal(locked.Pins) && maps.EqualFunc(next.Policies, locked.Policies, state.Policy.Equal) &&
 		slices.Equal(next.Catalog.Malformed, locked.Catalog.Malformed) && exact.Equal(versionless(next.Catalog.Info), versionless(locked.Catalog.Info)) {
@@ -106,7 +100,7 @@ func withTools(s, from *state.Server, tools []string) *state.Server {
 	next := *s
 	next.Catalog.Tools = withKeys(s.Catalog.Tools, from.Catalog.Tools, tools)
 	next.Policies = withKeys(s.Policies, from.Policies, tools)
-	next.Rules.Allow = withKeys(s.Rules.Allow, from.Rules.Allow, tools)
+	next.Allowlist.Allow = withKeys(s.Allowlist.Allow, from.Allowlist.Allow, tools)
 	named := func(m state.Malformed) bool { return m.Kind == state.KindTool && slices.Contains(tools, m.Name) }
 	next.Catalog.Malformed = slices.Concat(
 		slices.DeleteFunc(slices.Clone(s.Catalog.Malformed), named),

@@ -88,6 +88,7 @@ var (
 	enumWidened        = compatible("enum-widened", Medium, "More values are accepted.")
 	enumNarrowed       = breaking("enum-narrowed", Medium, "Fewer values are accepted.")
 	enumChanged        = breaking("enum-changed", Medium, "Other values are accepted.")
+	enumRelabelled     = breaking("enum-relabelled", High, "An enum is in another order, which its labels go by.")
 	boundWidened       = compatible("bound-widened", Medium, "A limit on a number, a length or a count is looser.")
 	boundNarrowed      = breaking("bound-narrowed", Medium, "A limit on a number, a length or a count is tighter.")
 	patternWidened     = compatible("pattern-widened", Medium, "A pattern or format is gone.")

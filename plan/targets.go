@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -19,10 +20,10 @@ type Targets struct {
 
 // about returns whether the addresses name the whole of a server, and which of its tools they name.
 func about(addresses []string, server string) (whole bool, tools []string) {
-	for _, address := range addresses {
-		if selector, tool, isTool := strings.Cut(address, "/"); state.Selects(selector, server) && isTool {
+	for _, target := range addresses {
+		if selector, tool, isTool := strings.Cut(target, "/"); address.Selects(selector, server) && isTool {
 			tools = append(tools, tool)
-		} else if state.Selects(selector, server) {
+		} else if address.Selects(selector, server) {
 			whole = true
 		}
 	}
@@ -49,9 +50,9 @@ func Servers(config *state.Config, lock *state.Lock) []string {
 // Check returns an error if a target names no server that is declared or locked.
 func (t Targets) Check(config *state.Config, lock *state.Lock) error {
 	servers := Servers(config, lock)
-	for _, address := range slices.Concat(t.Include, t.Exclude) {
-		selector, _, _ := strings.Cut(address, "/")
-		if !slices.ContainsFunc(servers, func(server string) bool { return state.Selects(selector, server) }) {
+	for _, target := range slices.Concat(t.Include, t.Exclude) {
+		selector, _, _ := strings.Cut(target, "/")
+		if !slices.ContainsFunc(servers, func(server string) bool { return address.Selects(selector, server) }) {
 			return fmt.Errorf("there is no server %q.%s", selector, suggest.Hint(selector, slices.Values(servers)))
 		}
 	}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ type Catalog struct {
 }
 
 // A Definition is one item of a catalog: JSON, as the server sent it.
-type Definition []byte
+type Definition = json.RawMessage
 
 // Definitions are keyed by name; resources by their URI, and templates by theirs.
 type Definitions map[string]Definition
@@ -45,13 +46,17 @@ type Malformed struct {
 
 // Compare gives the order of [Catalog.Malformed].
 func (m Malformed) Compare(other Malformed) int {
-	return cmp.Or(cmp.Compare(m.Kind, other.Kind), cmp.Compare(m.Name, other.Name), cmp.Compare(m.Digest, other.Digest))
+	return cmp.Or(
+		cmp.Compare(m.Kind, other.Kind),
+		cmp.Compare(m.Name, other.Name),
+		cmp.Compare(m.Digest, other.Digest),
+	)
 }
 
 // A Kind is a part of a locked server.
 type Kind string
 
-// The kinds.
+// The kinds. [KindRules] is the allowlist, with the options and the policies.
 const (
 	KindServer           Kind = "server"
 	KindLaunch           Kind = "launch"
@@ -92,7 +97,7 @@ func (c *Catalog) MalformedTool(name string) (Malformed, bool) {
 }
 
 // Version returns the version that the server gives for itself.
-func (c *Catalog) Version() string { return c.Info.tree().Get("version").Text() }
+func (c *Catalog) Version() string { return parse(c.Info).Get("version").Text() }
 
 func (c *Catalog) validate() error {
 	for _, kind := range ListKinds() {
@@ -113,22 +118,8 @@ func (c *Catalog) validate() error {
 	return errors.Join(exact.CheckDepth(c.Info), exact.CheckDepth(c.Instructions))
 }
 
-// MarshalJSON implements [encoding/json.Marshaler].
-func (d Definition) MarshalJSON() ([]byte, error) {
-	if d == nil {
-		return []byte("null"), nil
-	}
-	return d, nil
-}
-
-// UnmarshalJSON implements [encoding/json.Unmarshaler].
-func (d *Definition) UnmarshalJSON(text []byte) error {
-	*d = slices.Clone(text)
-	return nil
-}
-
-// tree returns nil for a definition that is absent or not well-formed.
-func (d Definition) tree() *exact.Node {
-	node, _ := exact.Parse(d)
+// parse returns nil for JSON that is absent or not well-formed.
+func parse(text []byte) *exact.Node {
+	node, _ := exact.Parse(text)
 	return node
 }

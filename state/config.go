@@ -16,10 +16,10 @@ type Config struct {
 
 // Declared is one server of a [Config].
 type Declared struct {
-	Launch  Launch  `json:"launch"`
-	Options Options `json:"options"`
-	Rules   Rules   `json:"rules"`
-	Source  Source  `json:"-"`
+	Launch    Launch    `json:"launch"`
+	Options   Options   `json:"options"`
+	Allowlist Allowlist `json:"rules"`
+	Source    Source    `json:"-"`
 }
 
 // A Source tells where a server is declared.
@@ -50,5 +50,5 @@ func (c *Config) Digest() string { return exact.Digest(exact.Marshal(c.Servers))
 
 // Matches reports whether s is locked exactly as d declares it.
 func (d *Declared) Matches(s *Server) bool {
-	return s != nil && d.Options == s.Options && d.Launch.Equal(&s.Launch) && same(d.Rules, s.Rules)
+	return s != nil && d.Options == s.Options && d.Launch.Equal(&s.Launch) && same(d.Allowlist, s.Allowlist)
 }

@@ -1,13 +1,11 @@
 package state
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
 )
@@ -32,13 +30,14 @@ func ReadFile(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Path: path, Lock: new(Lock), content: content}
-	if f.Exists() {
-		if f.Lock, err = Decode(content); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+	if content == nil {
+		return &File{Path: path, Lock: new(Lock)}, nil
 	}
-	return f, nil
+	lock, err := Decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &File{Path: path, Lock: lock, content: content}, nil
 }
 
 // Exists reports whether there was a file to read.
@@ -51,19 +50,10 @@ func (f *File) Replace(ctx context.Context, next *Lock) error {
 	if _, err := Decode(content); err != nil {
 		return fmt.Errorf("refusing to write a lock that could not be read back: %w", err)
 	}
-	unlock, err := atomicfile.Lock(ctx, filepath.Dir(f.Path))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	current, err := readIfExists(f.Path)
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(current, f.content) {
+	err := atomicfile.Swap(ctx, f.Path, f.content, content)
+	if errors.Is(err, atomicfile.ErrChanged) {
 		return ErrChanged
-	}
-	if err := atomicfile.Write(f.Path, content, 0o666); err != nil {
+	} else if err != nil {
 		return fmt.Errorf("cannot write the lock, which is unchanged: %w", err)
 	}
 	f.Lock, f.content = next, content

@@ -2,10 +2,12 @@ package state_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,39 +26,41 @@ func frozen(t testing.TB) []byte {
 	return content
 }
 
-func TestVersion1OpensWhole(t *testing.T) {
+// Format 2 spells each member of format 1 as it was, so whatever the migration dropped would show here.
+func TestFormat1OpensWhole(t *testing.T) {
 	lock, err := state.Decode(frozen(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(frozen(t)), string(lock.Encode())); diff != "" {
+	want := strings.Replace(string(frozen(t)), `"format_version": 1`, `"format_version": 2`, 1)
+	if diff := cmp.Diff(want, string(lock.Encode())); diff != "" {
 		t.Error(diff)
 	}
 }
 
-// A new member belongs to a new format version, with a frozen lock of its own.
-func TestVersion1UsesEveryMember(t *testing.T) {
-	var visit func(reflect.Type)
-	visit = func(typ reflect.Type) {
-		switch typ.Kind() {
-		case reflect.Pointer, reflect.Map, reflect.Slice:
-			visit(typ.Elem())
-		case reflect.Struct:
-			for field := range typ.Fields() {
-				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-					if visit(field.Type); !strings.Contains(string(frozen(t)), `"`+name+`": `) {
-						t.Errorf("the frozen lock has no %q", name)
-					}
-				}
-			}
+func TestFormat1MarksToolsThatPassedForHarmless(t *testing.T) {
+	const policy = `{"timeout": "1s", "max_output": 1}`
+	lock, err := state.Decode([]byte(`{"servers": {"s": {
+		"launch": {"stdio": {"command": "x"}},
+		"rules": {"allow": {"write": {}, "read": {}, "get": {}, "g*": {"effects": []}}},
+		"policies": {"write": ` + policy + `, "read": ` + policy + `, "get": ` + policy + `},
+		"catalog": {"tools": {"write": {}, "read": {"annotations": {"readOnlyHint": true}}, "get": {}}}
+	}}, "format_version": 1}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, policy := range lock.Servers["s"].Policies {
+		if policy.Undecided != (name == "write") {
+			t.Errorf("%s: %+v", name, policy)
 		}
 	}
-	visit(reflect.TypeFor[state.Server]())
 }
 
 func TestDecodeRefuses(t *testing.T) {
 	for _, test := range []struct{ old, now, want string }{
 		{`"format_version": 1,`, ``, "format_version"},
+		{`"format_version": 1,`, `"format_version": 3, "servers": 7,`, "Upgrade mcpctl"},
+		{`"stdio": {`, `"stdio": {"sandbox": {},`, "unknown member"},
 		{`"network-read"`, `"teleport"`, "damaged"},
 		{`"https://wiki.example.com`, `"http://wiki.example.com`, "https"},
 		{`"timeout": "5s"`, `"timeout": "-5s"`, "damaged"},
@@ -83,8 +87,41 @@ func TestReplaceRefusesAChangedFile(t *testing.T) {
 	if err := second.Replace(t.Context(), new(state.Lock)); !errors.Is(err, state.ErrChanged) {
 		t.Errorf("got %v", err)
 	}
-	if content, _ := os.ReadFile(path); string(content) != string(frozen(t)) {
+	if content, _ := os.ReadFile(path); string(content) != string(lock.Encode()) {
 		t.Error("the first writer's lock was lost")
+	}
+}
+
+func TestWritersTakeTurnsThroughLinks(t *testing.T) {
+	const writers = 8
+	shared := filepath.Join(t.TempDir(), "shared.json") // the links dangle at first
+	lock, _ := state.Decode(frozen(t))
+	for round := range 20 {
+		var written atomic.Int32
+		var files []*state.File
+		for range writers {
+			link := filepath.Join(t.TempDir(), state.FileName)
+			if err := os.Symlink(shared, link); err != nil {
+				t.Skip(err)
+			}
+			file, _ := state.ReadFile(link)
+			files = append(files, file)
+		}
+		next := &state.Lock{Servers: map[string]*state.Server{fmt.Sprint("s", round): lock.Servers["files.main"]}}
+		var racing sync.WaitGroup
+		for _, file := range files {
+			racing.Go(func() {
+				if err := file.Replace(t.Context(), next); err == nil {
+					written.Add(1)
+				} else if !errors.Is(err, state.ErrChanged) {
+					t.Error(err)
+				}
+			})
+		}
+		racing.Wait()
+		if content, _ := os.ReadFile(shared); written.Load() != 1 || string(content) != string(next.Encode()) {
+			t.Fatalf("%d writers were told that they had written, and the file holds %.40q", written.Load(), content)
+		}
 	}
 }
 

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"net/netip"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A Launch is how a server is reached: everything that affects what runs or who
@@ -23,9 +22,15 @@ type Launch struct {
 
 	ProtocolVersion string   `json:"protocol_version,omitempty"`
 	Client          Identity `json:"client,omitzero"`
-	// NotSensitive names the credential variables whose values may be shown.
+	// NotSensitive names the credentials whose values may be shown, by their environment variables.
 	NotSensitive []string `json:"not_sensitive,omitempty"`
+	// CredentialHosts has, by the same names, the only hosts that may get a credential's value.
+	CredentialHosts map[string][]string `json:"credential_hosts,omitempty"`
 }
+
+// A Template is text that may refer to credentials, as ${env:NAME}.
+// A literal $ is doubled wherever it could be taken for a reference.
+type Template string
 
 // StandardEnv stands, in [Stdio.InheritEnv], for what launchers need on this system.
 const StandardEnv = "@standard"
@@ -40,6 +45,8 @@ type Stdio struct {
 	PinFiles   []string            `json:"pin_files,omitempty"`
 	// PinPackage is nil for the default, which is to pin what npx would run.
 	PinPackage *bool `json:"pin_package,omitzero"`
+	// Sandbox is nil for a child that is not confined.
+	Sandbox *Sandbox `json:"sandbox,omitzero"`
 }
 
 // An Endpoint is a server that is reached over HTTP.
@@ -79,22 +86,14 @@ type Identity struct {
 	Capabilities json.RawMessage `json:"capabilities,omitzero"`
 }
 
-// StatelessProtocol is the first revision of MCP that has no sessions and no initialize.
-const StatelessProtocol = "2026-07-28"
-
-// ProtocolVersions returns the revisions of MCP that mcpctl speaks, newest first.
-func ProtocolVersions() []string {
-	return []string{StatelessProtocol, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
-}
-
 // Endpoint returns the HTTP or SSE endpoint, or nil for a child process.
 func (l *Launch) Endpoint() *Endpoint { return cmp.Or(l.HTTP, l.SSE) }
 
 // Equal reports whether l and other reach the same server in the same way.
 func (l *Launch) Equal(other *Launch) bool { return same(l, other) }
 
-// Variables returns the environment variables that l's credentials come from, sorted.
-func (l *Launch) Variables() []string {
+// Credentials returns the names of the environment variables that l's credentials come from, sorted.
+func (l *Launch) Credentials() []string {
 	var templates []Template
 	if s := l.Stdio; s != nil {
 		templates = slices.AppendSeq(slices.Clone(s.Args), maps.Values(s.Env))
@@ -105,16 +104,16 @@ func (l *Launch) Variables() []string {
 			templates = append(templates, e.OAuth.ClientSecret, e.OAuth.PrivateKey)
 		}
 	}
-	var variables []string
+	var names []string
 	for _, t := range templates {
-		for _, part := range t.Parts() {
-			if part.Variable != "" {
-				variables = append(variables, part.Variable)
+		for _, part := range template.Split(string(t)) {
+			if part.Env != "" {
+				names = append(names, part.Env)
 			}
 		}
 	}
-	slices.Sort(variables)
-	return slices.Compact(variables)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (l *Launch) validate() error {
@@ -126,42 +125,11 @@ func (l *Launch) validate() error {
 	case l.Stdio != nil:
 		return nil
 	}
-	return CheckURL(l.Endpoint().URL)
-}
-
-// CheckURL says why t cannot be a server's URL. The error never quotes it.
-func CheckURL(t Template) error {
-	const standIn = "mcpctl-credential"
-	u, err := url.Parse(t.Expand(func(string) string { return standIn }))
-	literal, _, _ := strings.Cut(string(t), referenceStart)
-	_, afterScheme, _ := strings.Cut(literal, "://")
-	switch {
-	case literal != string(t) && !strings.ContainsAny(afterScheme, "/?"), err == nil && strings.Contains(u.Fragment, standIn):
-		return errors.New("a credential may stand only in the path or the query of a URL")
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
-		return errors.New("the URL must have the form https://host/path")
-	case u.User != nil:
-		return errors.New("the URL must not hold a user name or a password; put a credential in bearer_token or headers")
-	case u.Scheme == "http" && !IsLoopback(u.Hostname()):
-		return errors.New("the URL must use https, unless its host is localhost or a loopback address")
-	}
-	return nil
-}
-
-// IsReservedHeader reports whether the protocol sets a header, so that a launch may not.
-func IsReservedHeader(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasPrefix(name, "mcp-") || slices.Contains([]string{"host", "accept", "content-type", "content-length"}, name)
-}
-
-// IsLoopback reports whether host is this machine.
-func IsLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	return wire.CheckURL(l.Endpoint().URL)
 }
 
 // same compares by what the lock would hold, where nil and empty are one.
 func same[T any](a, b T) bool {
 	x, y := exact.Marshal(a), exact.Marshal(b)
-	return bytes.Equal(x, y) || exact.Equal(Definition(x).tree(), Definition(y).tree())
+	return bytes.Equal(x, y) || exact.Equal(parse(x), parse(y))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/model/address"
 )
 
 // A Lock is what has been approved. The zero value approves nothing.
@@ -15,10 +17,10 @@ type Lock struct {
 
 // A Server is one entry of a [Lock].
 type Server struct {
-	Launch  Launch  `json:"launch"`
-	Pins    Pins    `json:"pins,omitzero"`
-	Options Options `json:"options,omitzero"`
-	Rules   Rules   `json:"rules,omitzero"`
+	Launch    Launch    `json:"launch"`
+	Pins      Pins      `json:"pins,omitzero"`
+	Options   Options   `json:"options,omitzero"`
+	Allowlist Allowlist `json:"rules,omitzero"`
 	// Policies has an entry for each allowed tool, and no other.
 	Policies map[string]Policy `json:"policies,omitempty"`
 	Catalog  Catalog           `json:"catalog,omitzero"`
@@ -30,6 +32,8 @@ type Observation struct {
 	Catalog Catalog
 	// Latest is the release that the package as written now resolves to, if that is not the pinned one.
 	Latest Package
+	// NeedsUpgrade is true if the server was not started because its pinned files have changed.
+	NeedsUpgrade bool
 	// Incomplete, if set, says why the server was not started. The catalog is then the locked one.
 	Incomplete string
 }
@@ -38,12 +42,12 @@ type Observation struct {
 func (l *Lock) Addresses() []string { return slices.Sorted(maps.Keys(l.Servers)) }
 
 func (l *Lock) validate() error {
-	for _, address := range l.Addresses() {
-		if !IsAddress(address) {
-			return fmt.Errorf("%q is not a server's address", address)
+	for _, addr := range l.Addresses() {
+		if !address.IsValid(addr) {
+			return fmt.Errorf("%q is not a server's address", addr)
 		}
-		if err := l.Servers[address].validate(); err != nil {
-			return fmt.Errorf("server %q: %w", address, err)
+		if err := l.Servers[addr].validate(); err != nil {
+			return fmt.Errorf("server %q: %w", addr, err)
 		}
 	}
 	return nil
@@ -53,7 +57,7 @@ func (s *Server) validate() error {
 	switch {
 	case s == nil:
 		return errors.New("it is empty")
-	case s.Options.Handle != "" && !IsHandle(s.Options.Handle), s.Options.MaxConcurrency < 0:
+	case s.Options.Handle != "" && !address.IsHandle(s.Options.Handle), s.Options.MaxConcurrency < 0:
 		return errors.New("its options are not valid")
 	}
 	for name, policy := range s.Policies {
@@ -64,5 +68,5 @@ func (s *Server) validate() error {
 			return fmt.Errorf("the policy of tool %q lacks a limit", name)
 		}
 	}
-	return errors.Join(s.Launch.validate(), s.Rules.validate(), s.Catalog.validate())
+	return errors.Join(s.Launch.validate(), s.Allowlist.validate(), s.Catalog.validate())
 }

@@ -27,7 +27,9 @@ func (p Pins) IsZero() bool { return len(p.Files) == 0 && p.Package.IsZero() }
 
 // Equal reports whether p and other pin the same code.
 func (p Pins) Equal(other Pins) bool {
-	return maps.Equal(p.Files, other.Files) && p.Package.SameRelease(other.Package) && p.Package.Before.Equal(other.Package.Before)
+	return maps.Equal(p.Files, other.Files) &&
+		p.Package.SameRelease(other.Package) &&
+		p.Package.Before.Equal(other.Package.Before)
 }
 
 // IsZero reports whether no package is pinned.

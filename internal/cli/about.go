@@ -10,6 +10,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/cli/demo"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/version"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -51,7 +52,7 @@ func (a *app) versionCommand() *cli.Command {
 				Platform   string   `json:"platform"`
 				LockFormat int      `json:"lock_format"`
 				Protocols  []string `json:"protocol_versions"`
-			}{version.String(), platform, state.FormatVersion, state.ProtocolVersions()}))
+			}{version.String(), platform, state.FormatVersion, wire.Revisions()}))
 		},
 	}
 }

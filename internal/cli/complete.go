@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -40,7 +41,7 @@ func (a *app) complete(operands int) cli.ShellCompleteFunc {
 			words = slices.Sorted(maps.Keys(cmp.Or(lock.Servers[given[0]], new(state.Server)).Policies))
 		}
 		for _, word := range words {
-			if state.IsAddress(word) { // a shell would put any other character on the command line unquoted
+			if address.IsValid(word) { // a shell would put any other character on the command line unquoted
 				fmt.Fprintln(a.stdout, word)
 			}
 		}

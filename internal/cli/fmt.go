@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
@@ -102,13 +103,20 @@ func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (ch
 	if err := a.print([]byte(hidden.Controls(strings.Join(listing, "")))); err != nil || cmd.Bool("check") || name == "-" {
 		return true, err
 	}
-	unlock, err := atomicfile.Lock(ctx, filepath.Dir(name))
-	if err != nil {
-		return true, err
-	}
-	defer unlock()
-	if err := atomicfile.Write(name, formatted, 0o666); err != nil {
+	if err := rewrite(ctx, name, source, formatted); err != nil {
 		return true, fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return true, nil
+}
+
+// rewrite replaces a file whose text is still source. An editor may have saved it meanwhile.
+func rewrite(ctx context.Context, name string, source, formatted []byte) error {
+	stored, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	if text, _ := textfile.Decode(stored); !bytes.Equal(text, source) {
+		return atomicfile.ErrChanged
+	}
+	return atomicfile.Swap(ctx, name, stored, formatted)
 }

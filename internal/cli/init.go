@@ -13,7 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 )
 
 func (a *app) importCommand() *cli.Command {
@@ -156,7 +156,7 @@ func addServer(cmd *cli.Command, im *importer.Importer) error {
 	switch {
 	case name == "" || (len(command) == 0) == (url == ""):
 		return errors.New("the usage is: mcpctl init NAME -- COMMAND ARGS..., or mcpctl init NAME --url URL")
-	case !state.IsName(name):
+	case !address.IsName(name):
 		return errors.New("a server's name has only letters, digits, _ and -")
 	}
 	return im.AddServer(name, command, url)

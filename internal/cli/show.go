@@ -12,6 +12,8 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/workspace"
@@ -78,10 +80,10 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 // selectLocked returns the servers that selector names, or all, with their launches masked.
 func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
 	selected := &state.Lock{Servers: make(map[string]*state.Server)}
-	for address, s := range lock.Servers {
-		if selector == "" || state.Selects(selector, address) {
+	for addr, s := range lock.Servers {
+		if selector == "" || address.Selects(selector, addr) {
 			masked := *s
-			masked.Launch, selected.Servers[address] = s.Launch.Masked(nil), &masked
+			masked.Launch, selected.Servers[addr] = mask.Launch(s.Launch), &masked
 		}
 	}
 	if selector != "" && len(selected.Servers) == 0 {
@@ -90,19 +92,19 @@ func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
 	return selected, nil
 }
 
-func lockedTool(lock *state.Lock, address, tool string) (*state.Server, error) {
-	s := lock.Servers[address]
+func lockedTool(lock *state.Lock, addr, tool string) (*state.Server, error) {
+	s := lock.Servers[addr]
 	switch {
 	case s == nil:
-		return nil, fmt.Errorf("the lock has no server %q.%s", address, suggest.Hint(address, maps.Keys(lock.Servers)))
+		return nil, fmt.Errorf("the lock has no server %q.%s", addr, suggest.Hint(addr, maps.Keys(lock.Servers)))
 	case s.Catalog.Tools[tool] == nil:
-		return nil, fmt.Errorf("the lock has no tool %q of server %s.%s", tool, address, suggest.Hint(tool, maps.Keys(s.Catalog.Tools)))
+		return nil, fmt.Errorf("the lock has no tool %q of server %s.%s", tool, addr, suggest.Hint(tool, maps.Keys(s.Catalog.Tools)))
 	}
 	return s, nil
 }
 
-func (a *app) showTool(cmd *cli.Command, lock *state.Lock, address, tool string) error {
-	s, err := lockedTool(lock, address, tool)
+func (a *app) showTool(cmd *cli.Command, lock *state.Lock, addr, tool string) error {
+	s, err := lockedTool(lock, addr, tool)
 	if err != nil {
 		return err
 	}
@@ -118,7 +120,7 @@ func (a *app) showTool(cmd *cli.Command, lock *state.Lock, address, tool string)
 			Allowed    bool             `json:"allowed"`
 			Policy     state.Policy     `json:"policy,omitzero"`
 			Definition state.Definition `json:"definition"`
-		}{address, tool, allowed, policy, s.Catalog.Tools[tool]}))
+		}{addr, tool, allowed, policy, s.Catalog.Tools[tool]}))
 	}
-	return a.print(report.Tool(address, s, tool, a.reportOptions(cmd)))
+	return a.print(report.Tool(addr, s, tool, a.reportOptions(cmd)))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -82,7 +83,7 @@ func New(client *mcpclient.Client, opts Options) (*Gateway, error) {
 		locked = append(locked, h.Server)
 	}
 	for _, selector := range opts.Servers {
-		if !slices.ContainsFunc(locked, func(address string) bool { return state.Selects(selector, address) }) {
+		if !slices.ContainsFunc(locked, func(addr string) bool { return address.Selects(selector, addr) }) {
 			return nil, fmt.Errorf("the lock has no server %q.%s", selector, suggest.Hint(selector, slices.Values(locked)))
 		}
 	}

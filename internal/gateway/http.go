@@ -19,8 +19,8 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // TokenVariable is the environment variable that holds the gateway's bearer token.
@@ -35,7 +35,7 @@ type HTTPOptions struct {
 }
 
 // local is true where the only protection is that nobody else can connect.
-func (o HTTPOptions) local(host string) bool { return state.IsLoopback(host) && !o.BehindProxy }
+func (o HTTPOptions) local(host string) bool { return wire.IsLoopback(host) && !o.BehindProxy }
 
 func (o HTTPOptions) listen(ctx context.Context) (listener net.Listener, local bool, err error) {
 	if !strings.Contains(o.Address, ":") {
@@ -132,9 +132,9 @@ func sameSite(local bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin, err := url.Parse(r.Header.Get("Origin"))
 		switch {
-		case local && !state.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case local && !wire.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 			http.Error(w, "the Host header does not name loopback", http.StatusForbidden)
-		case err != nil, origin.String() != "" && origin.Host != r.Host && (!local || !state.IsLoopback(origin.Hostname())):
+		case err != nil, origin.String() != "" && origin.Host != r.Host && (!local || !wire.IsLoopback(origin.Hostname())):
 			http.Error(w, "requests from another origin are refused", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)

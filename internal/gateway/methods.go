@@ -14,8 +14,8 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 const unavailable = "the gateway cannot read its configuration and lock"
@@ -67,7 +67,7 @@ func (g *Gateway) list(protocol string) (mcp.Result, error) {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: unavailable}
 	}
 	members := []*exact.Node{{Name: "tools", Raw: v.tools}}
-	if protocol >= state.StatelessProtocol {
+	if protocol >= wire.Stateless {
 		// A tool can be withdrawn at any moment, so the list may not be cached.
 		members = append(members, &exact.Node{Name: "ttlMs", Raw: []byte("0")}, exact.String("private").Named("cacheScope"))
 	}
@@ -164,7 +164,7 @@ func toolError(text string) *exact.Node {
 // server's did not, and the server's description of itself is live text.
 func finish(result *exact.Node, protocol string) mcp.Result {
 	meta := exact.Shallow(result.Get("_meta").JSON())
-	if protocol >= state.StatelessProtocol {
+	if protocol >= wire.Stateless {
 		info := &exact.Node{Raw: exact.Marshal(implementation())}
 		result = result.With("resultType", exact.String("complete")).With("_meta", meta.With(mcp.MetaKeyServerInfo, info))
 	} else if meta.Get(mcp.MetaKeyServerInfo) != nil {

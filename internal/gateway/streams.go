@@ -13,8 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 const headerSession = "Mcp-Session-Id"
@@ -48,7 +47,7 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, end := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
 	defer end()
 
-	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= state.StatelessProtocol, r.Header.Get("Mcp-Method")
+	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= wire.Stateless, r.Header.Get("Mcp-Method")
 	switch {
 	case stateless && method == "subscriptions/listen":
 		defer context.AfterFunc(s.stop, end)() // it would keep a shutdown waiting
@@ -79,9 +78,9 @@ func (s *streams) checkHeaders(w http.ResponseWriter, given http.Header, body []
 	}
 	message, _ := exact.Parse(body, exact.Lenient) // the gate refuses repeated arguments
 	for _, header := range headers {
-		name := schema.HeaderPrefix + header.Name
+		name := wire.HeaderParam + header.Name
 		want, present := header.Value(message.At("/params/arguments"))
-		if got, err := schema.DecodeHeader(given.Get(name)); err != nil || got != want || present != (len(given.Values(name)) == 1) {
+		if got, err := wire.DecodeHeader(given.Get(name)); err != nil || got != want || present != (len(given.Values(name)) == 1) {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(http.StatusBadRequest)
 			_, _ = w.Write(refusal(message.Get("id").JSON(), mcp.CodeHeaderMismatch, "the header "+name+" does not match the arguments"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -61,7 +62,7 @@ func Pinned(s *state.Stdio) *Npx {
 		default:
 			if n.Args = s.Args[i+1:]; n.Spec == "" {
 				n.Spec = arg
-			} else if n.Bin = arg; !state.IsAddress(arg) || arg == "node" {
+			} else if n.Bin = arg; !address.IsValid(arg) || arg == "node" {
 				return nil
 			}
 			var ok bool

@@ -14,7 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
@@ -44,17 +46,17 @@ func For(launch *state.Launch) (*Installer, error) {
 		return nil, err
 	}
 
-	names := append(proc.StandardEnv(), "NPM_TOKEN", "NODE_AUTH_TOKEN") // what an .npmrc usually refers to
+	names := append(environ.Standard(), "NPM_TOKEN", "NODE_AUTH_TOKEN") // what an .npmrc usually refers to
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); isSetting(name) {
 			names = append(names, name)
 		}
 	}
-	credentials := launch.Variables()
+	credentials := launch.Credentials()
 	in := &Installer{cache: cache, npm: "npm"}
-	in.env = proc.Inherit(slices.DeleteFunc(names, func(name string) bool { return slices.Contains(credentials, name) }))
+	in.env = environ.Env(os.Environ()).Select(slices.DeleteFunc(names, func(name string) bool { return slices.Contains(credentials, name) })...)
 	for _, name := range slices.Sorted(maps.Keys(launch.Stdio.Env)) {
-		if value, literal := launch.Stdio.Env[name].Literal(); literal && isSetting(name) {
+		if value, literal := template.Literal(launch.Stdio.Env[name]); literal && isSetting(name) {
 			in.env = append(in.env, name+"="+value)
 		}
 	}

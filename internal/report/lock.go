@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
@@ -23,7 +24,7 @@ func Lock(lock *state.Lock, opts Options) []byte {
 		if line := context(plan.Context{Server: address, VersionAfter: s.Catalog.Version(), ProtocolAfter: s.Catalog.ProtocolVersion}); line != "" {
 			w.line("  ", strings.TrimPrefix(line, "Server "+address+": "))
 		}
-		entry, _ := exact.Parse(exact.Marshal(state.Server{Launch: s.Launch.Masked(nil), Pins: s.Pins, Options: s.Options}))
+		entry, _ := exact.Parse(exact.Marshal(state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}))
 		w.outline("  ", entry)
 
 		w.line(fmt.Sprintf("  %s, %d allowed", words.Count(len(s.Catalog.Tools), "tool"), len(s.Policies)))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/plan"
@@ -25,8 +26,8 @@ func lockOf(tools ...string) *state.Lock {
 	for _, tool := range tools {
 		s.Catalog.Tools[testdraw.Parse(tool).Get("name").Text()] = []byte(tool)
 	}
-	s.Rules.Allow = map[string]state.Allow{"ok*": {Effects: []state.Effect{}}}
-	s.Policies = s.Rules.Policies(s.Catalog.Tools)
+	s.Allowlist.Allow = map[string]state.Allow{"ok*": {Effects: []state.Effect{}}}
+	s.Policies = policy.New(s.Allowlist).Policies(s.Catalog.Tools)
 	return &state.Lock{Servers: map[string]*state.Server{"s": s}}
 }
 

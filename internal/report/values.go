@@ -105,7 +105,9 @@ func (w *printer) wrap(gutter, line string) {
 // Policy describes a policy in one line.
 func Policy(p state.Policy) string {
 	parts := []string{"no effects"}
-	if len(p.Effects) > 0 {
+	if p.Undecided {
+		parts[0] = "effects undecided, so taken for a mutation"
+	} else if len(p.Effects) > 0 {
 		parts[0] = "effects " + strings.Trim(fmt.Sprint(p.Effects), "[]")
 	}
 	size := humanize.IBytes(uint64(p.MaxOutput))
@@ -117,7 +119,7 @@ func Policy(p state.Policy) string {
 		parts = append(parts, "schemas not checked")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
-		parts = append(parts, fmt.Sprintf("%s one of %s", Name(name), exact.Compact(exact.Marshal(p.Arguments[name]))))
+		parts = append(parts, Name(name)+" "+p.Arguments[name].String())
 	}
 	return strings.Join(parts, ", ")
 }

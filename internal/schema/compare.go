@@ -28,6 +28,7 @@ const (
 	Required                    // Before or After is the property's name
 	Type                        // type, or a schema that is false
 	Values                      // enum, const
+	Labels                      // an enum whose values have moved beside their labels
 	Bound                       // minimum, maxLength and their like
 	Pattern                     // pattern, format
 	Default                     // default

@@ -43,6 +43,8 @@ func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Nod
 		if len(p.Before.Members())+len(p.Before.Elements())+len(p.After.Members())+len(p.After.Elements()) == 0 {
 			add(Noise, 0)
 		}
+	case name == "enum" && reordered(p.Before, p.After) && (hasLabels(before) || hasLabels(after)):
+		c.add(path, Labels, 0, p.Before, p.After)
 	case (name == "type" || name == "enum") && reordered(p.Before, p.After):
 	case !hasUsualKind(name, p.Before) || !hasUsualKind(name, p.After):
 		add(Unknown, Both)

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"encoding/base64"
 	"errors"
 	"slices"
 	"strings"
@@ -9,14 +8,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
-
-// HeaderPrefix starts the name of each header that repeats a parameter.
-const HeaderPrefix = "Mcp-Param-"
 
 // A Header is a parameter that a schema asks to have repeated in an HTTP header.
 type Header struct {
-	Name    string // what follows [HeaderPrefix]
+	Name    string // what follows [wire.HeaderParam]
 	Pointer string // where the value is in the arguments
 }
 
@@ -34,7 +31,7 @@ func Headers(input *exact.Node) ([]Header, error) {
 		pointer, reachable := argumentPointer(path)
 		types := slices.DeleteFunc(texts(s.Get("type")), func(t string) bool { return t == "null" })
 		switch {
-		case !IsHeaderName(name):
+		case !wire.IsHeaderName(name):
 			return nil, errors.New("an x-mcp-header is not a valid header name")
 		case seen[strings.ToLower(name)]:
 			return nil, errors.New("two parameters have the same x-mcp-header")
@@ -60,13 +57,6 @@ func argumentPointer(path string) (pointer string, ok bool) {
 	return pointer, pointer != ""
 }
 
-// IsHeaderName reports whether name is a token, as RFC 9110 requires of a header's name.
-func IsHeaderName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
-	})
-}
-
 // Value returns the text of the header for a call, unless the parameter is absent or null.
 func (h Header) Value(arguments *exact.Node) (text string, present bool) {
 	switch value := arguments.At(h.Pointer); value.Kind() {
@@ -79,26 +69,4 @@ func (h Header) Value(arguments *exact.Node) (text string, present bool) {
 		return string(value.Raw), true
 	}
 	return "", false
-}
-
-const encodedStart, encodedEnd = "=?base64?", "?="
-
-// EncodeHeader wraps text that is not plain ASCII, as the transport's "Value Encoding" section says.
-func EncodeHeader(text string) string {
-	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && text == strings.TrimSpace(text)
-	if plain && (!strings.HasPrefix(text, encodedStart) || !strings.HasSuffix(text, encodedEnd)) {
-		return text
-	}
-	return encodedStart + base64.StdEncoding.EncodeToString([]byte(text)) + encodedEnd
-}
-
-// DecodeHeader undoes [EncodeHeader].
-func DecodeHeader(value string) (string, error) {
-	rest, starts := strings.CutPrefix(value, encodedStart)
-	encoded, ends := strings.CutSuffix(rest, encodedEnd)
-	if !starts || !ends {
-		return value, nil
-	}
-	text, err := base64.StdEncoding.DecodeString(encoded)
-	return string(text), err
 }

@@ -40,6 +40,31 @@ func Parameters(input *exact.Node) []Parameter {
 	return parameters
 }
 
+// Declared returns the names of the parameters that an input schema declares, also in its alternatives.
+func Declared(input *exact.Node) map[string]bool {
+	if input.Kind() == '{' && isBareProperties(input) {
+		input = exact.Object(input.Named("properties"))
+	}
+	doc := document{root: input}
+	declared, seen := make(map[string]bool), make(map[*exact.Node]bool)
+	for pending := []*exact.Node{input}; len(pending) > 0; pending = pending[1:] {
+		s := pending[0]
+		if s == nil || seen[s] {
+			continue
+		}
+		seen[s] = true
+		for _, property := range s.Get("properties").Members() {
+			declared[property.Name] = true
+		}
+		target, _ := doc.resolve(s.Get("$ref").Text())
+		pending = append(pending, target, s.Get("then"), s.Get("else"))
+		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+			pending = append(pending, s.Get(keyword).Elements()...)
+		}
+	}
+	return declared
+}
+
 // defaultOf looks through a reference, and into the branches that make a parameter nullable.
 func (d *document) defaultOf(s *exact.Node) *exact.Node {
 	found := cmp.Or(s.Get("default"), d.follow(s).Get("default"))

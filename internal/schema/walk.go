@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,19 +79,33 @@ func subschemas(path string, keyword *exact.Node) iter.Seq2[string, *exact.Node]
 }
 
 // Sets returns the arrays within the schemas whose order means nothing:
-// the values of the keywords required, enum and type.
+// the values of the keywords required and type, and of an enum without labels.
 func Sets(schemas ...*exact.Node) map[*exact.Node]bool {
 	sets := make(map[*exact.Node]bool)
 	for _, root := range schemas {
 		for _, s := range walk(root) {
 			for _, keyword := range s.Children {
-				if keyword.Name == "required" || keyword.Name == "enum" || keyword.Name == "type" {
+				if keyword.Name == "required" || keyword.Name == "type" || keyword.Name == "enum" && !hasLabels(s) {
 					sets[keyword] = true
 				}
 			}
 		}
 	}
 	return sets
+}
+
+// hasLabels reports whether a schema has a list that goes with its enum by position, as enumNames does.
+// Generators have many names for such a list, and some put it in an object of options.
+func hasLabels(s *exact.Node) bool {
+	isLabels := func(list *exact.Node) bool {
+		asLong := len(list.Elements()) == len(s.Get("enum").Elements())
+		return list.Kind() == '[' && (asLong || strings.Contains(strings.ToLower(list.Name), "enum"))
+	}
+	return slices.ContainsFunc(s.Members(), func(keyword *exact.Node) bool {
+		isStandard := constrains(keyword) || namesSchemas(keyword.Name) ||
+			keyword.Name == "default" || keyword.Name == "examples"
+		return !isStandard && (isLabels(keyword) || slices.ContainsFunc(keyword.Members(), isLabels))
+	})
 }
 
 // A document is a schema in which local references can be followed.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A Call is one tools/call.
@@ -29,9 +29,9 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 		child.process.BePatient()
 	}
 	if s.opts.Endpoint != nil && s.stateless() {
-		x.headers = http.Header{"Mcp-Name": {schema.EncodeHeader(c.Tool)}}
+		x.headers = http.Header{"Mcp-Name": {wire.EncodeHeader(c.Tool)}}
 		for name, value := range c.Headers {
-			x.headers.Set(schema.HeaderPrefix+name, schema.EncodeHeader(value))
+			x.headers.Set(wire.HeaderParam+name, wire.EncodeHeader(value))
 		}
 	}
 	params := exact.AppendQuote(append(make([]byte, 0, len(c.Arguments)+64), `"name":`...), c.Tool)

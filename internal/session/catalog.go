@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -147,9 +148,9 @@ func file(catalog *state.Catalog, kind state.Kind, entries []entry) {
 		case e.fault != "":
 			m.Reason, m.Digest = e.fault, exact.Digest(exact.Compact(e.text))
 		case m.Name == "":
-			m.Reason, m.Digest = "it has no name", state.Digest(kind, e.text)
+			m.Reason, m.Digest = "it has no name", definition.Digest(kind, e.text)
 		case uses[m.Name] > 1:
-			m.Reason, m.Digest = "its name is repeated", state.Digest(kind, e.text)
+			m.Reason, m.Digest = "its name is repeated", definition.Digest(kind, e.text)
 		default:
 			definitions[m.Name] = e.text
 			continue

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/oauth"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 const (
@@ -40,7 +41,7 @@ func (g *guard) redirect(next *http.Request, via []*http.Request) error {
 	if next.Method != via[0].Method || len(via) > 3 || x != nil && x.once {
 		return fmt.Errorf("the server redirects (HTTP %d) instead of answering; set url to its final address", next.Response.StatusCode)
 	}
-	if oauth.SameOrigin(next.URL, via[0].URL) {
+	if wire.SameOrigin(next.URL, via[0].URL) {
 		g.moved.Store(via[0].URL.String(), next.URL)
 	}
 	return nil
@@ -48,7 +49,7 @@ func (g *guard) redirect(next *http.Request, via []*http.Request) error {
 
 func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	endpoint := g.session.opts.Endpoint
-	if !oauth.SameOrigin(request.URL, endpoint.URL) {
+	if !wire.SameOrigin(request.URL, endpoint.URL) {
 		return nil, fmt.Errorf("the server points to another origin (%s), where nothing is sent; if you trust it, put it in url",
 			g.session.opts.Secrets.Quote(request.URL.Scheme+"://"+request.URL.Host))
 	}

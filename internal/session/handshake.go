@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -54,7 +55,7 @@ func (g *greeting) offers(capability string) bool {
 	return value != "" && value != "null"
 }
 
-func (s *Session) stateless() bool { return s.greeting.Load().version >= state.StatelessProtocol }
+func (s *Session) stateless() bool { return s.greeting.Load().version >= wire.Stateless }
 
 // Connect reaches a server and shakes hands, in whichever revision it speaks.
 func Connect(ctx context.Context, opts *Options) (*Session, error) {
@@ -92,13 +93,13 @@ func attempt(ctx context.Context, opts *Options, limit time.Duration, probe bool
 // again, without the probe, when that may have hung or killed an older server.
 func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err error) {
 	switch pinned := s.opts.Protocol; {
-	case pinned >= state.StatelessProtocol:
+	case pinned >= wire.Stateless:
 		return false, s.discover(ctx)
 	case pinned != "" || s.opts.Endpoint != nil && s.opts.Endpoint.SSE:
 		return false, s.initialize(ctx)
 	}
 	last := s.opts.LastProtocol()
-	if !probe || last != "" && last < state.StatelessProtocol {
+	if !probe || last != "" && last < wire.Stateless {
 		if err = s.initialize(ctx); declined(err) && s.discover(ctx) == nil {
 			return false, nil
 		}
@@ -132,18 +133,18 @@ func declined(err error) bool {
 }
 
 func (s *Session) discover(ctx context.Context) error {
-	members, err := s.greet(ctx, "server/discover", nil, state.StatelessProtocol)
-	if rpc, ok := errors.AsType[*RPCError](err); ok && rpc.Code == mcp.CodeUnsupportedProtocolVersion && rpc.supports(state.StatelessProtocol) {
-		members, err = s.greet(ctx, "server/discover", nil, state.StatelessProtocol) // the spec has us retry with a revision that it lists
+	members, err := s.greet(ctx, "server/discover", nil, wire.Stateless)
+	if rpc, ok := errors.AsType[*RPCError](err); ok && rpc.Code == mcp.CodeUnsupportedProtocolVersion && rpc.supports(wire.Stateless) {
+		members, err = s.greet(ctx, "server/discover", nil, wire.Stateless) // the spec has us retry with a revision that it lists
 	}
 	if err != nil {
 		return err
 	}
-	if !lists(members["supportedVersions"], state.StatelessProtocol) {
+	if !lists(members["supportedVersions"], wire.Stateless) {
 		return errNoCommonRevision
 	}
 	meta, _ := exact.Members(members["_meta"])
-	return s.accept(state.StatelessProtocol, members, meta[mcp.MetaKeyServerInfo])
+	return s.accept(wire.Stateless, members, meta[mcp.MetaKeyServerInfo])
 }
 
 func lists(array []byte, version string) bool {
@@ -160,7 +161,7 @@ func (s *Session) initialize(ctx context.Context) error {
 	}
 	version := exact.Text(members["protocolVersion"])
 	switch {
-	case version > lastStateful || !slices.Contains(state.ProtocolVersions(), version):
+	case version > lastStateful || !slices.Contains(wire.Revisions(), version):
 		return fmt.Errorf(`%w (it offers "%s")`, errNoCommonRevision, s.opts.Secrets.Quote(version))
 	case s.opts.Protocol != "" && version != s.opts.Protocol:
 		return fmt.Errorf("the server speaks protocol %s, not %s; change or remove protocol_version", version, s.opts.Protocol)

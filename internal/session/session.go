@@ -21,7 +21,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A transport carries messages. Its Write sets [exchange.sent] once the server may have seen one.
@@ -159,7 +159,7 @@ func (s *Session) request(ctx context.Context, method string, members []byte, x 
 
 func (s *Session) params(members []byte, x *exchange, id int64) []byte {
 	var meta []byte
-	if x.version >= state.StatelessProtocol {
+	if x.version >= wire.Stateless {
 		meta = s.opts.meta(x.version)
 	}
 	if x.progress != nil {

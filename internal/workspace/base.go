@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/pins"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/plan"
@@ -121,9 +122,9 @@ func (l Location) otherChanges(ctx context.Context, commit string) (map[string]s
 }
 
 // hold says whether a server may run with this launch and these pins.
-func (b *Base) hold(address string, launch *state.Launch, pinned state.Pins) (plan.Held, bool) {
+func (b *Base) hold(addr string, launch *state.Launch, pinned state.Pins) (plan.Held, bool) {
 	var reason string
-	switch trusted := b.lock.Servers[address]; {
+	switch trusted := b.lock.Servers[addr]; {
 	case trusted == nil:
 		reason = "It is not in the base's lock."
 	case !trusted.Launch.Equal(launch):
@@ -141,14 +142,14 @@ func (b *Base) hold(address string, launch *state.Launch, pinned state.Pins) (pl
 	if npx := launcher.Pinned(launch.Stdio); npx != nil && npx.Exact() != "" {
 		pinned.Package = state.Package{}
 	}
-	covered := []state.Definition{exact.Marshal(address), exact.Marshal(launch), exact.Marshal(pinned)}
+	covered := []state.Definition{exact.Marshal(addr), exact.Marshal(launch), exact.Marshal(pinned)}
 	if launch.Stdio != nil {
 		covered = append(covered, exact.Marshal(b.others))
 	}
 	digest := strings.TrimPrefix(exact.Digest(exact.Marshal(covered)), "sha256:")[:32]
 	for _, entry := range b.trust {
 		selector, given, hasDigest := strings.Cut(entry, "@")
-		if !state.Selects(selector, address) {
+		if !address.Selects(selector, addr) {
 			continue
 		}
 		if !hasDigest || given == digest {
@@ -156,7 +157,7 @@ func (b *Base) hold(address string, launch *state.Launch, pinned state.Pins) (pl
 		}
 		reason += " The digest given to --trust is not the current one."
 	}
-	return plan.Held{Server: address, Digest: digest, Message: reason + " It was not started or contacted."}, true
+	return plan.Held{Server: addr, Digest: digest, Message: reason + " It was not started or contacted."}, true
 }
 
 func (b *Base) mayRunBranchCode(launch *state.Launch, pinned state.Pins) bool {
@@ -164,16 +165,16 @@ func (b *Base) mayRunBranchCode(launch *state.Launch, pinned state.Pins) bool {
 }
 
 func getsSecret(launch *state.Launch) bool {
-	return len(launch.Variables()) > 0 || slices.ContainsFunc(launch.Stdio.InheritEnv, secret.LooksNamed)
+	return len(launch.Credentials()) > 0 || slices.ContainsFunc(launch.Stdio.InheritEnv, secret.LooksNamed)
 }
 
 // Refusal returns an error if a server is held. b may be nil.
-func (b *Base) Refusal(address string, launch *state.Launch, pinned state.Pins) error {
+func (b *Base) Refusal(addr string, launch *state.Launch, pinned state.Pins) error {
 	if b == nil {
 		return nil
 	}
-	if h, held := b.hold(address, launch, pinned); held {
-		return fmt.Errorf("%s\nAfter review, pass --trust %s@%s to release it", h.Message, address, h.Digest)
+	if h, held := b.hold(addr, launch, pinned); held {
+		return fmt.Errorf("%s\nAfter review, pass --trust %s@%s to release it", h.Message, addr, h.Digest)
 	}
 	return nil
 }
@@ -182,19 +183,19 @@ func (b *Base) Refusal(address string, launch *state.Launch, pinned state.Pins) 
 func (w *Workspace) screen(p *Proposal, prior *state.Lock, opts Options) {
 	b := opts.Base
 	p.Base = b.lock
-	for _, address := range plan.Servers(w.Config, prior) {
-		declared := w.Config.Servers[address]
-		if declared == nil || !p.Targets.Selects(address) {
+	for _, addr := range plan.Servers(w.Config, prior) {
+		declared := w.Config.Servers[addr]
+		if declared == nil || !p.Targets.Selects(addr) {
 			continue
 		}
 		var pinned state.Pins
 		var err error
 		if pinned.Files, err = pins.Files(w.Config.Dir, declared.Launch.Stdio); err != nil && !errors.Is(err, pins.ErrNoMatch) {
-			p.Errors = append(p.Errors, plan.Failure{Server: address, Message: err.Error()})
+			p.Errors = append(p.Errors, plan.Failure{Server: addr, Message: err.Error()})
 			continue
 		}
 		// A package that would be resolved afresh is one that the base cannot have pinned.
-		locked, trusted := prior.Servers[address], b.lock.Servers[address]
+		locked, trusted := prior.Servers[addr], b.lock.Servers[addr]
 		if npx := launcher.Pinned(declared.Launch.Stdio); npx != nil && locked != nil && locked.Pins.Package.Spec == npx.Spec && !opts.Upgrade {
 			pinned.Package = locked.Pins.Package
 		} else if npx != nil {
@@ -204,8 +205,8 @@ func (w *Workspace) screen(p *Proposal, prior *state.Lock, opts Options) {
 		untouched := opts.Changed && declared.Matches(trusted) && trusted.Pins.Equal(pinned) && !b.mayRunBranchCode(&declared.Launch, pinned) &&
 			exact.SameText(exact.Marshal(locked), exact.Marshal(trusted))
 		if untouched {
-			p.Targets.Exclude = append(slices.Clone(p.Targets.Exclude), address)
-		} else if h, held := b.hold(address, &declared.Launch, pinned); held && opts.Refresh {
+			p.Targets.Exclude = append(slices.Clone(p.Targets.Exclude), addr)
+		} else if h, held := b.hold(addr, &declared.Launch, pinned); held && opts.Refresh {
 			p.Held = append(p.Held, h)
 		}
 	}

@@ -13,9 +13,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -42,7 +44,7 @@ type reader struct {
 
 func newReader(im *Importer, file string, entry *exact.Node, syntax syntax) *reader {
 	name := entry.Name
-	if !state.IsName(name) {
+	if !address.IsName(name) {
 		name = cmp.Or(identifier(strings.ToLower(name), "-"), "server")
 	}
 	s := &server{name: im.unique("server", name, "-")}
@@ -141,7 +143,7 @@ func scalars(n *exact.Node) (all []string) {
 
 func (r *reader) stdio(command *exact.Node, envByName bool) {
 	words := append(scalars(command), scalars(r.take("[", "args"))...)
-	if first, rest, spaced := strings.Cut(words[0], " "); spaced && len(words) == 1 && state.IsName(first) {
+	if first, rest, spaced := strings.Cut(words[0], " "); spaced && len(words) == 1 && address.IsName(first) {
 		words = append([]string{first}, strings.Fields(rest)...)
 		r.note("Its command was split at spaces, since no shell is used. Check args.")
 	}
@@ -178,15 +180,15 @@ func (r *reader) stdio(command *exact.Node, envByName bool) {
 	if launcher.Program(words[0]) == "docker" {
 		inherited = append(inherited, "DOCKER_CONFIG", "DOCKER_CONTEXT", "DOCKER_HOST")
 		for i := range words {
-			if flag := secret.FlagOf(words, i); (flag == "-e" || flag == "--env") && state.IsVariable(words[i]) {
+			if flag := secret.FlagOf(words, i); (flag == "-e" || flag == "--env") && template.IsEnvName(words[i]) {
 				passed = append(passed, words[i])
 			}
 		}
 	}
 	for _, name := range passed {
 		switch {
-		case env.has(key(name)) || slices.Contains(proc.StandardEnv(), name):
-		case !state.IsVariable(name):
+		case env.has(key(name)) || slices.Contains(environ.Standard(), name):
+		case !template.IsEnvName(name):
 			r.note("Not carried over: an entry of env_vars that is not a variable's name.")
 		case secret.LooksNamed(name):
 			env.set(key(name), r.credential(name))

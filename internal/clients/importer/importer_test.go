@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -81,8 +82,8 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := load(t, dir, im).Servers["s"]
-		arg, _ := s.Launch.Stdio.Args[0].Literal()
-		if _, allowed := s.Rules.Allow[text]; arg != norm.NFC.String(text) || s.Launch.Stdio.Env[arg] != "v" || !allowed {
+		arg, _ := template.Literal(s.Launch.Stdio.Args[0])
+		if _, allowed := s.Allowlist.Allow[text]; arg != norm.NFC.String(text) || s.Launch.Stdio.Env[arg] != "v" || !allowed {
 			t.Fatalf("%q became\n%s", text, im.HCL())
 		}
 	})

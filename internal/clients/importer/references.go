@@ -11,10 +11,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/words"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // A syntax is how a client writes a reference to a variable.
@@ -160,7 +161,7 @@ func (r *reader) credential(reference string) string {
 	if secret.Find("", reference) != nil {
 		return r.newSecret("SECRET", reference, "the secret that stands for a variable's name in the entry")
 	}
-	if !state.IsVariable(name) {
+	if !template.IsEnvName(name) {
 		_, id, _ := strings.Cut(reference, ":")
 		name, replaces = variableName(cmp.Or(id, r.server.name+"_SECRET")), "what the client supplies for server "+r.server.name
 		if id != "" {
@@ -179,7 +180,7 @@ func (r *reader) credential(reference string) string {
 		i, r.names["environment "+name] = len(r.credentials), true
 		r.credentials = append(r.credentials, &credential{
 			label: r.unique("credential", strings.ToLower(name), "_"), variable: name, replaces: replaces,
-			notSensitive: slices.Contains(proc.StandardEnv(), name) && !strings.Contains(strings.ToUpper(name), "PROXY"),
+			notSensitive: slices.Contains(environ.Standard(), name) && !strings.Contains(strings.ToUpper(name), "PROXY"),
 		})
 	}
 	return "credential." + r.credentials[i].label
@@ -206,12 +207,12 @@ func identifier(text, separator string) string {
 		}
 		return r
 	}, norm.NFD.String(text))
-	return strings.Join(strings.FieldsFunc(unaccented, func(r rune) bool { return r == '-' || r == '_' || !state.IsName(string(r)) }), separator)
+	return strings.Join(strings.FieldsFunc(unaccented, func(r rune) bool { return r == '-' || r == '_' || !address.IsName(string(r)) }), separator)
 }
 
 func variableName(text string) string {
 	name := strings.ToUpper(identifier(strings.Join(words.Split(text), "_"), "_"))
-	if !state.IsVariable(name) {
+	if !template.IsEnvName(name) {
 		return "MCP_" + name
 	}
 	return name

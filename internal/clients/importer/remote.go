@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 func (r *reader) remote(url *exact.Node, transport string) error {
@@ -45,7 +45,7 @@ func (r *reader) remote(url *exact.Node, transport string) error {
 	seen := make(map[string]bool)
 	add := func(name string, source func() string) {
 		lower := strings.ToLower(name)
-		if !schema.IsHeaderName(name) || state.IsReservedHeader(name) || seen[lower] || lower == "authorization" && authorized {
+		if !wire.IsHeaderName(name) || wire.IsReservedHeader(name) || seen[lower] || lower == "authorization" && authorized {
 			r.note("Not carried over: the header %q, which is not valid, is set by the protocol, or is there twice.", name)
 			return
 		}
@@ -128,7 +128,7 @@ func (r *reader) url(address string) (string, error) {
 		}
 		head, rest = head+rest[:n], rest[n:]
 	}
-	if err := state.CheckURL(state.NewTemplate(state.Part{Text: sample + r.syntax.pattern().ReplaceAllString(rest, "x")})); err != nil {
+	if err := wire.CheckURL(template.Join(template.Part{Text: sample + r.syntax.pattern().ReplaceAllString(rest, "x")})); err != nil {
 		return "", err
 	}
 	// Hosted servers often have their key as a UUID in the path.

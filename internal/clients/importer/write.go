@@ -11,6 +11,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -82,7 +85,7 @@ func quotedList[S ~string](texts []S) string {
 }
 
 func key(name string) string {
-	if hclsyntax.ValidIdentifier(name) && state.IsName(name) && name != "for" && name != "null" {
+	if hclsyntax.ValidIdentifier(name) && address.IsName(name) && name != "for" && name != "null" {
 		return name
 	}
 	return quote(name)
@@ -177,20 +180,22 @@ func (s *server) String() string {
 // The effects are those that are locked, or else those that the annotations suggest.
 func AllowBlocks(s *state.Server) []byte {
 	const longest = 100
+	allowlist := policy.New(s.Allowlist)
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
 		if strings.ContainsAny(name, "*\x00") {
 			parts = append(parts, comment(fmt.Sprintf("The name of the tool %q would be read as a pattern.", name)))
 			continue
 		}
-		definition, effects := s.Catalog.Tools[name], s.Catalog.Tools[name].Hints().Effects()
-		if policy, allowed := s.Policies[name]; allowed && s.Rules.DeclaresEffects(name) {
-			effects = policy.Effects
+		tool := s.Catalog.Tools[name]
+		effects := definition.HintsOf(tool).Effects()
+		if locked, allowed := s.Policies[name]; allowed && allowlist.DeclaresEffects(name) {
+			effects = locked.Effects
 		}
 		b := block{header: "allow " + quote(name)}
 		b.set("effects", cmp.Or(quotedList(effects), "[]"))
 
-		summary, _, _ := strings.Cut(strings.Join(strings.Fields(exact.Shallow(definition).Get("description").Text()), " "), ". ")
+		summary, _, _ := strings.Cut(strings.Join(strings.Fields(exact.Shallow(tool).Get("description").Text()), " "), ". ")
 		if runes := []rune(summary); len(runes) > longest {
 			summary = string(runes[:longest]) + "…"
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A challenge is what a server's WWW-Authenticate header says.
@@ -89,7 +89,7 @@ func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings
 // isOurs reports whether a resource identifier is the server's URL or a parent of it.
 func (c *Config) isOurs(resource string) bool {
 	u, err := url.Parse(resource)
-	return err == nil && SameOrigin(u, c.URL) && strings.HasPrefix(c.URL.Path+"/", strings.TrimSuffix(u.Path, "/")+"/")
+	return err == nil && wire.SameOrigin(u, c.URL) && strings.HasPrefix(c.URL.Path+"/", strings.TrimSuffix(u.Path, "/")+"/")
 }
 
 // metadataPlaces follows the order in the spec's "Authorization Server Metadata Discovery".
@@ -106,8 +106,8 @@ func metadataPlaces(issuer string) []string {
 // checkSecure allows plain HTTP only on loopback, and only if the configuration already points there.
 func (c *Config) checkSecure(address string) error {
 	u, err := url.Parse(address)
-	local := state.IsLoopback(c.URL.Hostname()) || strings.HasPrefix(c.Issuer, "http:")
-	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !local || !state.IsLoopback(u.Hostname())) {
+	local := wire.IsLoopback(c.URL.Hostname()) || strings.HasPrefix(c.Issuer, "http:")
+	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !local || !wire.IsLoopback(u.Hostname())) {
 		return lasting("the endpoint %s does not use https", c.quote(address))
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A Config is an oauth block with its credentials filled in.
@@ -64,21 +65,10 @@ func (c *Config) mustLogIn(why string) error {
 
 func (c *Config) quote(text string) string { return `"` + c.Secrets.Quote(text) + `"` }
 
-// SameOrigin reports whether two URLs have the same scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	port := func(u *url.URL) string {
-		if u.Scheme == "https" {
-			return cmp.Or(u.Port(), "443")
-		}
-		return cmp.Or(u.Port(), "80")
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
-}
-
 // newClient follows no redirect to another origin, where a secret would go too.
 func newClient(base http.RoundTripper) *http.Client {
 	return &http.Client{Transport: base, Timeout: 30 * time.Second, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) > 3 || !SameOrigin(next.URL, via[0].URL) {
+		if len(via) > 3 || !wire.SameOrigin(next.URL, via[0].URL) {
 			return http.ErrUseLastResponse
 		}
 		return nil

@@ -1,15 +1,14 @@
-package state_test
+package policy_test
 
 import (
 	"encoding/json"
 	"testing"
 
 	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -18,7 +17,12 @@ func TestPolicy(t *testing.T) {
 	for _, test := range []struct{ name, rules, hints, want string }{
 		{"no allow", `{"allow":{"get":{},"get_x_*":{}}}`, `{}`, `null`},
 		{"deny wins", `{"allow":{"get_x":{}},"deny":["*_x"]}`, `{}`, `null`},
-		{"by name, no hints", `{"allow":{"get_x":{}}}`, `{}`, `{` + limits + `}`},
+		{"by name, no hints", `{"allow":{"get_x":{}}}`, `{}`, mutation},
+		{"a pattern limits what the tool lacks", `{"allow":{"*":{"arguments":{"n":[1]}},"get_x":{}}}`, `{}`, `null`},
+		{
+			"unless its schema is said to be wrong", `{"allow":{"*":{"effects":[],"arguments":{"n":[1]},"validate":false}}}`, `{}`,
+			`{` + limits + `,"skip_validation":true,"arguments":{"n":[1]}}`,
+		},
 		{"by name, writes", `{"allow":{"get_x":{}}}`, `{"readOnlyHint":false}`, mutation},
 		{"by name, destroys", `{"allow":{"get_x":{}}}`, `{"destructiveHint":true}`, mutation},
 		{"by name, read-only wins", `{"allow":{"get_x":{}}}`, `{"destructiveHint":true,"readOnlyHint":true}`, `{` + limits + `}`},
@@ -39,32 +43,17 @@ func TestPolicy(t *testing.T) {
 			`{"timeout":"5s","max_output":16777216,"arguments":{"m":[2]}}`,
 		},
 	} {
-		var rules state.Rules
+		var rules state.Allowlist
 		if err := jsonv2.Unmarshal([]byte(test.rules), &rules); err != nil {
 			t.Fatal(err)
 		}
 		got := json.RawMessage("null")
-		if policy, allowed := rules.Policies(state.Definitions{"get_x": []byte(`{"annotations":` + test.hints + `}`)})["get_x"]; allowed {
-			got = exact.Marshal(policy)
+		tool := `{"inputSchema":{"allOf":[{"properties":{"m":{}}}]},"annotations":` + test.hints + `}`
+		if result, allowed := policy.New(rules).Policy("get_x", []byte(tool)); allowed {
+			got = exact.Marshal(result)
 		}
 		if !exact.Equal(testdraw.Parse(string(got)), testdraw.Parse(test.want)) {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
 	}
-}
-
-func TestTemplateKeepsTextAndReferencesApart(t *testing.T) {
-	text := rapid.Custom(func(t *rapid.T) (s string) {
-		for range rapid.IntRange(0, 4).Draw(t, "pieces") {
-			s += testdraw.OneOf(t, "$", "{", "${env:A}", "env:A}", "a")
-		}
-		return s
-	})
-	testdraw.Check(t, 1000, func(t *rapid.T) {
-		before, after := text.Draw(t, "before"), text.Draw(t, "after")
-		template := state.NewTemplate(state.Part{Text: before}, state.Part{Variable: "B"}, state.Part{Text: after})
-		if diff := cmp.Diff(before+"<B>"+after, template.Expand(func(name string) string { return "<" + name + ">" })); diff != "" {
-			t.Fatalf("%s: %s", template, diff)
-		}
-	})
 }

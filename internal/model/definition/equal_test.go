@@ -1,4 +1,4 @@
-package state_test
+package definition_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -18,7 +19,7 @@ func TestAnyEditIsDrift(t *testing.T) {
 	testdraw.Check(t, 2000, func(t *rapid.T) {
 		tool := testdraw.Tool(t)
 		edited, path := testdraw.Edit(t, tool)
-		if state.Equal(state.KindTool, tool.Raw, edited.Raw) || state.Digest(state.KindTool, tool.Raw) == state.Digest(state.KindTool, edited.Raw) {
+		if definition.Equal(state.KindTool, tool.Raw, edited.Raw) || definition.Digest(state.KindTool, tool.Raw) == definition.Digest(state.KindTool, edited.Raw) {
 			t.Fatalf("an edit at %s was missed:\n%s\n%s", path, tool.Raw, edited.Raw)
 		}
 	})
@@ -28,7 +29,7 @@ func TestNoRespellingIsDrift(t *testing.T) {
 	testdraw.Check(t, 1000, func(t *rapid.T) {
 		tool := testdraw.Tool(t)
 		other := []byte(respell(t, tool, ""))
-		if !state.Equal(state.KindTool, tool.Raw, other) || state.Digest(state.KindTool, tool.Raw) != state.Digest(state.KindTool, other) {
+		if !definition.Equal(state.KindTool, tool.Raw, other) || definition.Digest(state.KindTool, tool.Raw) != definition.Digest(state.KindTool, other) {
 			t.Fatalf("drift between\n%s\n%s", tool.Raw, other)
 		}
 	})
@@ -78,8 +79,11 @@ func TestOrderCountsOutsideKeywords(t *testing.T) {
 		`{"inputSchema":{"x-vendor":{"type":%s}}}`,
 		`{"_meta":{"inputSchema":{"enum":%s}}}`,
 		`{"required":%s}`,
+		`{"inputSchema":{"enum":%s,"enumNames":["Read","Delete"]}}`,
+		`{"inputSchema":{"enum":%s,"x-labels":["Read","Delete"]}}`,
+		`{"inputSchema":{"enum":%s,"options":{"enum_titles":["Read"]}}}`,
 	} {
-		if state.Equal(state.KindTool, fmt.Appendf(nil, form, `["a","b"]`), fmt.Appendf(nil, form, `["b","a"]`)) {
+		if definition.Equal(state.KindTool, fmt.Appendf(nil, form, `["a","b"]`), fmt.Appendf(nil, form, `["b","a"]`)) {
 			t.Errorf("a reordering in %s was missed", form)
 		}
 	}

@@ -1,0 +1,34 @@
+// Package address knows how servers and tools are named: in the lock, on the command line and in the gateway.
+package address
+
+import "strings"
+
+// IsName reports whether s can name a server: letters, digits, _ and -.
+func IsName(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !isNameRune(r) })
+}
+
+// IsValid reports whether s is SERVER, or SERVER.KEY for one instance of a server.
+func IsValid(s string) bool {
+	for part := range strings.SplitSeq(s, ".") {
+		if !IsName(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// Selects reports whether selector is address, or names the server that address is an instance of.
+func Selects(selector, address string) bool {
+	return selector == address || selector == Server(address)
+}
+
+// Server returns an address without its instance key.
+func Server(address string) string {
+	name, _, _ := strings.Cut(address, ".")
+	return name
+}
+
+func isNameRune(r rune) bool {
+	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
+}

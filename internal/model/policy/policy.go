@@ -1,0 +1,170 @@
+// Package policy works out what an allowlist says of each tool.
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/text/glob"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// The limits that apply where the configuration gives none.
+const (
+	defaultTimeout   = state.Duration(20 * time.Second)
+	defaultMaxOutput = 16 << 20
+)
+
+// An Index answers for one allowlist, in a time that does not grow with its length.
+type Index struct {
+	list        state.Allowlist
+	allow, deny *glob.Set
+}
+
+// New returns the index of an allowlist.
+func New(list state.Allowlist) *Index {
+	return &Index{list, glob.NewSet(maps.Keys(list.Allow)), glob.NewSet(slices.Values(list.Deny))}
+}
+
+// Blocks returns the labels of the allow blocks that match a tool.
+func (x *Index) Blocks(tool string) []string { return x.allow.Matching(tool) }
+
+// Denials returns the entries of deny that match a tool.
+// HCL composes the accents in every string, so an entry also matches the composed form of a name.
+func (x *Index) Denials(tool string) []string {
+	entries := x.deny.Matching(tool)
+	if composed := norm.NFC.String(tool); composed != tool {
+		entries = append(entries, x.deny.Matching(composed)...)
+	}
+	return entries
+}
+
+// Admits reports whether an allow block matches a tool's name, and no deny does.
+func (x *Index) Admits(tool string) bool { return x.Blocks(tool) != nil && x.Denials(tool) == nil }
+
+// DeclaresEffects reports whether a block that matches a tool declares its effects.
+func (x *Index) DeclaresEffects(tool string) bool {
+	return slices.ContainsFunc(x.Blocks(tool), func(label string) bool { return x.list.Allow[label].Effects != nil })
+}
+
+// Policies returns the policy of each tool that is allowed.
+func (x *Index) Policies(tools state.Definitions) map[string]state.Policy {
+	policies := make(map[string]state.Policy)
+	for name, tool := range tools {
+		if policy, allowed := x.Policy(name, tool); allowed {
+			policies[name] = policy
+		}
+	}
+	return policies
+}
+
+// Policy returns the policy of a tool, and whether it is allowed at all.
+func (x *Index) Policy(name string, tool state.Definition) (state.Policy, bool) {
+	if !x.Admits(name) {
+		return state.Policy{}, false
+	}
+	policy := x.merge(name)
+	if x.unfit(name, tool, policy) != nil {
+		return state.Policy{}, false
+	}
+	// The protocol's own default is that a tool writes.
+	if policy.Effects == nil && !definition.HintsOf(tool).ReadOnly {
+		policy.Effects = []state.Effect{state.Mutation}
+	}
+	return policy, true
+}
+
+// Unfit returns the parameters that a pattern limits and the tool does not have.
+// Such a tool is not allowed: the limit would hold nothing of it back.
+func (x *Index) Unfit(name string, tool state.Definition) []string {
+	if !x.Admits(name) {
+		return nil
+	}
+	return x.unfit(name, tool, x.merge(name))
+}
+
+func (x *Index) unfit(name string, tool state.Definition, policy state.Policy) (parameters []string) {
+	if tool == nil {
+		return nil // it is not locked yet, so nothing is known of its parameters
+	}
+	for _, parameter := range Undeclared(policy, tool) {
+		if _, own := x.named(name).Arguments[parameter]; !own {
+			parameters = append(parameters, parameter)
+		}
+	}
+	return parameters
+}
+
+// Undeclared returns, sorted, the parameters that a policy limits and the tool's schema does not declare.
+// A policy that skips validation has said that the schema is wrong, and has none.
+func Undeclared(policy state.Policy, tool state.Definition) (parameters []string) {
+	if len(policy.Arguments) == 0 || policy.SkipValidation {
+		return nil
+	}
+	declared := schema.Declared(definition.Parse(tool).Get("inputSchema"))
+	for _, parameter := range slices.Sorted(maps.Keys(policy.Arguments)) {
+		if !declared[parameter] {
+			parameters = append(parameters, parameter)
+		}
+	}
+	return parameters
+}
+
+// named returns the block with a tool's exact name, or one that sets nothing.
+func (x *Index) named(tool string) state.Allow {
+	if glob.IsPattern(tool) {
+		return state.Allow{}
+	}
+	return x.list.Allow[tool]
+}
+
+// merge joins the blocks that match a tool. Effects are the union over them all. Each other value
+// comes from the block with the tool's exact name if that sets it, and else from the strictest that does.
+func (x *Index) merge(tool string) state.Policy {
+	var all state.Allow
+	for _, label := range x.Blocks(tool) {
+		tighten(&all, x.list.Allow[label])
+	}
+	named := x.named(tool)
+	maps.Copy(all.Arguments, named.Arguments)
+	slices.Sort(all.Effects)
+	validate := cmp.Or(named.Validate, all.Validate)
+	return state.Policy{
+		Effects:        slices.Compact(all.Effects),
+		Timeout:        cmp.Or(named.Timeout, all.Timeout, x.list.Timeout, defaultTimeout),
+		MaxOutput:      cmp.Or(named.MaxOutput, all.MaxOutput, defaultMaxOutput),
+		SkipValidation: validate != nil && !*validate,
+		Arguments:      all.Arguments,
+	}
+}
+
+// tighten makes all, which owns its slices and maps, at least as strict as block.
+func tighten(all *state.Allow, block state.Allow) {
+	if block.Effects != nil && all.Effects == nil {
+		all.Effects = []state.Effect{}
+	}
+	all.Effects = append(all.Effects, block.Effects...)
+	all.Timeout = least(all.Timeout, block.Timeout)
+	all.MaxOutput = least(all.MaxOutput, block.MaxOutput)
+	if all.Validate == nil || block.Validate != nil && *block.Validate {
+		all.Validate = block.Validate
+	}
+	for parameter, limit := range block.Arguments {
+		if all.Arguments == nil {
+			all.Arguments = make(map[string]state.Limit)
+		}
+		if earlier, limited := all.Arguments[parameter]; limited {
+			limit = earlier.And(limit)
+		}
+		all.Arguments[parameter] = limit
+	}
+}
+
+// least returns the smaller of two limits, where 0 is no limit.
+func least[T ~int64](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }

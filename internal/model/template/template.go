@@ -1,0 +1,113 @@
+// Package template reads and writes the text of a launch, in which ${env:NAME} refers to a credential.
+// A literal $ is doubled wherever it could be taken for a reference.
+package template
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// A Part is a piece of a template: literal text, or a reference.
+type Part struct {
+	Text string
+	// Env is the environment variable that holds a credential.
+	Env string
+}
+
+const referenceStart = "${env:"
+
+// Reference returns how a credential is shown in place of its value.
+func Reference(env string) string { return referenceStart + env + "}" }
+
+var envName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+
+// IsEnvName reports whether s is the name of an environment variable.
+func IsEnvName(s string) bool { return envName().MatchString(s) }
+
+// Join returns the template that is made of parts.
+func Join(parts ...Part) string {
+	var b strings.Builder
+	literal := ""
+	for _, part := range parts {
+		literal += part.Text
+		if part.Env != "" {
+			b.WriteString(escape(literal, '$'))
+			b.WriteString(Reference(part.Env))
+			literal = ""
+		}
+	}
+	b.WriteString(escape(literal, 0))
+	return b.String()
+}
+
+// escape doubles each $ that would join with what follows it. next comes after the whole literal.
+func escape(literal string, next byte) string {
+	var b strings.Builder
+	followed := literal + string(next)
+	for i := range len(literal) {
+		b.WriteByte(literal[i])
+		if literal[i] == '$' && (followed[i+1] == '$' || followed[i+1] == '{') {
+			b.WriteByte('$')
+		}
+	}
+	return b.String()
+}
+
+// Split returns the literal text and the references of a template.
+func Split(template string) []Part {
+	var parts []Part
+	var literal strings.Builder
+	flush := func() {
+		if literal.Len() > 0 {
+			parts = append(parts, Part{Text: literal.String()})
+			literal.Reset()
+		}
+	}
+	for rest := template; rest != ""; {
+		if reference, after, found := cutReference(rest); found {
+			flush()
+			parts = append(parts, reference)
+			rest = after
+			continue
+		}
+		if strings.HasPrefix(rest, "$$") {
+			rest = rest[1:]
+		}
+		literal.WriteByte(rest[0])
+		rest = rest[1:]
+	}
+	flush()
+	return parts
+}
+
+func cutReference(text string) (reference Part, after string, found bool) {
+	rest, started := strings.CutPrefix(text, referenceStart)
+	if !started {
+		return Part{}, text, false
+	}
+	name, after, closed := strings.Cut(rest, "}")
+	return Part{Env: name}, after, closed && IsEnvName(name)
+}
+
+// Expand returns the text of a template, with each credential replaced by value's result.
+func Expand[T ~string](template T, value func(env string) string) string {
+	var b strings.Builder
+	for _, part := range Split(string(template)) {
+		b.WriteString(part.Text)
+		if part.Env != "" {
+			b.WriteString(value(part.Env))
+		}
+	}
+	return b.String()
+}
+
+// Literal returns the text of a template without its references, and whether it had none.
+func Literal[T ~string](template T) (text string, whole bool) {
+	whole = true
+	for _, part := range Split(string(template)) {
+		text += part.Text
+		whole = whole && part.Text != ""
+	}
+	return text, whole
+}

@@ -1,0 +1,49 @@
+package state
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// An Allowlist says which of a server's tools may be called, and how.
+// In its names, * matches any run of characters.
+type Allowlist struct {
+	// Allow maps a tool's name, or a pattern, to its terms.
+	Allow  map[string]Allow `json:"allow,omitzero"`
+	Deny   []string         `json:"deny,omitempty"`
+	Ignore []Ignore         `json:"ignore,omitempty"`
+	// Timeout is the default for the server's tools.
+	Timeout Duration `json:"timeout,omitzero"`
+}
+
+// An Allow is one allow block. A zero field is one that the block does not set.
+type Allow struct {
+	// Effects is nil if none are declared, and empty if it is declared that there are none.
+	Effects   []Effect         `json:"effects,omitzero"`
+	Timeout   Duration         `json:"timeout,omitzero"`
+	MaxOutput int64            `json:"max_output,omitzero"`
+	Validate  *bool            `json:"validate,omitzero"`
+	Arguments map[string]Limit `json:"arguments,omitzero"`
+}
+
+// An Ignore lets the parts of one string that match a pattern vary.
+type Ignore struct {
+	Tool    string `json:"tool,omitempty"` // a name or pattern; empty for the server's instructions
+	Path    string `json:"path,omitempty"` // a JSON pointer into the tool
+	Pattern string `json:"pattern"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// IsZero reports whether nothing is declared.
+func (a Allowlist) IsZero() bool {
+	return len(a.Allow) == 0 && len(a.Deny) == 0 && len(a.Ignore) == 0 && a.Timeout == 0
+}
+
+func (a Allowlist) validate() error {
+	for _, ignore := range a.Ignore {
+		if _, err := regexp.Compile(ignore.Pattern); err != nil {
+			return fmt.Errorf("an ignore block has a bad pattern: %w", err)
+		}
+	}
+	return nil
+}
