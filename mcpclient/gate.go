@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/schema/validate"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
@@ -89,7 +90,7 @@ type approval struct {
 	headers []schema.Header
 
 	digest        func() string
-	input, output func() (*schema.Validator, error) // nil, nil if there is nothing to check
+	input, output func() (*validate.Validator, error) // nil, nil if there is nothing to check
 }
 
 // admit is the part of the gate that comes before any connection.
@@ -163,7 +164,7 @@ func (s *server) approve(name string) (*approval, error) {
 		return node
 	})
 	a.digest = sync.OnceValue(func() string { return definition.Digest(state.KindTool, locked) })
-	a.input, a.output = a.validator(tree, "inputSchema", schema.Input), a.validator(tree, "outputSchema", schema.Output)
+	a.input, a.output = a.validator(tree, "inputSchema", validate.Input), a.validator(tree, "outputSchema", validate.Output)
 	if s.locked.Launch.HTTP != nil {
 		var err error
 		if a.headers, err = schema.Headers(tree().Get("inputSchema")); err != nil {
@@ -173,13 +174,13 @@ func (s *server) approve(name string) (*approval, error) {
 	return a, nil
 }
 
-func (a *approval) validator(tree func() *exact.Node, member string, use schema.Use) func() (*schema.Validator, error) {
-	return sync.OnceValues(func() (*schema.Validator, error) {
+func (a *approval) validator(tree func() *exact.Node, member string, use validate.Use) func() (*validate.Validator, error) {
+	return sync.OnceValues(func() (*validate.Validator, error) {
 		s := tree().Get(member)
 		if a.Policy.SkipValidation || s == nil || s.Kind() == 'n' {
 			return nil, nil
 		}
-		v, err := schema.Compile(s, use)
+		v, err := validate.Compile(s, use)
 		if err != nil {
 			return nil, failure(StatusRefused, "the locked %s of %s cannot be used: %s", member, a.address, hidden.Escape(err.Error())).
 				advise("Nothing was sent. To call the tool unchecked, set validate = false in its allow block.")

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/schema/validate"
 	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
@@ -129,7 +130,7 @@ func (in *inspector) fault(s *exact.Node) error {
 	digest := exact.Digest(s.Raw)
 	verdict, known := in.faults.Load(digest)
 	if !known {
-		_, verdict = schema.Compile(s, schema.Output)
+		_, verdict = validate.Compile(s, validate.Output)
 		in.faults.Store(digest, verdict)
 	}
 	err, _ := verdict.(error)

@@ -54,8 +54,8 @@ type Difference struct {
 // unmentioned, and no integer beyond ±(2^53−1).
 func Compare(before, after *exact.Node) []Difference {
 	c := &comparison{
-		before: document{root: before},
-		after:  document{root: after},
+		before: Document{root: before},
+		after:  Document{root: after},
 		steps:  comparisonSteps + len(before.JSON()) + len(after.JSON()),
 	}
 	c.schemas("", before, after)
@@ -68,7 +68,7 @@ func Compare(before, after *exact.Node) []Difference {
 const comparisonSteps = 2000
 
 type comparison struct {
-	before, after document
+	before, after Document
 	found         []Difference
 	inlining      [][2]*exact.Node // references being followed, to end recursion
 	steps         int

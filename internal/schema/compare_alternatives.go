@@ -37,10 +37,10 @@ func choice(s *exact.Node) *exact.Node {
 }
 
 // wrappable is false for a reference to a choice, which is better followed.
-func (c *comparison) wrappable(d *document, plain, keyword *exact.Node) bool {
+func (c *comparison) wrappable(d *Document, plain, keyword *exact.Node) bool {
 	ref := plain.Get("$ref")
 	isBranch := slices.ContainsFunc(keyword.Children, func(b *exact.Node) bool { return exact.Equal(b.Get("$ref"), ref) })
-	return plain.Kind() == '{' && (ref == nil || isBranch || choice(d.follow(plain)) == nil)
+	return plain.Kind() == '{' && (ref == nil || isBranch || choice(d.Follow(plain)) == nil)
 }
 
 // wrap writes plain in the shape of model, with the same annotations left outside the branch.
@@ -120,7 +120,7 @@ func (c *comparison) likeness(before, after *exact.Node) int {
 	if exact.Equal(before, after) {
 		return identical
 	}
-	if exclusive(c.before.follow(before), c.after.follow(after)) {
+	if exclusive(c.before.Follow(before), c.after.Follow(after)) {
 		return unrelated
 	}
 	switch c.direction(before, after) {
@@ -133,10 +133,10 @@ func (c *comparison) likeness(before, after *exact.Node) int {
 }
 
 // disjoint reports whether it is certain that no value fits two of the branches.
-func (c *comparison) disjoint(d *document, branches []*exact.Node) bool {
+func (c *comparison) disjoint(d *Document, branches []*exact.Node) bool {
 	for i, a := range branches {
 		for _, b := range branches[:i] {
-			if c.steps--; c.steps < 0 || !exclusive(d.follow(a), d.follow(b)) {
+			if c.steps--; c.steps < 0 || !exclusive(d.Follow(a), d.Follow(b)) {
 				return false
 			}
 		}

@@ -228,7 +228,7 @@ func (c *comparison) sameInAnyDialect(p exact.Pair) bool {
 		}
 	}
 	for _, root := range []*exact.Node{c.before.root, c.after.root} {
-		for _, s := range walk(root) {
+		for _, s := range Walk(root) {
 			if slices.ContainsFunc(s.Children, func(k *exact.Node) bool { return dependsOnDialect(s, k) }) {
 				return false
 			}

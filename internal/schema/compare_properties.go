@@ -135,7 +135,7 @@ func overlaid(path string, object *exact.Node) bool {
 func (c *comparison) mentions(name string) bool {
 	if c.mentioned == nil {
 		c.mentioned = make(map[string]bool)
-		for _, s := range walk(c.before.root) {
+		for _, s := range Walk(c.before.root) {
 			for _, property := range s.Get("properties").Members() {
 				c.mentioned[property.Name] = true
 			}

@@ -28,11 +28,11 @@ func (c *comparison) inlined(path string, before, after *exact.Node) bool {
 }
 
 // inline returns s with its $ref replaced by the target, or nil if that is not simple.
-func (d *document) inline(s *exact.Node) *exact.Node {
+func (d *Document) inline(s *exact.Node) *exact.Node {
 	if s.Get("$ref") == nil {
 		return s
 	}
-	target, _ := d.resolve(s.Get("$ref").Text())
+	target, _ := d.Resolve(s.Get("$ref").Text())
 	siblings := s.With("$ref", nil).Children
 	if target.Kind() != '{' || slices.ContainsFunc(siblings, constrains) {
 		return nil
@@ -69,8 +69,8 @@ func (c *comparison) followReferences() {
 		}
 	}
 	for _, ref := range old.refs {
-		before, pointer := c.before.resolve(ref)
-		after, _ := c.after.resolve(ref)
+		before, pointer := c.before.Resolve(ref)
+		after, _ := c.after.Resolve(ref)
 		if _, kept := now.unordered[ref]; !kept || exact.SameText(before.JSON(), after.JSON()) {
 			continue
 		}
@@ -109,7 +109,7 @@ type usage struct {
 	opaque      bool            // the document has keywords that act at a distance
 }
 
-func (c *comparison) usage(d *document) usage {
+func (c *comparison) usage(d *Document) usage {
 	u := usage{unordered: make(map[string]bool), definitions: make(map[string]bool)}
 	var scan func(s *exact.Node, unordered bool)
 	scan = func(s *exact.Node, unordered bool) {
@@ -129,7 +129,7 @@ func (c *comparison) usage(d *document) usage {
 				}
 				if !seen || unordered && !was {
 					u.unordered[ref] = unordered
-					target, pointer := d.resolve(ref)
+					target, pointer := d.Resolve(ref)
 					u.definitions[definitionOf(pointer)] = true
 					u.opaque = u.opaque || target == nil
 					scan(target, unordered)
@@ -146,7 +146,7 @@ func (c *comparison) usage(d *document) usage {
 }
 
 // reverses reports whether widening a subschema of keyword can narrow the whole.
-func (c *comparison) reverses(d *document, keyword *exact.Node) bool {
+func (c *comparison) reverses(d *Document, keyword *exact.Node) bool {
 	switch keyword.Name {
 	case "not", "if", "contains":
 		return true

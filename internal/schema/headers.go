@@ -22,7 +22,7 @@ type Header struct {
 func Headers(input *exact.Node) ([]Header, error) {
 	var headers []Header
 	seen := make(map[string]bool)
-	for path, s := range walk(input) {
+	for path, s := range Walk(input) {
 		annotation := s.Get("x-mcp-header")
 		if annotation == nil {
 			continue

@@ -20,20 +20,20 @@ type Parameter struct {
 
 // Parameters returns the parameters of an input schema in its own order.
 func Parameters(input *exact.Node) []Parameter {
-	doc := document{root: input}
-	input = doc.follow(input)
+	doc := Document{root: input}
+	input = doc.Follow(input)
 	required := set(texts(input.Get("required")))
 	var parameters []Parameter
 	for _, property := range input.Get("properties").Members() {
 		get := func(keyword string) *exact.Node {
-			return cmp.Or(property.Get(keyword), doc.follow(property).Get(keyword))
+			return cmp.Or(property.Get(keyword), doc.Follow(property).Get(keyword))
 		}
 		parameters = append(parameters, Parameter{
 			Name:        property.Name,
 			Description: get("description").Text(),
 			Types:       doc.types(property, make(map[*exact.Node]bool)),
-			Required:    required[property.Name] && doc.defaultOf(property) == nil,
-			Default:     doc.defaultOf(property),
+			Required:    required[property.Name] && doc.DefaultOf(property) == nil,
+			Default:     doc.DefaultOf(property),
 			Enum:        get("enum"),
 		})
 	}
@@ -45,7 +45,7 @@ func Declared(input *exact.Node) map[string]bool {
 	if input.Kind() == '{' && isBareProperties(input) {
 		input = exact.Object(input.Named("properties"))
 	}
-	doc := document{root: input}
+	doc := Document{root: input}
 	declared, seen := make(map[string]bool), make(map[*exact.Node]bool)
 	for pending := []*exact.Node{input}; len(pending) > 0; pending = pending[1:] {
 		s := pending[0]
@@ -56,7 +56,7 @@ func Declared(input *exact.Node) map[string]bool {
 		for _, property := range s.Get("properties").Members() {
 			declared[property.Name] = true
 		}
-		target, _ := doc.resolve(s.Get("$ref").Text())
+		target, _ := doc.Resolve(s.Get("$ref").Text())
 		pending = append(pending, target, s.Get("then"), s.Get("else"))
 		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
 			pending = append(pending, s.Get(keyword).Elements()...)
@@ -65,18 +65,18 @@ func Declared(input *exact.Node) map[string]bool {
 	return declared
 }
 
-// defaultOf looks through a reference, and into the branches that make a parameter nullable.
-func (d *document) defaultOf(s *exact.Node) *exact.Node {
-	found := cmp.Or(s.Get("default"), d.follow(s).Get("default"))
-	for _, branch := range slices.Concat(d.follow(s).Get("anyOf").Elements(), d.follow(s).Get("oneOf").Elements()) {
-		found = cmp.Or(found, branch.Get("default"), d.follow(branch).Get("default"))
+// DefaultOf looks through a reference, and into the branches that make a parameter nullable.
+func (d *Document) DefaultOf(s *exact.Node) *exact.Node {
+	found := cmp.Or(s.Get("default"), d.Follow(s).Get("default"))
+	for _, branch := range slices.Concat(d.Follow(s).Get("anyOf").Elements(), d.Follow(s).Get("oneOf").Elements()) {
+		found = cmp.Or(found, branch.Get("default"), d.Follow(branch).Get("default"))
 	}
 	return found
 }
 
 // types returns the types that s or its alternatives name.
-func (d *document) types(s *exact.Node, seen map[*exact.Node]bool) []string {
-	if s = d.follow(s); seen[s] {
+func (d *Document) types(s *exact.Node, seen map[*exact.Node]bool) []string {
+	if s = d.Follow(s); seen[s] {
 		return nil
 	}
 	seen[s] = true

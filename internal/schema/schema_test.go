@@ -11,33 +11,8 @@ import (
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/schema/validate"
 )
-
-func TestValidate(t *testing.T) {
-	for _, test := range []struct{ schema, value, problem string }{
-		{`{"$schema":"http://json-schema.org/draft-07/schema#","format":"email"}`, `"no"`, ""},
-		{`{"$ref":"#/x/0","x":[{"items":{"format":"email"}}]}`, `["no"]`, ""},
-		{`{"items":[{"type":"string"}]}`, `[1]`, "want string"},
-		{`{"pattern":"^(?!x)\\_"}`, `"_"`, ""},
-		{`{"pattern":"^\\p{L}+$"}`, `"é"`, ""},
-		{`{"maximum":9007199254740992}`, `9007199254740993`, "maximum"},
-		{`{"type":"integer"}`, `1.0`, ""},
-		{`{"required":["a"],"properties":{"a":{"anyOf":[{"default":1},{"type":"null"}]}}}`, `{}`, ""},
-		{`{"properties":{"a":{"$ref":"#"}},"additionalProperties":false}`, `{"a":{"z":1,"y":1}}`, "'y', 'z' not allowed"},
-		{`{"$ref":"#"}`, `1`, "circle"},
-		{`{"$ref":"file:///etc/hostname"}`, `1`, "none is ever fetched"},
-		{`{"$ref":"http://127.0.0.1:1/s"}`, `1`, "none is ever fetched"},
-		{`{"type":"text"}`, `1`, "/type"},
-	} {
-		v, err := schema.Compile(testdraw.Parse(test.schema), schema.Input)
-		if err == nil {
-			err = v.Validate(testdraw.Parse(test.value))
-		}
-		if (err == nil) != (test.problem == "") || !strings.Contains(fmt.Sprint(err), test.problem) {
-			t.Errorf("%s against %s: %v, want %q", test.value, test.schema, err, test.problem)
-		}
-	}
-}
 
 func doubling(last string) *exact.Node {
 	var defs strings.Builder
@@ -48,11 +23,11 @@ func doubling(last string) *exact.Node {
 }
 
 func TestDoublingReferencesAreBounded(t *testing.T) {
-	v, err := schema.Compile(doubling(`{}`), schema.Input)
+	v, err := validate.Compile(doubling(`{}`), validate.Input)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := v.Validate(exact.Object()); !errors.Is(err, schema.ErrTooCostly) {
+	if err := v.Validate(exact.Object()); !errors.Is(err, validate.ErrTooCostly) {
 		t.Errorf("got %v", err)
 	}
 	renamed := testdraw.Parse(strings.ReplaceAll(string(doubling(`{"minimum":1}`).Raw), `/d`, `/e`))
@@ -80,8 +55,8 @@ func TestCompatibleMeansNoValueIsLost(t *testing.T) {
 		if rapid.Bool().Draw(t, "twice") {
 			after = editSchema(t, after)
 		}
-		old, errOld := schema.Compile(before, schema.Output)
-		now, errNow := schema.Compile(after, schema.Output)
+		old, errOld := validate.Compile(before, validate.Output)
+		now, errNow := validate.Compile(after, validate.Output)
 		if errOld != nil || errNow != nil || narrows(before, after) || addsUnmentioned(before, after) {
 			return
 		}

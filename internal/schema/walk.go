@@ -1,5 +1,5 @@
-// Package schema holds all that mcpctl knows of JSON Schema: where subschemas
-// are, which values a schema accepts, and how two schemas differ.
+// Package schema reads JSON Schema: where subschemas are, which parameters a schema
+// declares, and how two schemas differ. Package validate tests values against one.
 package schema
 
 import (
@@ -33,9 +33,9 @@ func namesSchemas(keyword string) bool {
 	return false
 }
 
-// walk yields s and each subschema, with its pointer. It never enters data,
+// Walk yields s and each subschema, with its pointer. It never enters data,
 // such as a default that happens to have a member called "enum".
-func walk(s *exact.Node) iter.Seq2[string, *exact.Node] {
+func Walk(s *exact.Node) iter.Seq2[string, *exact.Node] {
 	return func(yield func(string, *exact.Node) bool) { visit("", s, yield) }
 }
 
@@ -83,7 +83,7 @@ func subschemas(path string, keyword *exact.Node) iter.Seq2[string, *exact.Node]
 func Sets(schemas ...*exact.Node) map[*exact.Node]bool {
 	sets := make(map[*exact.Node]bool)
 	for _, root := range schemas {
-		for _, s := range walk(root) {
+		for _, s := range Walk(root) {
 			for _, keyword := range s.Children {
 				if keyword.Name == "required" || keyword.Name == "type" || keyword.Name == "enum" && !hasLabels(s) {
 					sets[keyword] = true
@@ -108,22 +108,25 @@ func hasLabels(s *exact.Node) bool {
 	})
 }
 
-// A document is a schema in which local references can be followed.
-type document struct {
+// A Document is a schema in which local references can be followed.
+type Document struct {
 	root    *exact.Node
 	targets map[string]*exact.Node
 }
 
-// resolve returns what a local $ref points at, and its pointer.
+// NewDocument returns the document whose references start at root.
+func NewDocument(root *exact.Node) *Document { return &Document{root: root} }
+
+// Resolve returns what a local $ref points at, and its pointer.
 // Any other reference gives nil: nothing is ever fetched.
-func (d *document) resolve(ref string) (*exact.Node, string) {
+func (d *Document) Resolve(ref string) (*exact.Node, string) {
 	fragment, local := strings.CutPrefix(ref, "#")
 	pointer, err := url.PathUnescape(fragment)
 	if !local || err != nil {
 		return nil, ""
 	}
 	if d.targets == nil {
-		d.targets = maps.Collect(walk(d.root))
+		d.targets = maps.Collect(Walk(d.root))
 	}
 	if target := d.targets[pointer]; target != nil || !strings.HasPrefix(pointer, "/") {
 		return target, pointer
@@ -131,10 +134,10 @@ func (d *document) resolve(ref string) (*exact.Node, string) {
 	return d.root.At(pointer), pointer
 }
 
-// follow returns s, or what it refers to.
-func (d *document) follow(s *exact.Node) *exact.Node {
+// Follow returns s, or what it refers to.
+func (d *Document) Follow(s *exact.Node) *exact.Node {
 	for range exact.MaxDepth {
-		target, _ := d.resolve(s.Get("$ref").Text())
+		target, _ := d.Resolve(s.Get("$ref").Text())
 		if target == nil {
 			break
 		}

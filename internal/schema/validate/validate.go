@@ -1,4 +1,5 @@
-package schema
+// Package validate tests JSON values against a JSON Schema, at a bounded cost.
+package validate
 
 import (
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/schema"
 )
 
 // The bounds on one validation. References that double at each level, or a
@@ -65,16 +67,16 @@ func Compile(s *exact.Node, use Use) (*Validator, error) {
 	compiler.AssertFormat()
 	compiler.RegisterFormat(&jsonschema.Format{Name: meter, Validate: v.step})
 
-	p := preparation{use: use, doc: document{root: s}, schemas: make(map[*exact.Node]bool)}
+	p := preparation{use: use, doc: schema.NewDocument(s), schemas: make(map[*exact.Node]bool)}
 	for pending := []*exact.Node{s}; len(pending) > 0; pending = pending[1:] {
 		if p.schemas[pending[0]] {
 			continue
 		}
-		for _, sub := range walk(pending[0]) {
+		for _, sub := range schema.Walk(pending[0]) {
 			p.schemas[sub] = true
-			if target, _ := p.doc.resolve(sub.Get("$ref").Text()); target != nil {
+			if target, _ := p.doc.Resolve(sub.Get("$ref").Text()); target != nil {
 				pending = append(pending, target) // it may lie outside $defs
-				if end, _ := p.doc.resolve(p.doc.follow(sub).Get("$ref").Text()); end != nil {
+				if end, _ := p.doc.Resolve(p.doc.Follow(sub).Get("$ref").Text()); end != nil {
 					return nil, errors.New("its $ref leads in a circle")
 				}
 			}
@@ -158,7 +160,7 @@ func (p pattern) MatchString(s string) bool {
 // A preparation converts JSON to the values that the library takes.
 type preparation struct {
 	use     Use
-	doc     document
+	doc     *schema.Document
 	schemas map[*exact.Node]bool
 	err     error
 }
@@ -199,7 +201,7 @@ func (p *preparation) value(n *exact.Node) any {
 func (p *preparation) withoutDefaults(required []any, properties *exact.Node) []any {
 	defaulted := make(map[string]bool)
 	for _, property := range properties.Members() {
-		defaulted[property.Name] = p.doc.defaultOf(property) != nil
+		defaulted[property.Name] = p.doc.DefaultOf(property) != nil
 	}
 	return slices.DeleteFunc(required, func(name any) bool {
 		s, _ := name.(string)
