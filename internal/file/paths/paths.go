@@ -1,0 +1,34 @@
+// Package paths says where files lie in relation to each other.
+package paths
+
+import "path/filepath"
+
+// Absolute returns a path from the root.
+func Absolute(path string) string {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return path // there is no working folder
+	}
+	return absolute
+}
+
+// Real returns an absolute path with its symbolic links followed, as far as it exists.
+func Real(path string) string {
+	path = Absolute(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether path is dir or lies below it. It compares text, and follows no link.
+func Within(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// Overlap reports whether either path is [Within] the other.
+func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
