@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
+	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/model/template"
-	"github.com/mcpctl/mcpctl/internal/pins"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )

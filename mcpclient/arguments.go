@@ -55,16 +55,15 @@ func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error
 
 // checkLimits applies the arguments attribute of the policy.
 func (a *approval) checkLimits(arguments *exact.Node) error {
-	if len(a.Policy.Arguments) == 0 {
-		return nil
-	}
 	for _, name := range slices.Sorted(maps.Keys(a.Policy.Arguments)) {
-		values := a.Policy.Arguments[name]
+		limit := a.Policy.Arguments[name]
 		// A server written in Go may read "Mode" for "mode".
-		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool { return m.Name != name && strings.EqualFold(m.Name, name) })
-		if shadowed || !values.Permits(arguments.Get(name).JSON()) {
-			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to one of %s", a.address, name, exact.Compact(exact.Marshal(values))).
-				because(ErrArgumentLimit)
+		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool {
+			return m.Name != name && strings.EqualFold(m.Name, name)
+		})
+		if shadowed || !limit.Permits(arguments.Get(name).JSON()) {
+			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to %s",
+				a.address, name, limit).because(ErrArgumentLimit)
 		}
 	}
 	return nil

@@ -1,17 +1,73 @@
 package mcpclient
 
 import (
+	"cmp"
 	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"sync"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/audit"
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// recorder returns the function that writes one call's audit records.
-func (c *Client) recorder(start time.Time, address string, a *approval, parsed *exact.Node, arguments []byte) func(outcome string, status *int) error {
-	if c.log == nil {
-		return func(string, *int) error { return nil }
+// RecordRefusal notes in the audit log a call that never reached the gate, such as one to a name that
+// [ModelList.Resolve] does not know. tool is SERVER/TOOL, or the name as it was given.
+func (c *Client) RecordRefusal(tool string, arguments json.RawMessage) {
+	if err := c.begin(); err != nil {
+		return
+	}
+	defer c.calls.Done()
+	c.log.entry(time.Now(), tool, nil, nil, orNone(arguments)).finish(StatusRefused)
+}
+
+// An auditLog is nil where there is none, and so are its entries.
+type auditLog struct {
+	file *audit.Log
+
+	mu   sync.Mutex
+	lost error // the first record that could not be written after the fact
+}
+
+func openAuditLog(path string) (*auditLog, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := audit.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &auditLog{file: file}, nil
+}
+
+// note writes a record of what has already happened, so a failure can only be reported later.
+func (l *auditLog) note(r audit.Record) {
+	if err := l.file.Write(r); err != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.lost = cmp.Or(l.lost, err)
+	}
+}
+
+func (l *auditLog) close() error {
+	if l == nil {
+		return nil
+	}
+	return errors.Join(l.lost, l.file.Close())
+}
+
+// An auditEntry is what the records of one call share.
+type auditEntry struct {
+	log    *auditLog
+	start  time.Time
+	record audit.Record
+}
+
+// entry takes nil for a tool that was not approved, and for arguments that were not parsed.
+func (l *auditLog) entry(start time.Time, tool string, a *approval, parsed *exact.Node, arguments []byte) *auditEntry {
+	if l == nil {
+		return nil
 	}
 	if parsed == nil {
 		parsed, _ = exact.Parse(arguments) // what cannot be parsed is digested as it is
@@ -19,12 +75,34 @@ func (c *Client) recorder(start time.Time, address string, a *approval, parsed *
 	if parsed != nil {
 		arguments = []byte(exact.Key(parsed))
 	}
-	r := audit.Record{ID: rand.Text(), Address: address, ArgumentsDigest: exact.Digest(arguments)}
+	record := audit.Record{ID: rand.Text(), Address: tool, ArgumentsDigest: exact.Digest(arguments)}
 	if a != nil {
-		r.DefinitionDigest = a.digest()
+		record.DefinitionDigest = a.digest()
 	}
-	return func(outcome string, status *int) error {
-		r.Outcome, r.Status, r.DurationMS = outcome, status, float64(time.Since(start).Microseconds())/1000
-		return c.log.Write(r)
+	return &auditEntry{l, start, record}
+}
+
+// intend records that the call is about to be sent.
+func (e *auditEntry) intend() error {
+	if e == nil {
+		return nil
 	}
+	return e.log.file.Write(e.stamped(audit.Intent))
+}
+
+// finish records how the call ended.
+func (e *auditEntry) finish(status Status) {
+	if e == nil {
+		return
+	}
+	r := e.stamped(status.String())
+	r.Status = new(int(status))
+	e.log.note(r)
+}
+
+func (e *auditEntry) stamped(outcome string) audit.Record {
+	r := e.record
+	r.Outcome = outcome
+	r.DurationMS = float64(time.Since(e.start).Microseconds()) / 1000
+	return r
 }

@@ -111,15 +111,6 @@ func (p *project) hold(client *mcpclient.Client, address string) (release func()
 	return func() { cancel(); <-done }
 }
 
-func connected(client *mcpclient.Client) (servers []string) {
-	for _, h := range client.Health() {
-		if h.Connected {
-			servers = append(servers, h.Server)
-		}
-	}
-	return servers
-}
-
 func TestCallsShareOneConnection(t *testing.T) {
 	p := newProject(t, tools, "a")
 	client := p.open(mcpclient.Options{Name: "app", Version: "9"})
@@ -155,18 +146,6 @@ func TestCallsInFlightAreBounded(t *testing.T) {
 	p.call(client, "b", "echo", `{}`, mcpclient.StatusOK)
 	first()
 	p.call(client, "a", "echo", `{}`, mcpclient.StatusOK)
-}
-
-func TestTheLongestIdleChildMakesRoom(t *testing.T) {
-	p := newProject(t, tools, "a", "b", "c", "d")
-	client := p.open(mcpclient.Options{MaxChildren: 3})
-	defer p.hold(client, "a")()
-	for _, address := range []string{"b", "c", "b", "d"} {
-		p.call(client, address, "echo", `{}`, mcpclient.StatusOK)
-	}
-	if diff := cmp.Diff([]string{"a", "b", "d"}, connected(client)); diff != "" || p.logged("c", "end of input") != 1 {
-		t.Error("c should have been stopped:", diff)
-	}
 }
 
 func TestABusyChildDoesNotStarveAnother(t *testing.T) {
@@ -245,7 +224,7 @@ func TestAQueuedCallIsRecheckedAndRevoked(t *testing.T) {
 		release := p.hold(client, "a")
 		var queued sync.WaitGroup
 		queued.Go(func() { p.call(client, "a", "echo", `{}`, want) })
-		p.await("the queue", func() bool { return goroutinesIn("(*pool).acquire") > 0 })
+		p.await("the queue", func() bool { return client.Health()[0].Waiting > 0 })
 		change(p, client)
 		release()
 		queued.Wait()
@@ -291,8 +270,8 @@ func TestModelTools(t *testing.T) {
 	p := newProject(t, `"instructions": "Be brief.", "tools": [{"name": "a.b c", "description": "Größer als", "x": 1.0},
 		{"name": "`+long+`"}, {"name": "odd", "inputSchema": {"type": "string"}}]`, "9-Very-Long-Server-Name.one", "9-Very-Long-Server-Name.two")
 	client := p.open(mcpclient.Options{})
-	if _, err := client.ModelTools(nil); err == nil || !strings.Contains(err.Error(), "would both be named") {
-		t.Errorf("two instances with one handle: %v", err)
+	if both, _ := client.ModelTools(nil); len(both.Tools) != 0 || !strings.Contains(both.Warnings[0], "would both be named") {
+		t.Errorf("two instances with one handle: %+v", both)
 	}
 	list, err := client.ModelTools(&mcpclient.ModelOptions{Servers: []string{"9-Very-Long-Server-Name.two"}, MaxDescription: 5})
 	if err != nil {

@@ -1,108 +1,155 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"github.com/mcpctl/mcpctl/internal/launch/oauth"
-	"github.com/mcpctl/mcpctl/internal/npm"
-	"github.com/mcpctl/mcpctl/internal/pins"
+	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/pool"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/session"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// A connection is a session in the pool. The pool's mutex guards all but the session.
+// The times that apply where a server's options give none.
+const (
+	defaultStartupTimeout  = state.Duration(time.Minute)
+	defaultShutdownTimeout = state.Duration(5 * time.Second)
+)
+
+// A connection is a session in the pool. It refers to no lock, so it can outlive any number of them.
 type connection struct {
 	*session.Session
-	secrets  *secret.Redactor
-	checking chan struct{} // held while the tools are listed
+	address string
+	secrets *secret.Redactor
 
-	slot      *slot
-	locked    *state.Server // what was started
-	users     int
-	idle      *time.Timer
-	idleSince time.Time
+	mu      sync.Mutex
+	listing *listing // the latest, which may still be under way
 }
 
-func (c *connection) children() int {
-	if c.locked.Launch.Stdio != nil {
-		return 1
-	}
-	return 0
+type lease = pool.Lease[*connection]
+
+// Close implements [pool.Conn].
+func (c *connection) Close() {
+	c.Session.Close()
+	<-c.latest().done
 }
 
-// serves reports whether c is what a locked server would start.
-func (c *connection) serves(locked *state.Server) bool {
-	return locked == c.locked || locked != nil && locked.Launch.Equal(&c.locked.Launch) && locked.Pins.Equal(c.locked.Pins)
-}
-
-func (c *connection) connect(ctx context.Context, s *server, opts *Options) error {
-	if opts.Hold != nil {
-		if err := opts.Hold(s.address, s.locked); err != nil {
-			return failure(StatusDrift, "%s is held", s.address).because(err)
-		}
+// checked returns a place on a connection to s, which the caller must release,
+// and a listing made on that same connection at most maxAge before the call got its turn.
+func (c *Client) checked(ctx context.Context, s *server, maxAge time.Duration) (*lease, *listing, error) {
+	place, live, err := c.tryChecked(ctx, s, maxAge)
+	// Only a connection that died while it was idle gets a second try. No call has been sent.
+	if errors.Is(err, errWentStale) {
+		place, live, err = c.tryChecked(ctx, s, maxAge)
 	}
-	if err := s.checkPins(opts.Dir); err != nil {
-		return err
-	}
-	l := launch{address: s.address, Launch: &s.locked.Launch, options: s.locked.Options, declared: s.declared, opts: opts}
-	err := l.readCredentials()
 	if err != nil {
-		return err
+		return nil, nil, unreachable(s.address, err)
 	}
-	c.Session, err = l.connect(ctx, s.locked.Pins.Package, func() string { return s.locked.Catalog.ProtocolVersion })
+	if s.gate.isReplaced() {
+		place.Release()
+		return nil, nil, pool.ErrWithdrawn
+	}
+	return place, live, nil
+}
+
+var errWentStale = errors.New("its connection no longer works")
+
+func (c *Client) tryChecked(ctx context.Context, s *server, maxAge time.Duration) (*lease, *listing, error) {
+	place, err := c.pool.Acquire(ctx, &pool.Request[*connection]{
+		Key:       s.address,
+		Version:   s.version(),
+		Child:     s.locked.Launch.Stdio != nil,
+		MaxCalls:  cmp.Or(s.locked.Options.MaxConcurrency, c.opts.MaxCalls),
+		Dial:      func(ctx context.Context) (*connection, error) { return c.dial(ctx, s) },
+		Withdrawn: s.gate.replaced,
+	})
 	if err != nil {
-		return unreachable(s.address, err)
+		return nil, nil, err
 	}
-	if c.secrets = l.secrets; opts.Recheck > 0 {
-		c.Watch()
-	}
-	return nil
-}
-
-// unreachable gives its status to an error from before a call was sent.
-func unreachable(address string, err error) error {
-	if _, classified := errors.AsType[*Error](err); classified {
-		return err
-	}
-	if auth, ok := errors.AsType[*oauth.Error](err); ok && auth.Lasting {
-		return failure(StatusError, "%s is not authorised", address).because(err)
-	}
-	if errors.Is(err, npm.ErrIntegrity) {
-		return failure(StatusDrift, "the package of %s no longer matches the lock", address).because(err).advise(reviewAdvice)
-	}
-	return failure(StatusNotSent, "%s could not be reached", address).because(err)
-}
-
-// checkPins compares a server's files with the lock.
-func (s *server) checkPins(dir string) error {
-	files, err := pins.Files(dir, s.locked.Launch.Stdio)
-	drift := failure(StatusDrift, "the pinned files of %s no longer match the lock", s.address).
-		advise(`The server was not started. Run "mcpctl plan" to review the change.`)
+	oldest := time.Now().Add(-max(maxAge, 0))
 	switch {
-	case errors.Is(err, pins.ErrNoMatch):
-		return drift.because(err)
-	case err != nil:
-		return failure(StatusError, "the pinned files of %s cannot be read", s.address).because(err)
-	case maps.Equal(files, s.locked.Pins.Files):
-		return nil
+	case place.Fresh:
+		oldest = time.Time{} // it was listed as it opened, just now
+	case oldest.Before(s.gate.since):
+		oldest = s.gate.since // in a listing from before the lock, an approved change would look like drift
 	}
-	var changed []string
-	for _, name := range slices.Concat(slices.Collect(maps.Keys(files)), slices.Collect(maps.Keys(s.locked.Pins.Files))) {
-		if files[name] != s.locked.Pins.Files[name] {
-			changed = append(changed, hidden.Escape(name))
+	live, err := c.recent(ctx, place.Conn, oldest)
+	switch {
+	case err == nil:
+		return place, live, nil
+	case ctx.Err() != nil:
+		place.Release()
+		return nil, nil, err
+	}
+	place.Discard()
+	return nil, nil, fmt.Errorf("%w: %w", errWentStale, err)
+}
+
+// dial starts or reaches a locked server, and lists its tools once.
+func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
+	server, err := c.launcher(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := launch.Verify(c.opts.Dir, s.address, s.locked); err != nil {
+		return nil, fromLaunch(err)
+	}
+	target, err := server.Prepare(ctx, s.locked.Pins)
+	if err != nil {
+		return nil, unreachable(s.address, err)
+	}
+	opened, err := connect(ctx, target, s.address, s.locked, &c.opts)
+	if err != nil {
+		return nil, unreachable(s.address, err)
+	}
+	if c.opts.Recheck > 0 {
+		opened.Watch()
+	}
+	conn := &connection{Session: opened, address: s.address, secrets: target.Secrets}
+	if _, err := c.recent(ctx, conn, time.Time{}); err != nil {
+		conn.Close()
+		return nil, unreachable(s.address, err)
+	}
+	return conn, nil
+}
+
+// launcher returns how this run starts a server, unless it is held.
+func (c *Client) launcher(s *server) (*launch.Server, error) {
+	if c.opts.Hold != nil {
+		if err := c.opts.Hold(s.address, s.locked); err != nil {
+			return nil, failure(StatusDrift, "%s is held", s.address).because(err)
 		}
 	}
-	slices.Sort(changed)
-	if changed = slices.Compact(changed); len(changed) > 5 {
-		changed = append(changed[:5], fmt.Sprintf("and %d more", len(changed)-5))
+	server := c.opts.launcher(s.address, s.locked.Launch, s.declared)
+	server.EmptyDir = c.opts.EmptyDir != nil && c.opts.EmptyDir(s.address, s.locked)
+	return server, nil
+}
+
+// connect shakes hands with a target. Of s it reads the launch, the options, and the revision that it last spoke.
+func connect(ctx context.Context, target *launch.Target, address string, s *state.Server, o *Options) (
+	*session.Session, error,
+) {
+	opts := &session.Options{
+		Target: target,
+		Identity: state.Identity{
+			Name:         cmp.Or(s.Launch.Client.Name, o.Name),
+			Version:      cmp.Or(s.Launch.Client.Version, o.Version),
+			Capabilities: slices.Clone(s.Launch.Client.Capabilities), // it is a slice of the whole lock
+		},
+		Protocol:        s.Launch.ProtocolVersion,
+		LastProtocol:    s.Catalog.ProtocolVersion,
+		Timeout:         time.Duration(cmp.Or(s.Options.StartupTimeout, defaultStartupTimeout)),
+		ShutdownTimeout: time.Duration(cmp.Or(s.Options.ShutdownTimeout, defaultShutdownTimeout)),
+		Warn:            func(message string) { o.Warn(address, message) },
 	}
-	return drift.because(errors.New(strings.Join(changed, ", ")))
+	if o.Trace != nil {
+		opts.Trace = func(line string) { fmt.Fprintf(o.Trace, "[%s] %s\n", address, line) }
+	}
+	return session.Connect(ctx, opts)
 }

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/launch/oauth"
+	"github.com/mcpctl/mcpctl/internal/pool"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
@@ -38,7 +41,8 @@ type Error struct {
 	// Cause may quote the server. It is for people and logs, and may be nil.
 	Cause error
 
-	advice string // what a person at the command line should do
+	advice string // what a person should do
+	kind   error  // what [errors.Is] finds besides Cause; may be nil
 }
 
 func (e *Error) Error() string {
@@ -54,9 +58,21 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// ErrArgumentLimit is the Cause of the one refusal that other arguments can
-// overcome: the policy limits a parameter to certain values.
-var ErrArgumentLimit = errors.New("see arguments in its allow block")
+// Is reports whether e is of one of the kinds below.
+func (e *Error) Is(target error) bool { return target == e.kind }
+
+// The kinds of error that an option, or another call, can overcome. Test for them with [errors.Is].
+var (
+	// ErrMutation is the refusal of a tool that needs [Options.AllowMutation].
+	ErrMutation = errors.New("mutation is not allowed")
+	// ErrOffline reports that [Options.Offline] has ruled out a tool, a server or a download.
+	ErrOffline = errors.New("the network is ruled out")
+	// ErrArgumentLimit is the refusal of arguments that are outside the limits of the policy.
+	ErrArgumentLimit = errors.New("see arguments in its allow block")
+)
+
+// errVoidLimit is the refusal of a tool whose policy limits a parameter that it does not have.
+var errVoidLimit = errors.New("a limit names no parameter")
 
 // StatusOf returns the status of any error, and [StatusOK] for nil.
 func StatusOf(err error) Status {
@@ -82,6 +98,43 @@ func (e *Error) because(cause error) *Error {
 func (e *Error) advise(advice string) *Error {
 	e.advice = advice
 	return e
+}
+
+func (e *Error) as(kind error) *Error {
+	e.kind = kind
+	return e
+}
+
+// fromLaunch gives its status to a reason not to start a server. It returns any other error as it is.
+func fromLaunch(err error) error {
+	cause, ok := errors.AsType[*launch.Error](err)
+	if !ok {
+		return err
+	}
+	e := &Error{Status: StatusError, Reason: cause.Reason, Cause: cause.Cause, advice: cause.Advice}
+	switch cause.Kind {
+	case launch.Drift:
+		e.Status = StatusDrift
+	case launch.Offline:
+		e.Status = StatusRefused
+		e.kind = ErrOffline
+	case launch.NotCached:
+		e.Status = StatusNotSent
+		e.kind = ErrOffline
+	}
+	return e
+}
+
+// unreachable gives its status to an error from before a call was sent.
+func unreachable(address string, err error) error {
+	err = fromLaunch(err)
+	if _, classified := errors.AsType[*Error](err); classified || isReloaded(err) || errors.Is(err, pool.ErrClosed) {
+		return err
+	}
+	if auth, ok := errors.AsType[*oauth.Error](err); ok && auth.Lasting {
+		return failure(StatusError, "%s is not authorised", address).because(err)
+	}
+	return failure(StatusNotSent, "%s could not be reached", address).because(err)
 }
 
 const (

@@ -1,7 +1,6 @@
 package mcpclient
 
 import (
-	"maps"
 	"slices"
 	"time"
 )
@@ -10,8 +9,10 @@ import (
 type Health struct {
 	Server    string
 	Connected bool
-	InFlight  int
-	Attached  int
+	// InFlight counts the calls that have their place on the connection, and Waiting those that do not yet.
+	InFlight int
+	Waiting  int
+	Attached int
 
 	// Checked is when its tools were last compared with the lock; zero if never.
 	Checked time.Time
@@ -32,30 +33,27 @@ func (c *Client) Health() []Health {
 	g := c.gate.Load()
 	var all []Health
 	for _, address := range g.lock.Addresses() {
-		h, last := c.pool.health(address)
-		if last != nil {
-			for name := range maps.Keys(g.lock.Servers[address].Policies) {
-				if a, err := g.approve(address, name); err == nil && last.match(a) != nil {
-					h.Drifted = append(h.Drifted, name)
-				}
-			}
-			slices.Sort(h.Drifted)
+		s := c.pool.Status(address)
+		h := Health{
+			Server: address, Connected: s.Connected, InFlight: s.InFlight, Waiting: s.Waiting, Attached: s.Attached,
+			Failures: s.Failures, Err: s.Err, RetryAt: s.RetryAt,
+		}
+		if last := c.listings.of(address); last != nil {
+			h.Checked = last.began
+			h.Announced = last.conn.Alive() && last.conn.Changes() > last.changes
+			h.Drifted = g.drifted(address, last)
 		}
 		all = append(all, h)
 	}
 	return all
 }
 
-func (p *pool) health(address string) (Health, *listing) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.slot(address)
-	h := Health{Server: address, Connected: s.conn != nil && s.conn.Alive(), InFlight: s.inFlight, Attached: s.attached}
-	if s.failure != nil {
-		h.Failures, h.Err, h.RetryAt = s.failures, s.failure, s.retryAt
+func (g *gate) drifted(address string, live *listing) (tools []string) {
+	for name := range g.lock.Servers[address].Policies {
+		if a, err := g.approve(address, name); err == nil && a.match(live) != nil {
+			tools = append(tools, name)
+		}
 	}
-	if s.last != nil {
-		h.Checked, h.Announced = s.last.began, s.last.conn == s.conn && s.conn.Changes() > s.last.changes
-	}
-	return h, s.last
+	slices.Sort(tools)
+	return tools
 }

@@ -8,10 +8,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // ModelOptions configure [Client.ModelTools]. The zero value, like nil, gives every server.
@@ -22,6 +25,8 @@ type ModelOptions struct {
 	NoPrefix bool
 	// MaxDescription, if positive, cuts each tool's description to that many characters.
 	MaxDescription int
+	// Reserved are the names of the application's own tools. A tool that would take one is left out.
+	Reserved []string
 }
 
 // A ModelList is what a model is to be told.
@@ -33,7 +38,9 @@ type ModelList struct {
 	// Warnings tell of each allowed tool that is left out for a fault.
 	Warnings []string
 
-	routes map[string]Tool
+	// available has the tools that a name may call, which is none if it has more than one.
+	available map[string][]*approval
+	others    func() map[string]Tool
 }
 
 // A ModelTool is an approved tool in a form that model providers accept.
@@ -42,104 +49,129 @@ type ModelTool struct {
 	Description string
 	InputSchema json.RawMessage // an object with properties
 	// Definition is the whole locked definition, with the three fields above in it.
-	Definition json.RawMessage
+	// Its annotations claim no more safety than the tool's effects.
+	Definition state.Definition
 }
 
 // Resolve returns the arguments for [Client.Call] of the tool that a model names.
-// It also knows allowed tools that are not in Tools, so that the gate can say why not.
+// It also knows locked tools that the gate would refuse, so that the gate can say why.
 func (l *ModelList) Resolve(name string) (server, tool string, ok bool) {
-	t, ok := l.routes[name]
+	if tools, known := l.available[name]; known {
+		if len(tools) != 1 {
+			return "", "", false
+		}
+		return tools[0].Server, tools[0].Name, true
+	}
+	t, ok := l.others()[name]
 	return t.Server, t.Name, ok
 }
 
-// ModelTools returns the tools that are allowed and available, less any that have been
-// seen to drift. It reads only the lock: nothing is started, and no live text gets in.
-// It fails if two tools would have the same name.
+// ModelTools returns the tools that are allowed and available, less any that have been seen to drift, and any that
+// would share a name. It reads only the lock: nothing is started, and no live text gets in. The error is always nil.
 func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	opts = cmp.Or(opts, new(ModelOptions))
 	g := c.gate.Load()
-	addresses := slices.DeleteFunc(g.lock.Addresses(), func(addr string) bool {
-		return len(opts.Servers) > 0 && !slices.ContainsFunc(opts.Servers, func(selector string) bool { return address.Selects(selector, addr) })
-	})
-	list := &ModelList{routes: make(map[string]Tool)}
-	offered := make(map[string]*approval)
-	var instructions []string
+	addresses := slices.DeleteFunc(g.lock.Addresses(), func(addr string) bool { return !opts.selects(addr) })
+	list := &ModelList{available: make(map[string][]*approval)}
+	list.others = sync.OnceValue(func() map[string]Tool { return opts.names(g.lock, addresses) })
 	for _, addr := range addresses {
-		locked := g.lock.Servers[addr]
-		prefix := address.Prefix(addr, locked.Options.Handle)
-		if opts.NoPrefix {
-			prefix = ""
+		list.gather(g, addr, opts.prefix(g.lock, addr))
+	}
+
+	offering := make(map[string]bool)
+	for _, name := range slices.Sorted(maps.Keys(list.available)) {
+		a := list.available[name][0]
+		tool, err := list.offer(name, opts)
+		if err != nil {
+			list.Warnings = append(list.Warnings, err.Error())
+			list.available[name] = nil
+			continue
 		}
-		_, live := c.pool.health(addr)
-		before := len(offered)
-		for _, own := range slices.Sorted(maps.Keys(locked.Policies)) {
-			name := fitName(prefix + own)
-			a, err := g.approve(addr, own)
-			if e, ok := errors.AsType[*Error](err); ok && e.Status == StatusDrift {
-				list.Warnings = append(list.Warnings, e.Reason)
-			}
-			if err != nil || g.available(a) != nil {
-				if offered[name] == nil {
-					list.routes[name] = Tool{Server: addr, Name: own}
-				}
-				continue
-			}
-			tool, err := modelTool(name, a.Definition, opts.MaxDescription)
-			if err != nil {
-				list.Warnings = append(list.Warnings, fmt.Sprintf("%s is left out: %v", a.address, err))
-				continue
-			}
-			if other := offered[name]; other != nil {
-				return nil, failure(StatusError, "%s and %s would both be named %q", other.address, a.address, name).
-					advise("Give the servers different handles, pick one with --target, or deny one of the tools.")
-			}
-			offered[name], list.routes[name] = a, a.Tool
-			if live == nil || live.match(a) == nil {
-				list.Tools = append(list.Tools, tool)
-			}
-		}
-		if text := exact.Text(locked.Catalog.Instructions); text != "" && len(offered) > before {
-			if len(addresses) > 1 && prefix != "" {
-				text = fmt.Sprintf("# Tools named %s*\n\n%s", prefix, text)
-			}
-			instructions = append(instructions, text)
+		offering[a.Server] = true
+		if live := c.listings.of(a.Server); live == nil || a.match(live) == nil {
+			list.Tools = append(list.Tools, tool)
 		}
 	}
-	slices.SortFunc(list.Tools, func(a, b ModelTool) int { return strings.Compare(a.Name, b.Name) })
-	list.Instructions, list.Warnings = strings.Join(instructions, "\n\n"), slices.Compact(list.Warnings)
+
+	var instructions []string
+	for _, addr := range addresses {
+		text := exact.Text(g.lock.Servers[addr].Catalog.Instructions)
+		if text == "" || !offering[addr] {
+			continue
+		}
+		if len(addresses) > 1 && !opts.NoPrefix {
+			text = fmt.Sprintf("# Tools named %s*\n\n%s", opts.prefix(g.lock, addr), text)
+		}
+		instructions = append(instructions, text)
+	}
+	list.Instructions = strings.Join(instructions, "\n\n")
+	list.Warnings = slices.Compact(list.Warnings)
 	return list, nil
 }
 
-// fitName depends on the name alone, so adding a tool never renames another.
-func fitName(name string) string {
-	const longest, suffix = 64, 8
-	fit := strings.Map(func(r rune) rune {
-		if address.IsName(string(r)) {
-			return r
+// gather adds the tools of one server that the gate would let through.
+func (l *ModelList) gather(g *gate, addr, prefix string) {
+	for _, tool := range slices.Sorted(maps.Keys(g.lock.Servers[addr].Policies)) {
+		a, err := g.approve(addr, tool)
+		if err == nil {
+			err = a.available()
 		}
-		return '_'
-	}, name)
-	if len(fit) > longest {
-		digest := exact.Digest([]byte(name))
-		fit = fit[:longest-suffix-1] + "_" + digest[len(digest)-suffix:]
+		if err == nil {
+			name := address.InGateway(prefix, tool)
+			l.available[name] = append(l.available[name], a)
+		} else if e, ok := errors.AsType[*Error](err); ok && (e.Status == StatusDrift || errors.Is(e, errVoidLimit)) {
+			l.Warnings = append(l.Warnings, e.Reason)
+		}
 	}
-	return fit
 }
 
-func modelTool(name string, definition []byte, maxDescription int) (ModelTool, error) {
-	tree, err := exact.Parse(definition)
-	if err != nil {
-		return ModelTool{}, err
+// offer returns the one tool that has a name, or says why none is offered under it.
+func (l *ModelList) offer(name string, opts *ModelOptions) (ModelTool, error) {
+	tools := l.available[name]
+	if len(tools) > 1 {
+		return ModelTool{}, fmt.Errorf("%s and %s would both be named %q, so they are left out; "+
+			"give the servers different handles, serve one of them, or deny one of the tools",
+			tools[0].address, tools[1].address, name)
 	}
+	a := tools[0]
+	if slices.Contains(opts.Reserved, name) {
+		return ModelTool{}, fmt.Errorf("%s is left out: the name %q is taken; give its server another handle",
+			a.address, name)
+	}
+	tree := definition.Parse(a.Definition)
 	input, err := schema.ForModel(tree.Get("inputSchema"))
 	if err != nil {
-		return ModelTool{}, err
+		return ModelTool{}, fmt.Errorf("%s is left out: %w", a.address, err)
 	}
-	tree = tree.With("name", exact.String(name)).With("inputSchema", input)
+	tree = definition.Overrule(tree, a.Policy).With("name", exact.String(name)).With("inputSchema", input)
 	description := tree.Get("description").Text()
-	if runes := []rune(description); maxDescription > 0 && len(runes) > maxDescription {
-		description = string(runes[:maxDescription-1]) + "…"
+	if runes := []rune(description); opts.MaxDescription > 0 && len(runes) > opts.MaxDescription {
+		description = string(runes[:opts.MaxDescription-1]) + "…"
 		tree = tree.With("description", exact.String(description))
 	}
 	return ModelTool{name, description, input.Raw, tree.Raw}, nil
+}
+
+func (o *ModelOptions) selects(addr string) bool {
+	return len(o.Servers) == 0 ||
+		slices.ContainsFunc(o.Servers, func(selector string) bool { return address.Selects(selector, addr) })
+}
+
+func (o *ModelOptions) prefix(lock *state.Lock, addr string) string {
+	if o.NoPrefix {
+		return ""
+	}
+	return address.Prefix(addr, lock.Servers[addr].Options.Handle)
+}
+
+// names returns every locked tool of some servers by the name that a model would know it under.
+func (o *ModelOptions) names(lock *state.Lock, addresses []string) map[string]Tool {
+	tools := make(map[string]Tool)
+	for _, addr := range addresses {
+		prefix := o.prefix(lock, addr)
+		for _, tool := range slices.Sorted(maps.Keys(lock.Servers[addr].Catalog.Tools)) {
+			tools[address.InGateway(prefix, tool)] = Tool{Server: addr, Name: tool}
+		}
+	}
+	return tools
 }

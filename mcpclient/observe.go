@@ -3,15 +3,11 @@ package mcpclient
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"slices"
 
-	"github.com/mcpctl/mcpctl/internal/launcher"
-	"github.com/mcpctl/mcpctl/internal/npm"
-	"github.com/mcpctl/mcpctl/internal/pins"
-	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -19,107 +15,93 @@ import (
 type ObserveOptions struct {
 	// These are as in [Options].
 	Name, Version string
+	Environ       []string
 	Offline       bool
 	Trace         io.Writer
+	Warn          func(server, message string)
 
-	// Locked returns the server's entry in the lock, or nil. It is called as late
-	// as can be, so a large lock can be read while the server starts.
-	Locked func() *state.Server
-	// Upgrade runs the release that an npx package now resolves to, not the pinned one.
+	// Locked is the server's entry in the lock, or nil.
+	Locked *state.Server
+	// Upgrade runs code that is not the pinned code: files that have changed,
+	// and the release that a package now resolves to.
 	Upgrade bool
+	// EmptyDir starts a child in an empty folder, not in its dir.
+	EmptyDir bool
 }
 
-// Observe connects to a declared server, reads all that it advertises, and
-// disconnects. It returns the whole catalog or an error, and calls no tool.
-func Observe(ctx context.Context, config *state.Config, address string, opts *ObserveOptions) (o state.Observation, err error) {
+// Observe connects to a declared server, reads all that it advertises, and disconnects. It returns the whole catalog
+// or an error, and calls no tool. A child whose pinned files have changed is not started without Upgrade.
+func Observe(ctx context.Context, config *state.Config, address string, opts *ObserveOptions) (
+	state.Observation, error,
+) {
 	opts = cmp.Or(opts, new(ObserveOptions))
-	l, err := declaredLaunch(config, address, &Options{Name: opts.Name, Version: opts.Version, Offline: opts.Offline, Trace: opts.Trace})
-	if err == nil {
-		err = l.readCredentials() // before npm runs
+	locked := cmp.Or(opts.Locked, new(state.Server))
+	run := Options{
+		Name: opts.Name, Version: opts.Version, Environ: opts.Environ,
+		Offline: opts.Offline, Trace: opts.Trace, Warn: opts.Warn,
 	}
+	run = run.withDefaults()
+	server, err := declaredLauncher(config, address, &run)
 	if err != nil {
-		return o, err
+		return state.Observation{}, err
 	}
-	locked := func() *state.Server {
-		if opts.Locked == nil {
-			return new(state.Server)
-		}
-		return cmp.Or(opts.Locked(), new(state.Server))
-	}
-	if o.Pins.Files, err = pins.Files(l.opts.Dir, l.Stdio); errors.Is(err, pins.ErrNoMatch) && l.Equal(&locked().Launch) {
-		// The pattern matched when it was locked, so its files have gone missing. That is drift.
-		o.Pins.Package, o.Catalog, o.Incomplete = locked().Pins.Package, locked().Catalog, err.Error()
-		return o, nil
-	} else if err != nil {
-		return o, err
-	}
-	if npx := launcher.Pinned(l.Stdio); npx != nil {
-		var latest func() (state.Package, error)
-		if o.Pins.Package, latest, err = l.choosePackage(ctx, npx, locked().Pins.Package, opts.Upgrade); err != nil {
-			return o, err
-		}
-		defer func() {
-			if resolved, failed := latest(); failed != nil {
-				err = cmp.Or(err, failed)
-			} else if !resolved.SameRelease(o.Pins.Package) {
-				o.Latest = resolved
-			}
-		}()
+	server.EmptyDir = opts.EmptyDir
+	code, err := server.Resolve(ctx, locked, opts.Upgrade)
+	if err != nil {
+		return state.Observation{}, fromLaunch(err)
 	}
 
-	s, err := l.connect(ctx, o.Pins.Package, func() string { return locked().Catalog.ProtocolVersion })
-	if err != nil {
-		return o, err
+	o := state.Observation{Pins: code.Pins, Catalog: locked.Catalog}
+	switch {
+	case code.Missing != nil:
+		o.Incomplete = code.Missing.Error()
+		return o, nil
+	case code.Changed:
+		o.Incomplete = "its pinned files have changed, so it was not started"
+		o.NeedsUpgrade = true
+		return o, nil
 	}
-	defer s.Close()
-	kinds := slices.DeleteFunc(state.ListKinds(), func(kind state.Kind) bool { return kind == state.KindResource && !l.options.PinResources })
-	o.Catalog, err = s.Catalog(ctx, kinds...)
-	return o, err
+	declared := config.Servers[address]
+	next := &state.Server{Launch: declared.Launch, Pins: code.Pins, Options: declared.Options, Catalog: locked.Catalog}
+	o.Catalog, err = readCatalog(ctx, server, next, &run)
+
+	latest, lookupErr := code.Latest()
+	if lookupErr == nil && !latest.SameRelease(code.Pins.Package) {
+		o.Latest = latest
+	}
+	return o, cmp.Or(fromLaunch(err), lookupErr)
 }
 
-func declaredLaunch(config *state.Config, address string, opts *Options) (*launch, error) {
+func readCatalog(ctx context.Context, server *launch.Server, s *state.Server, opts *Options) (state.Catalog, error) {
+	target, err := server.Prepare(ctx, s.Pins)
+	if err != nil {
+		return state.Catalog{}, err
+	}
+	opened, err := connect(ctx, target, server.Address, s, opts)
+	if err != nil {
+		return state.Catalog{}, err
+	}
+	defer opened.Close()
+	kinds := slices.DeleteFunc(state.ListKinds(), func(kind state.Kind) bool {
+		return kind == state.KindResource && !s.Options.PinResources
+	})
+	return opened.Catalog(ctx, kinds...)
+}
+
+// declaredLauncher returns how to start a server as it is declared, whatever the lock says.
+func declaredLauncher(config *state.Config, address string, opts *Options) (*launch.Server, error) {
 	declared := config.Servers[address]
 	if declared == nil {
 		return nil, failure(StatusError, "there is no server %q", address)
 	}
-	filled := opts.withDefaults()
-	l := &launch{Launch: &declared.Launch, address: address, options: declared.Options, declared: declared, opts: &filled}
-	var err error
-	filled.Dir, err = filepath.Abs(config.Dir)
-	return l, cmp.Or(err, checkOffline(&filled, address, l.Launch))
-}
-
-// choosePackage returns the release to run, and a function that waits for the one
-// that the registry now offers. The registry is asked while the pinned one runs.
-func (l *launch) choosePackage(ctx context.Context, npx *launcher.Npx, pinned state.Package, upgrade bool) (state.Package, func() (state.Package, error), error) {
-	isPinned := pinned.Spec == npx.Spec
-	if l.opts.Offline && isPinned && !upgrade {
-		return pinned, func() (state.Package, error) { return pinned, nil }, nil
-	} else if l.opts.Offline {
-		return pinned, nil, failure(StatusRefused, "the package of %s must be looked up, which --offline rules out", l.address)
+	if err := checkOffline(opts, address, &declared.Launch); err != nil {
+		return nil, err
 	}
-	installer, err := npm.For(l.Launch)
+	dir, err := filepath.Abs(config.Dir)
 	if err != nil {
-		return pinned, nil, err
+		return nil, err
 	}
-	var resolved state.Package
-	done := rescue.Go(func() (err error) {
-		resolved, err = installer.Resolve(ctx, npx)
-		return err
-	})
-	latest := func() (state.Package, error) {
-		err := <-done
-		return resolved, err
-	}
-	if isPinned && !upgrade {
-		return pinned, latest, nil
-	}
-	if err := <-done; err != nil {
-		return pinned, nil, err
-	}
-	chosen := resolved
-	if chosen.Before = pinned.Before; !chosen.SameRelease(pinned) {
-		chosen.Before = installer.Before(chosen)
-	}
-	return chosen, latest, nil
+	server := opts.launcher(address, declared.Launch, declared)
+	server.Dir = dir
+	return server, nil
 }

@@ -3,8 +3,11 @@ package mcpclient
 import (
 	"cmp"
 	"io"
+	"os"
+	"slices"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -16,6 +19,9 @@ type Options struct {
 	// Dir is where the relative paths of a launch start.
 	// The default is the folder of Config, else that of the lock file.
 	Dir string
+	// Environ is where credentials and inherited environment variables are read from.
+	// The default is [os.Environ], as it is whenever a server is started.
+	Environ []string
 
 	// AllowMutation makes tools that change something available.
 	AllowMutation bool
@@ -45,6 +51,11 @@ type Options struct {
 	Trace io.Writer
 	// Hold, if set, is asked before a server is started or contacted. An error keeps it from that.
 	Hold func(address string, locked *state.Server) error
+	// EmptyDir, if set, is asked whether a child starts in an empty folder, and not in its dir.
+	EmptyDir func(address string, locked *state.Server) bool
+	// Warn, if set, is told what a person should know although no call fails for it, such as a host that
+	// a sandbox has blocked. It is called from several goroutines. Its message holds no secret.
+	Warn func(server, message string)
 }
 
 // EveryCall is the value of [Options.Recheck] that compares before each call.
@@ -63,10 +74,28 @@ func (o *Options) withDefaults() Options {
 	if opts.Config != nil {
 		opts.Dir = cmp.Or(opts.Dir, opts.Config.Dir)
 	}
-	opts.Name, opts.Version = cmp.Or(opts.Name, "mcpctl"), cmp.Or(opts.Version, version.String())
+	if opts.Warn == nil {
+		opts.Warn = func(string, string) {}
+	}
+	opts.Name = cmp.Or(opts.Name, "mcpctl")
+	opts.Version = cmp.Or(opts.Version, version.String())
 	opts.MaxChildren = cmp.Or(max(opts.MaxChildren, 0), DefaultMaxChildren)
 	opts.MaxCalls = cmp.Or(max(opts.MaxCalls, 0), DefaultMaxCalls)
 	opts.IdleTimeout = cmp.Or(max(opts.IdleTimeout, 0), DefaultIdleTimeout)
 	opts.Recheck = cmp.Or(opts.Recheck, DefaultRecheck)
 	return opts
+}
+
+// launcher returns how a run with these options starts a server. declared may be nil.
+func (o *Options) launcher(address string, l state.Launch, declared *state.Declared) *launch.Server {
+	// A connection keeps its launch, which must not keep the text of the whole lock.
+	l.Client.Capabilities = slices.Clone(l.Client.Capabilities)
+	server := &launch.Server{Address: address, Launch: &l, Dir: o.Dir, Env: o.Environ, Offline: o.Offline}
+	if o.Environ == nil {
+		server.Env = os.Environ()
+	}
+	if declared != nil {
+		server.Labels = declared.Source.Credentials
+	}
+	return server
 }

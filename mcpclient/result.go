@@ -1,11 +1,15 @@
 package mcpclient
 
 import (
-	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // A Result is a tool's answer.
@@ -45,30 +49,58 @@ func (r *Result) Structured() json.RawMessage {
 	return exact.Lookup(r.Raw, "structuredContent")
 }
 
-// Progress is a tool's report on a call that is under way.
-type Progress struct {
-	Progress float64 `json:"progress"`
-	Total    float64 `json:"total,omitempty"`
-	Message  string  `json:"message,omitempty"`
-}
-
-type progressKey struct{}
-
-// WithProgress returns a context that makes [Client.Call] ask for progress, and
-// pass it to report on the calling goroutine.
-func WithProgress(ctx context.Context, report func(Progress)) context.Context {
-	return context.WithValue(ctx, progressKey{}, report)
-}
-
-func (c *connection) progress(ctx context.Context) func(params []byte) {
-	report, wanted := ctx.Value(progressKey{}).(func(Progress))
-	if !wanted {
+// checkResult says whether a result is within the policy and fits the locked output schema. It sets IsError.
+func (a *approval) checkResult(result *Result, secrets *secret.Redactor) *Error {
+	if size := int64(len(result.Raw)); size > a.Policy.MaxOutput {
+		return failure(StatusUncertain, "the result of %s has %s bytes, and its max_output is %s",
+			a.address, humanize.Comma(size), humanize.Comma(a.Policy.MaxOutput))
+	}
+	if err := exact.CheckDepth(result.Raw); err != nil {
+		return failure(StatusUncertain, "the result of %s cannot be used: %v", a.address, err)
+	}
+	members, err := exact.Members(result.Raw)
+	if err != nil {
+		return failure(StatusUncertain, "the result of %s is not a JSON object with distinct members", a.address)
+	}
+	if !isComplete(members) {
+		return failure(StatusUncertain,
+			"%s answered with a task or a request for input, which mcpctl does not follow", a.address)
+	}
+	result.IsError = string(members["isError"]) == "true"
+	if result.IsError {
 		return nil
 	}
-	return func(params []byte) {
-		var p Progress
-		if params, _ = c.secrets.JSON(params); json.Unmarshal(params, &p) == nil {
-			report(p)
-		}
+	return a.checkStructured(members["structuredContent"], secrets)
+}
+
+func isComplete(result map[string][]byte) bool {
+	if kind := result["resultType"]; kind != nil && exact.Text(kind) != "complete" {
+		return false
 	}
+	return result["content"] != nil || result["task"] == nil && result["inputRequests"] == nil
+}
+
+func (a *approval) checkStructured(content []byte, secrets *secret.Redactor) *Error {
+	output, _ := a.output() // its error has refused the call
+	if output == nil {
+		return nil
+	}
+	if content == nil {
+		return failure(StatusUncertain,
+			"the result of %s lacks the structured content that its output schema promises", a.address)
+	}
+	structured, err := exact.Parse(content)
+	if err == nil {
+		err = output.Validate(structured)
+	}
+	if err == nil {
+		return nil
+	}
+	// The verdict quotes values, cut and escaped, so it is given only if they hold no secret.
+	details := hidden.Escape(err.Error())
+	if secrets.Within(content) {
+		details = "the details are withheld, because it holds a credential"
+	}
+	return failure(StatusUncertain, "the result of %s does not fit its locked output schema", a.address).
+		because(errors.New(details))
 }

@@ -38,7 +38,8 @@ func Func[In, Out any](c *Client, server, tool string) func(context.Context, In)
 			content = []byte(result.FirstText())
 		}
 		if err := json.Unmarshal(content, &out); err != nil {
-			return out, failure(StatusUncertain, "%s/%s ran, but its result does not fit %T", server, tool, out).because(err)
+			return out, failure(StatusUncertain, "%s/%s ran, but its result does not fit %T", server, tool, out).
+				because(err)
 		}
 		return out, nil
 	}

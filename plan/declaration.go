@@ -3,8 +3,10 @@ package plan
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/state"
@@ -21,8 +23,14 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 	switch {
 	case created:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
-		entry := tree(state.Server{Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Allowlist: s.after.Allowlist})
-		c.Details = []Detail{serverAdded.detail("", nil, entry)}
+		entry := state.Server{
+			Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Allowlist: s.after.Allowlist,
+		}
+		d := serverAdded.detail("", nil, tree(entry))
+		if sandbox := confinement.Of(s.after.Launch); sandbox != nil {
+			d.Message = sentence("Its sandbox lets it", confinement.SandboxGains(new(state.Sandbox), sandbox))
+		}
+		c.Details = []Detail{d}
 		return []Change{c}
 	case deleted:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
@@ -36,18 +44,52 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: len(policies) > 0},
 	}
 	for i := range changes {
-		changes[i].Server, changes[i].Action = s.address, Update
+		changes[i].Server = s.address
+		changes[i].Action = Update
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool { return len(c.Details) == 0 })
 }
 
 // launch compares the real values, and shows the masked ones.
 func (s *serverDiff) launch() (details []Detail) {
-	before, after := tree(mask.Launch(s.before.Launch)), tree(mask.Launch(s.after.Launch))
-	differences("", tree(s.before.Launch), tree(s.after.Launch), func(path string, _, _ *exact.Node) {
+	was, is := confinement.Without(s.before.Launch), confinement.Without(s.after.Launch)
+	before, after := tree(mask.Launch(was)), tree(mask.Launch(is))
+	differences("", tree(was), tree(is), func(path string, _, _ *exact.Node) {
 		details = append(details, launchChanged.detail(path, before.At(path), after.At(path)))
 	})
+	return append(details, s.confinement()...)
+}
+
+// confinement says what a server gains by a change to its sandbox, or to the hosts of its credentials.
+func (s *serverDiff) confinement() (details []Detail) {
+	was, is := s.before.Launch, s.after.Launch
+	before, after := tree(was), tree(is)
+	add := func(path string, rule Rule, gains []string) {
+		if exact.Equal(before.At(path), after.At(path)) {
+			return
+		}
+		if gains != nil {
+			rule = sandboxWidened
+		}
+		d := rule.detail(path, before.At(path), after.At(path))
+		d.Message = sentence("It can now", gains)
+		details = append(details, d)
+	}
+	add("/stdio/sandbox", sandboxNarrowed, confinement.SandboxGains(confinement.Of(was), confinement.Of(is)))
+	add("/credential_hosts", launchChanged, confinement.CredentialGains(was, is))
 	return details
+}
+
+// sentence returns "" if there is nothing to follow start.
+func sentence(start string, gains []string) string {
+	if len(gains) == 0 {
+		return ""
+	}
+	last := len(gains) - 1
+	if last == 0 {
+		return start + " " + gains[0] + "."
+	}
+	return start + " " + strings.Join(gains[:last], ", ") + " and " + gains[last] + "."
 }
 
 func (s *serverDiff) pins() (details []Detail) {
@@ -63,7 +105,8 @@ func (s *serverDiff) pins() (details []Detail) {
 }
 
 func (s *serverDiff) rules() (details []Detail) {
-	differences("", tree(s.before.Allowlist), tree(s.after.Allowlist), func(path string, before, after *exact.Node) {
+	was, is := tree(s.before.Allowlist), tree(s.after.Allowlist)
+	differences("", was, is, func(path string, before, after *exact.Node) {
 		details = append(details, rulesChanged.detail(path, before, after))
 	})
 	differences("", tree(s.before.Options), tree(s.after.Options), func(path string, before, after *exact.Node) {
@@ -79,7 +122,8 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 	told := make(map[string]bool)
 	for _, it := range items {
 		if it.kind == state.KindTool && (it.before == nil || it.after == nil || it.formerName != it.name) {
-			told[it.name], told[it.formerName] = true, true
+			told[it.name] = true
+			told[it.formerName] = true
 		}
 	}
 	for _, tool := range union(s.before.Policies, s.after.Policies) {
@@ -104,6 +148,19 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 	return details
 }
 
+func (s *serverDiff) context() Context {
+	before, after := &s.before.Catalog, &s.after.Catalog
+	return Context{s.address, before.Version(), after.Version(), before.ProtocolVersion, after.ProtocolVersion}
+}
+
+// findings returns those that the change brings, apart from the ones in definitions that differ.
+func (s *serverDiff) findings(items []item, old, now *inspector) []Finding {
+	escapes := s.escapes(items)
+	others := brought(now.server(s.address), func() []Finding { return old.server(s.address) })
+	replaced := replacement(s.address, s.before.Pins.Package, s.after.Pins.Package)
+	return slices.Concat(escapes, untold(others, escapes), s.newlyAllowed(now), replaced)
+}
+
 // newlyAllowed repeats what was found in a tool when it was locked, now that it can be called.
 func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 	for _, tool := range slices.Sorted(maps.Keys(s.after.Policies)) {
@@ -117,9 +174,11 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 }
 
 func replacement(server string, before, after state.Package) []Finding {
-	if before.IsZero() || before.Name != after.Name || before.Version != after.Version || before.Integrity == after.Integrity {
+	sameVersion := !before.IsZero() && before.Name == after.Name && before.Version == after.Version
+	if !sameVersion || before.Integrity == after.Integrity {
 		return nil
 	}
 	return []Finding{packageReplaced.about(server, state.KindPins, "",
-		"The registry now has other content for %s@%s. A published version should never change.", after.Name, after.Version)}
+		"The registry now has other content for %s@%s. A published version should never change.",
+		after.Name, after.Version)}
 }

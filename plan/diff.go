@@ -21,20 +21,17 @@ func Diff(prior, next *state.Lock) *Plan {
 		if before == after {
 			continue
 		}
-		s := &serverDiff{address: address, before: cmp.Or(before, new(state.Server)), after: cmp.Or(after, new(state.Server))}
+		s := &serverDiff{address, cmp.Or(before, new(state.Server)), cmp.Or(after, new(state.Server))}
 		changed := s.items()
 		changes := s.declaration(before == nil, after == nil, changed)
 		if len(changed)+len(changes) == 0 {
 			continue
 		}
-		items, p.Changes = append(items, changed...), append(p.Changes, changes...)
-		p.Context = append(p.Context, Context{
-			address, s.before.Catalog.Version(), s.after.Catalog.Version(), s.before.Catalog.ProtocolVersion, s.after.Catalog.ProtocolVersion,
-		})
+		items = append(items, changed...)
+		p.Changes = append(p.Changes, changes...)
+		p.Context = append(p.Context, s.context())
 		if after != nil {
-			p.Findings = append(p.Findings, brought(now.server(address), func() []Finding { return old.server(address) })...)
-			p.Findings = append(p.Findings, s.newlyAllowed(now)...)
-			p.Findings = append(p.Findings, replacement(address, s.before.Pins.Package, after.Pins.Package)...)
+			p.Findings = append(p.Findings, s.findings(changed, old, now)...)
 		}
 	}
 
@@ -46,9 +43,27 @@ func Diff(prior, next *state.Lock) *Plan {
 		}
 		return nil
 	}))
-	p.Changes, p.Findings = append(p.Changes, changes...), append(p.Findings, slices.Concat(findings...)...)
+	p.Changes = append(p.Changes, changes...)
+	p.Findings = append(p.Findings, slices.Concat(findings...)...)
+	p.Standing = untold(Standing(next), p.Findings)
 	p.rank()
 	return p
+}
+
+// untold returns the findings that are about nothing that told already is.
+func untold(findings, told []Finding) []Finding {
+	// Two rules may speak of one entry of an allowlist, each in its own words.
+	topic := func(f Finding) Finding {
+		if f.Kind == state.KindRules && f.evidence != "" {
+			return Finding{Server: f.Server, evidence: f.evidence}
+		}
+		return f
+	}
+	known := make(map[Finding]bool, len(told))
+	for _, f := range told {
+		known[topic(f)] = true
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool { return known[topic(f)] })
 }
 
 const batchSize = 32
@@ -57,10 +72,12 @@ const batchSize = 32
 func (p *Plan) AddUpgrade(server string, pinned, latest state.Package) {
 	c := Change{Server: server, Kind: state.KindPins, Action: Update, NeedsUpgrade: true}
 	if found := replacement(server, pinned, latest); found != nil {
-		c.Details = []Detail{integrityChanged.detail("/package/integrity", exact.String(pinned.Integrity), exact.String(latest.Integrity))}
+		before, after := exact.String(pinned.Integrity), exact.String(latest.Integrity)
+		c.Details = []Detail{integrityChanged.detail("/package/integrity", before, after)}
 		p.Findings = append(p.Findings, found...)
 	} else {
-		c.Details = []Detail{packageOutdated.detail("/package/version", exact.String(pinned.Version), exact.String(latest.Version))}
+		before, after := exact.String(pinned.Version), exact.String(latest.Version)
+		c.Details = []Detail{packageOutdated.detail("/package/version", before, after)}
 	}
 	p.Changes = append(p.Changes, c)
 	p.rank()
@@ -76,7 +93,8 @@ func (p *Plan) rank() {
 	worst := make(map[subject]Risk)
 	for _, f := range p.Findings {
 		key := subject{f.Server, f.Kind, f.Name}
-		if worst[key] = max(worst[key], f.Risk); f.Kind == state.KindLaunch {
+		worst[key] = max(worst[key], f.Risk)
+		if f.Kind == state.KindLaunch {
 			key.kind = state.KindServer // a new server's launch is part of it
 			worst[key] = max(worst[key], f.Risk)
 		}
@@ -88,7 +106,11 @@ func (p *Plan) rank() {
 		c.Breaking = slices.ContainsFunc(c.Details, func(d Detail) bool { return d.Breaking })
 	}
 	slices.SortStableFunc(p.Changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Section(), b.Section()), cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(a.Server, b.Server))
+		return cmp.Or(
+			cmp.Compare(a.Section(), b.Section()),
+			cmp.Compare(b.urgency(), a.urgency()),
+			cmp.Compare(a.Server, b.Server),
+		)
 	})
 	slices.SortStableFunc(p.Findings, func(a, b Finding) int { return cmp.Compare(b.Risk, a.Risk) })
 }

@@ -28,8 +28,12 @@ type Plan struct {
 	Context []Context `json:"context,omitempty"`
 	// Skipped names the servers and tools that were left as they are locked.
 	Skipped []string `json:"skipped,omitempty"`
-	// Approved is what the lock already approves beyond the trusted base. It does not fail the plan.
+	// Standing has the findings of [Standing] that no change brings. They never fail the plan.
+	Standing []Finding `json:"standing,omitempty"`
+	// Approved is what the lock already approves beyond the trusted base. [Plan.Fails] does not look at it.
 	Approved *Plan `json:"approved,omitempty"`
+	// Unconfirmed is what the lock approves beyond this user's receipt, and so what a gateway withholds.
+	Unconfirmed *Plan `json:"unconfirmed,omitempty"`
 }
 
 // An Action is what happens to an item.
@@ -60,7 +64,7 @@ type Change struct {
 	Policy *state.Policy `json:"policy,omitempty"`
 	// Blocking is true if the gate refuses a call until the change is applied.
 	Blocking bool `json:"blocking"`
-	// NeedsUpgrade is true for a newer package, which only --upgrade runs and locks.
+	// NeedsUpgrade is true for a newer package or a changed file, which only an upgrade runs and locks.
 	NeedsUpgrade bool `json:"needs_upgrade,omitzero"`
 }
 
@@ -73,6 +77,8 @@ type Detail struct {
 	Breaking bool            `json:"breaking"`
 	Before   json.RawMessage `json:"before,omitzero"`
 	After    json.RawMessage `json:"after,omitzero"`
+	// Message, if set, says in plain words what a server gains.
+	Message string `json:"message,omitempty"`
 }
 
 // A Finding is a remark on what a change brings.
@@ -122,7 +128,23 @@ func (p *Plan) Count(action Action) (n int) {
 // Fails reports whether the plan has something at or above a level. A held server
 // fails at every level, and a change that blocks calls at all but [Never].
 func (p *Plan) Fails(level Risk) bool {
-	return len(p.Held) > 0 ||
-		slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Risk >= level || c.Blocking && level != Never }) ||
+	blocks := slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Blocking })
+	return len(p.Held) > 0 || blocks && level != Never || p.Reaches(level)
+}
+
+// Reaches reports whether a change or a finding has a risk of level or more.
+func (p *Plan) Reaches(level Risk) bool {
+	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Risk >= level }) ||
 		slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Risk >= level })
+}
+
+// Unaccepted returns, sorted, the rules of the critical findings that accepted does not name.
+func (p *Plan) Unaccepted(accepted []RuleID) (rules []RuleID) {
+	for _, f := range p.Findings {
+		if f.Risk == Critical && !slices.Contains(accepted, f.Rule) {
+			rules = append(rules, f.Rule)
+		}
+	}
+	slices.Sort(rules)
+	return slices.Compact(rules)
 }

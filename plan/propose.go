@@ -14,15 +14,21 @@ import (
 // Propose returns the lock that would approve what is declared and was observed.
 // A server without an observation keeps its locked pins and catalog. Whatever is
 // still equal keeps its locked text, so that it is not rewritten.
-func Propose(config *state.Config, prior *state.Lock, observed map[string]state.Observation, targets Targets) *state.Lock {
+func Propose(
+	config *state.Config, prior *state.Lock, observed map[string]state.Observation, targets Targets,
+) *state.Lock {
 	next := &state.Lock{Servers: make(map[string]*state.Server)}
+	inspector := newInspector(prior)
 	for _, address := range Servers(config, prior) {
 		locked, declared := prior.Servers[address], config.Servers[address]
 		whole, included := targets.included(address)
 		_, excluded := about(targets.Exclude, address)
 		switch {
-		case !targets.Selects(address), declared == nil && !whole:
+		case !targets.Selects(address):
 			set(next.Servers, address, locked, locked != nil)
+			continue
+		case declared == nil && !whole:
+			next.Servers[address] = withTools(locked, new(state.Server), included) // they go with their server
 			continue
 		case declared == nil:
 			continue
@@ -32,7 +38,8 @@ func Propose(config *state.Config, prior *state.Lock, observed map[string]state.
 		if !refreshed {
 			observation = state.Observation{Pins: before.Pins, Catalog: before.Catalog}
 		}
-		after := proposeServer(declared, before, observation)
+		r := reconciler{address, inspector, definition.ActiveIgnores(before.Allowlist, declared.Allowlist), true}
+		after := r.server(declared, before, observation)
 		if !whole {
 			after = withTools(withLaunch(before, after), after, included)
 		}
@@ -41,34 +48,68 @@ func Propose(config *state.Config, prior *state.Lock, observed map[string]state.
 	return next
 }
 
-// proposeServer returns locked itself if nothing has drifted.
-func proposeServer(declared *state.Declared, locked *state.Server, o state.Observation) *state.Server {
-	next := &state.Server{Launch: declared.Launch, Pins: o.Pins, Options: declared.Options, Allowlist: declared.Allowlist, Catalog: o.Catalog}
-	if !declared.Options.PinResources {
-		next.Catalog.Resources = nil
-	}
-	ignores := definition.ActiveIgnores(locked.Allowlist, declared.Allowlist)
-	var same bool
-	next.Catalog.Instructions, same = ignores.Reconcile(state.KindInstructions, "", locked.Catalog.Instructions, o.Catalog.Instructions)
-	for _, kind := range state.ListKinds() {
-		before, list := *locked.Catalog.List(kind), next.Catalog.List(kind)
-		after := make(state.Definitions, len(*list))
-		for name, observed := range *list {
-			var equal bool
-			after[name], equal = ignores.Reconcile(kind, name, before[name], observed)
-			same = same && equal
-		}
-		*list, same = after, same && len(after) == len(before)
-	}
-	if definition.Equal(state.KindInfo, locked.Catalog.Info, o.Catalog.Info) {
-		next.Catalog.Info = locked.Catalog.Info
-	}
-	next.Policies = policy.New(declared.Allowlist).Policies(next.Catalog.Tools)
+// A reconciler chooses between the locked and the observed definitions of one server.
+type reconciler struct {
+	address   string
+	inspector *inspector
+	ignores   *definition.Ignores
+	same      bool // so far, nothing has drifted
+}
 
-	if same && declared.Matches(locked) && next.Pins.Equal(locked.Pins) && maps.EqualFunc(next.Policies, locked.Policies, state.Policy.Equal) &&
-		slices.Equal(next.Catalog.Malformed, locked.Catalog.Malformed) && exact.Equal(versionless(next.Catalog.Info), versionless(locked.Catalog.Info)) {
+// server returns locked itself if nothing has drifted.
+func (r *reconciler) server(declared *state.Declared, locked *state.Server, o state.Observation) *state.Server {
+	next := &state.Server{
+		Launch: declared.Launch, Pins: o.Pins, Options: declared.Options, Allowlist: declared.Allowlist, Catalog: o.Catalog,
+	}
+	was, is := &locked.Catalog, &next.Catalog
+	if !declared.Options.PinResources {
+		is.Resources = nil
+	}
+	is.Instructions = r.definition(state.KindInstructions, "", was.Instructions, is.Instructions)
+	for _, kind := range state.ListKinds() {
+		*is.List(kind) = r.list(kind, *was.List(kind), *is.List(kind))
+	}
+	if definition.Equal(state.KindInfo, was.Info, is.Info) {
+		is.Info = was.Info
+	}
+	next.Policies = policy.New(declared.Allowlist).Policies(is.Tools)
+
+	unchanged := r.same && declared.Matches(locked) &&
+		next.Pins.Equal(locked.Pins) &&
+		maps.EqualFunc(next.Policies, locked.Policies, state.Policy.Equal) &&
+		slices.Equal(is.Malformed, was.Malformed) &&
+		exact.Equal(versionless(is.Info), versionless(was.Info))
+	if unchanged {
 		return locked
 	}
+	return next
+}
+
+func (r *reconciler) list(kind state.Kind, locked, observed state.Definitions) state.Definitions {
+	next := make(state.Definitions, len(observed))
+	for name := range observed {
+		next[name] = r.definition(kind, name, locked[name], observed[name])
+	}
+	r.same = r.same && len(next) == len(locked)
+	return next
+}
+
+// definition scans ignored text too. Where that brings a finding, the text is drift after all.
+func (r *reconciler) definition(kind state.Kind, name string, locked, observed state.Definition) state.Definition {
+	next, equal := r.ignores.Reconcile(kind, name, locked, observed)
+	if r.ignores.Covers(kind, name) && !exact.SameText(next, observed) {
+		scan := func(d state.Definition) (findings []Finding) {
+			r.inspector.inspectText(r.address, parse(d), collect(&findings, r.address, kind, name))
+			for i := range findings {
+				findings[i].evidence = "" // it quotes the text, which is allowed to vary
+			}
+			return findings
+		}
+		if len(untold(scan(observed), scan(next))) > 0 {
+			next, equal = observed, false
+		}
+	}
+	r.same = r.same && equal
 	return next
 }
 
@@ -84,9 +125,11 @@ func versionless(info state.Definition) *exact.Node {
 // withLaunch returns s as it is started by from.
 func withLaunch(s, from *state.Server) *state.Server {
 	next := *s
-	next.Launch, next.Pins = from.Launch, from.Pins
+	next.Launch = from.Launch
+	next.Pins = from.Pins
 	if next.Catalog.ProtocolVersion == "" {
-		next.Catalog.ProtocolVersion, next.Options = from.Catalog.ProtocolVersion, from.Options
+		next.Catalog.ProtocolVersion = from.Catalog.ProtocolVersion
+		next.Options = from.Options
 	}
 	return &next
 }

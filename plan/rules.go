@@ -43,6 +43,8 @@ var (
 	serverAdded      = compatible("server-added", High, "A server is new.")
 	serverRemoved    = breaking("server-removed", Medium, "A server is gone from the configuration.")
 	launchChanged    = breaking("launch-changed", High, "What runs, or who is trusted, changed.")
+	sandboxWidened   = compatible("sandbox-widened", High, "A child may read, write or reach more.")
+	sandboxNarrowed  = breaking("sandbox-narrowed", Medium, "A child is confined more closely.")
 	pinChanged       = compatible("pin-changed", High, "A pinned file or package changed.")
 	packageOutdated  = compatible("package-outdated", Medium, "The package as written now resolves to another version.")
 	integrityChanged = compatible("integrity-changed", Critical, "The same version of a package has other content.")
@@ -113,25 +115,37 @@ var (
 	outputSchemaGone   = breaking("output-schema-removed", Medium, "The tool no longer promises structured content.")
 )
 
-// HeldRule is the id under which a format that needs one reports a [Held] server.
-const HeldRule RuleID = "held"
+// The rules that callers act on.
+const (
+	// HeldRule is the id under which a format that needs one reports a [Held] server.
+	HeldRule RuleID = "held"
+	// UnknownParameter is a finding that must not be applied: the gate refuses its tool.
+	UnknownParameter RuleID = "unknown-parameter"
+)
 
 // Findings.
 var (
-	_                  = finding(HeldRule, High, "The trusted base does not vouch for a server, so it was not started.")
-	hiddenCharacters   = finding("hidden-characters", Critical, "Text is hidden from a reader, but not from a model.")
-	secretInLaunch     = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
-	packageReplaced    = finding("package-replaced", Critical, "The registry serves other content under a pinned version.")
-	lookAlikeName      = finding("look-alike-name", High, "A tool's name is made to look like another.")
-	crossServerOrder   = finding("cross-server-order", High, "Text gives orders about another server's tool.")
-	credentialFile     = finding("credential-file", High, "Text points at a file that holds credentials.")
-	secretInherited    = finding("secret-in-inherit-env", Medium, "inherit_env passes on what looks like a secret, which is then not redacted.")
-	effectsUnderstated = finding("effects-understated", Medium, "A tool's annotations say more than its declared effects.")
-	unmatchedRule      = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
-	malformedItem      = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
-	unusableSchema     = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")
-	floatingVersion    = finding("floating-version", Medium, "A launcher is given a version or image that can change.")
-	npxNotPinned       = finding("npx-not-pinned", Medium, "A form of npx is not understood, and runs as written.")
-	dockerFlags        = finding("docker-flags", Medium, "docker run lacks -i or --rm.")
-	sharedName         = finding("shared-name", Low, "Another server has a tool of the same name.")
+	_                   = finding(HeldRule, High, "The trusted base does not vouch for a server, so it was not started.")
+	hiddenCharacters    = finding("hidden-characters", Critical, "Text is hidden from a reader, but not from a model.")
+	secretInLaunch      = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
+	packageReplaced     = finding("package-replaced", Critical, "The registry serves other content under a pinned version.")
+	unmatchedDeny       = finding("unmatched-deny", Critical, "A tool may be allowed although it was meant to be denied.")
+	unknownParameter    = finding(UnknownParameter, High, "arguments limits a parameter that the tool does not have.")
+	broadIgnore         = finding("broad-ignore", High, "An ignore pattern admits free text.")
+	sandboxReadsSecrets = finding("sandbox-reads-secrets", High, "A sandbox grants a place where credentials are kept.")
+	lookAlikeName       = finding("look-alike-name", High, "A tool's name is made to look like another.")
+	crossServerOrder    = finding("cross-server-order", High, "Text gives orders about another server's tool.")
+	credentialFile      = finding("credential-file", High, "Text points at a file that holds credentials.")
+	secretInherited     = finding("secret-in-inherit-env", Medium, "inherit_env passes on what looks like a secret, which is then not redacted.")
+	effectsUnderstated  = finding("effects-understated", Medium, "A tool's annotations say more than its declared effects.")
+	unmatchedRule       = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
+	malformedItem       = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
+	unusableSchema      = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")
+	floatingVersion     = finding("floating-version", Medium, "A launcher is given a version or image that can change.")
+	npxNotPinned        = finding("npx-not-pinned", Medium, "A form of npx is not understood, and runs as written.")
+	dockerFlags         = finding("docker-flags", Medium, "docker run lacks -i or --rm.")
+	gatewayNameClash    = finding("gateway-name-clash", Medium, "Two allowed tools have one name in the gateway.")
+	sandboxWritesLock   = finding("sandbox-writes-lock", Medium, "A sandbox lets a child write what approves it.")
+	unconfined          = finding("unconfined", Low, "A child that gets a credential has no sandbox.")
+	sharedName          = finding("shared-name", Low, "Another server has a tool of the same name.")
 )

@@ -37,6 +37,13 @@ func (t Targets) Selects(server string) bool {
 	return !excluded && (whole || tools != nil)
 }
 
+// SelectsTool reports whether one tool of a server is in the plan.
+func (t Targets) SelectsTool(server, tool string) bool {
+	whole, included := t.included(server)
+	_, excluded := about(t.Exclude, server)
+	return t.Selects(server) && (whole || slices.Contains(included, tool)) && !slices.Contains(excluded, tool)
+}
+
 func (t Targets) included(server string) (whole bool, tools []string) {
 	whole, tools = about(t.Include, server)
 	return whole || len(t.Include) == 0, tools

@@ -28,13 +28,26 @@ import (
 var commands = map[string]func(){"mcpctl": main, "testserver": testserver.Main, "browser": browser}
 
 func TestMain(m *testing.M) {
-	// A pipeline's own variables would give every command a base.
+	testscript.Main(isolated{m}, commands)
+}
+
+// isolated keeps the tests from the user's receipts, and from a pipeline that would give every command a base.
+type isolated struct{ *testing.M }
+
+func (m isolated) Run() int {
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); commands[strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")] == nil && regexp.MustCompile(`^(GITHUB_|CI_MERGE_)`).MatchString(name) {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "GITHUB_") || strings.HasPrefix(name, "CI_MERGE_") {
 			_ = os.Unsetenv(name)
 		}
 	}
-	testscript.Main(m, commands)
+	dir, err := os.MkdirTemp("", "mcpctl-state-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	_ = os.Setenv("MCPCTL_STATE_DIR", dir)
+	return m.M.Run()
 }
 
 // browser follows the redirects of a login, as a person who agrees would.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/plan"
@@ -26,23 +26,10 @@ func (a *app) applyCommand() *cli.Command {
 			example("mcpctl apply", "mcpctl apply --target files/read_file"),
 		Flags: append(planningFlags(),
 			&cli.BoolFlag{Name: "auto-approve", Usage: "do not ask"},
-			&cli.StringSliceFlag{Name: "accept", Usage: "without a prompt, accept critical findings of `RULE`", Validator: knownRules},
+			acceptFlag("without a prompt, accept critical findings of `RULE`"),
 		),
 		Action: a.apply,
 	}
-}
-
-func knownRules(names []string) error {
-	var ids []plan.RuleID
-	for _, rule := range plan.Rules() {
-		ids = append(ids, rule.ID)
-	}
-	for _, name := range names {
-		if !slices.Contains(ids, plan.RuleID(name)) {
-			return fmt.Errorf("there is no rule %q.%s", name, suggest.Hint(name, slices.Values(ids)))
-		}
-	}
-	return nil
 }
 
 func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
@@ -54,75 +41,120 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	// Without --upgrade a newer package is not locked, so it is not shown. A replaced one is too grave for that.
-	for _, address := range slices.Sorted(maps.Keys(proposal.Latest)) {
-		if latest, server := proposal.Latest[address], proposal.Next.Servers[address]; server == nil || server.Pins.Package.Version != latest.Version {
-			fmt.Fprintf(a.stderr, "Server %s keeps its pinned package. To move on to %s, pass --upgrade.\n", report.Name(address), report.Name(latest.Version))
-			delete(proposal.Latest, address)
-		}
-	}
+	a.dropUpgrades(proposal)
 	p := proposal.Plan()
-	if err := a.printPlan(cmd, p, proposal); err != nil {
-		return err
-	}
-	if err := applicable(proposal); err != nil || len(p.Changes) == 0 {
-		return err
-	}
-
-	switch {
-	case cmd.Bool("auto-approve") || saved[0] != "":
-		err = accepted(p, cmd.StringSlice("accept"))
-	case !a.canPrompt(cmd):
-		err = errors.New("nothing was written, because there is no terminal to ask on\nPass --auto-approve, or apply a plan saved with \"mcpctl plan --out FILE\"")
-	case !a.confirm(ctx, p):
-		err = errors.New("not approved, so nothing was written")
-	}
-	if err == nil {
-		err = w.Apply(ctx, proposal)
-	}
+	unconfirmed, err := w.Unconfirmed(ctx)
 	if err != nil {
 		return err
 	}
+	// A saved plan did not show its reviewer what else the lock holds, so by itself it confirms none of that.
+	confirms := unconfirmed == nil || saved[0] == "" || cmd.Bool("auto-approve")
+	if confirms {
+		p.Unconfirmed = unconfirmed
+	}
+	if err := a.printPlan(cmd, p, proposal); err != nil {
+		return err
+	}
+	if err := applicable(p, proposal); err != nil {
+		return err
+	}
+	if err := a.approve(ctx, cmd, p, saved[0] != ""); err != nil {
+		return err
+	}
+
+	if len(p.Changes) > 0 {
+		if err := w.Apply(ctx, proposal); err != nil {
+			return err
+		}
+	}
+	if !confirms {
+		fmt.Fprintln(a.stderr, `Warning: the lock has earlier changes that you have not confirmed, `+
+			`so a gateway withholds all that widens. Run "mcpctl apply" to review them.`)
+	} else if err := w.Confirm(ctx); err != nil {
+		fmt.Fprintf(a.stderr, "Warning: %v. A gateway of yours may withhold what widens.\n", err)
+	}
+	a.printApplied(cmd, p, w.LockPath())
+	return nil
+}
+
+// dropUpgrades takes newer packages out of a proposal: without --upgrade they are not locked, so they are not shown.
+// A replaced one is too grave for that.
+func (a *app) dropUpgrades(p *workspace.Proposal) {
+	for _, address := range slices.Sorted(maps.Keys(p.Latest)) {
+		latest, server := p.Latest[address], p.Next.Servers[address]
+		if server == nil || server.Pins.Package.Version != latest.Version {
+			fmt.Fprintf(a.stderr, "Server %s keeps its pinned package. To move on to %s, pass --upgrade.\n",
+				report.Name(address), report.Name(latest.Version))
+			delete(p.Latest, address)
+		}
+	}
+}
+
+// applicable refuses a plan that leaves something unseen, or that would lock a limit without effect.
+func applicable(p *plan.Plan, from *workspace.Proposal) error {
+	var failed []string
+	for _, failure := range from.Errors {
+		failed = append(failed, "--exclude "+failure.Server)
+	}
+	switch unobserved := from.Unobserved(); {
+	case failed != nil:
+		return notWritten("not every server could be checked\nTo go on without those, pass " + strings.Join(failed, " "))
+	case len(from.Held) > 0:
+		return asDrift(notWritten("a server is held; release it with --trust, or pass --exclude"))
+	case len(from.NeedUpgrade) > 0:
+		return asDrift(notWritten("the pinned files of " + strings.Join(from.NeedUpgrade, ", ") + " have changed\n" +
+			"Once you have read the change, pass --upgrade to run and lock it"))
+	case len(from.Latest) > 0:
+		return notWritten("the registry has replaced a pinned package\n" +
+			"To take the new content, pass --upgrade; to keep the old, pass --exclude")
+	case len(from.Incomplete) > 0:
+		return notWritten("server " + from.Incomplete[0].Server + " was not started: " + from.Incomplete[0].Message)
+	case unobserved != nil:
+		return notWritten("the launch of " + strings.Join(unobserved, ", ") + " is new and has not been tried\n" +
+			"Leave out --refresh=false, or pass --exclude " + unobserved[0])
+	}
+	for _, f := range slices.Concat(p.Findings, p.Standing) {
+		if f.Rule == plan.UnknownParameter && from.Targets.SelectsTool(f.Server, f.Name) {
+			return notWritten(fmt.Sprintf("a limit of %s/%s would limit nothing: %s\n"+
+				"Correct its allow block or, if the tool's schema is wrong, set validate = false there",
+				f.Server, report.Name(f.Name), f.Message))
+		}
+	}
+	return nil
+}
+
+// approve returns nil once a person has said yes, or has said beforehand that they need not be asked.
+func (a *app) approve(ctx context.Context, cmd *cli.Command, p *plan.Plan, saved bool) error {
+	switch {
+	case len(p.Changes) == 0 && p.Unconfirmed == nil:
+	case saved || cmd.Bool("auto-approve"):
+		if missing := cmp.Or(missingAccepts(cmd, p), missingAccepts(cmd, p.Unconfirmed)); missing != "" {
+			return notWritten("the plan has a critical finding\nIf you have read it and accept it, pass " + missing)
+		}
+	case !a.canPrompt(cmd):
+		return notWritten("there is no terminal to ask on\n" +
+			`Pass --auto-approve, or apply a plan saved with "mcpctl plan --out FILE"`)
+	case !a.confirm(ctx, p):
+		return errors.New("not approved, so nothing was written")
+	}
+	return nil
+}
+
+func (a *app) printApplied(cmd *cli.Command, p *plan.Plan, lockPath string) {
 	out := a.stdout
 	if format(cmd) != report.Text {
 		out = a.stderr
 	}
-	fmt.Fprintf(out, "\nApply complete: %d added, %d changed, %d destroyed. Commit %s.\n", p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete), w.LockPath())
-	return nil
+	if len(p.Changes) > 0 {
+		fmt.Fprintf(out, "\nApply complete: %d added, %d changed, %d destroyed. Commit %s.\n",
+			p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete), lockPath)
+	} else if p.Unconfirmed != nil {
+		fmt.Fprintf(out, "\nConfirmed: your gateways now serve all of %s.\n", lockPath)
+	}
 }
 
-// applicable refuses a plan that leaves something unseen.
-func applicable(p *workspace.Proposal) error {
-	var failed []string
-	for _, failure := range p.Errors {
-		failed = append(failed, "--exclude "+failure.Server)
-	}
-	switch unobserved := p.Unobserved(); {
-	case failed != nil:
-		return fmt.Errorf("nothing was written, because not every server could be checked\nTo go on without those, pass %s", strings.Join(failed, " "))
-	case len(p.Held) > 0:
-		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: "nothing was written, because a server is held; release it with --trust, or pass --exclude"}
-	case len(p.Latest) > 0:
-		return errors.New("nothing was written, because the registry has replaced a pinned package\nTo take the new content, pass --upgrade; to keep the old, pass --exclude")
-	case len(p.Incomplete) > 0:
-		return fmt.Errorf("nothing was written, because of server %s: %s", p.Incomplete[0].Server, p.Incomplete[0].Message)
-	case unobserved != nil:
-		return fmt.Errorf("nothing was written, because the launch of %s is new and has not been tried\nLeave out --refresh=false, or pass --exclude %s",
-			strings.Join(unobserved, ", "), unobserved[0])
-	}
-	return nil
-}
+func notWritten(reason string) error { return errors.New("nothing was written, because " + reason) }
 
-// accepted refuses a critical finding that nobody is there to read.
-func accepted(p *plan.Plan, rules []string) error {
-	var missing []string
-	for _, f := range p.Findings {
-		if flag := "--accept " + string(f.Rule); f.Risk == plan.Critical && !slices.Contains(rules, string(f.Rule)) && !slices.Contains(missing, flag) {
-			missing = append(missing, flag)
-		}
-	}
-	if missing != nil {
-		return fmt.Errorf("nothing was written, because the plan has a critical finding\nIf you have read it and accept it, pass %s", strings.Join(missing, " "))
-	}
-	return nil
+func asDrift(err error) error {
+	return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: err.Error()}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/cli/batch"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -23,23 +24,34 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("cannot read the batch: %w", err)
 	}
 	defer in.Close()
-	return withClient(ctx, cmd, location(cmd), a.poolOptions(cmd), func(client *mcpclient.Client) error {
-		finished := rescue.Go(func() error {
-			status, err := batch.Run(ctx, client, in, a.stdout, batch.Options{
-				Parallelism: cmd.Int("parallelism"), KeepGoing: cmd.Bool("keep-going"), Check: cmd.Bool("check"), Text: cmd.Bool("text"),
-				Redacted: sync.OnceFunc(a.noteRedaction),
-			})
-			if status == mcpclient.StatusOK {
-				return err
-			} else if err != nil {
-				a.printError(err)
-			}
-			return exitCode(status)
-		})
-		// A write to a pipe that nobody reads cannot be interrupted.
-		aSecond := func(ctx context.Context) (context.Context, context.CancelFunc) {
-			return context.WithTimeout(ctx, time.Second)
+	files, err := a.follow(ctx, cmd, workspace.AsStarted, a.poolOptions(cmd))
+	if err != nil {
+		return err
+	}
+	defer a.closeClient(files.Client)
+
+	opts := batch.Options{
+		Parallelism: cmd.Int("parallelism"), KeepGoing: cmd.Bool("keep-going"),
+		Check: cmd.Bool("check"), Text: cmd.Bool("text"),
+		Refresh:  func() error { return files.Refresh(ctx).Err },
+		Redacted: sync.OnceFunc(a.noteRedaction),
+	}
+	stopPolling := files.Poll(ctx)
+	defer stopPolling()
+	finished := rescue.Go(func() error {
+		status, err := batch.Run(ctx, files.Client, in, a.stdout, opts)
+		if status == mcpclient.StatusOK {
+			return err
+		} else if err != nil {
+			a.printError(err)
 		}
-		return await(ctx, finished, aSecond, &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "interrupted, with results that nobody has read"})
+		return exitCode(status)
 	})
+
+	// A write to a pipe that nobody reads cannot be interrupted.
+	aSecond := func(ctx context.Context) (context.Context, context.CancelFunc) {
+		return context.WithTimeout(ctx, time.Second)
+	}
+	unread := &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "interrupted, with results that nobody has read"}
+	return await(ctx, finished, aSecond, unread)
 }

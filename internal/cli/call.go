@@ -59,27 +59,32 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 	server, tool := names[0], names[1]
 	opts := a.poolOptions(cmd)
 	opts.Recheck = mcpclient.EveryCall // one call has no use for announcements
-	return withClient(ctx, cmd, location(cmd), opts, func(client *mcpclient.Client) error {
-		approved, _ := client.Tool(server, tool) // the gate gives the same refusal below, and records it
-		arguments, err := a.arguments(ctx, cmd, approved)
-		if err != nil {
-			return err
-		}
-		if cmd.Bool("check") {
-			return client.Check(server, tool, arguments)
-		}
-		result, err := client.Call(ctx, server, tool, arguments)
-		if result == nil {
-			return err
-		}
-		if result.Redacted {
-			a.noteRedaction()
-		}
-		if lost := a.printResult(cmd, result); lost != nil {
-			return &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "the tool ran, but its result is lost", Cause: lost}
-		}
+	client, err := a.openClient(ctx, cmd, opts)
+	if err != nil {
 		return err
-	})
+	}
+	defer a.closeClient(client) // after the result is printed, since a child may take its time to save
+
+	approved, _ := client.Tool(server, tool) // the gate gives the same refusal below, and records it
+	arguments, err := a.arguments(ctx, cmd, approved)
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("check") {
+		return client.Check(server, tool, arguments)
+	}
+	result, err := client.Call(ctx, server, tool, arguments)
+	if result == nil {
+		return err
+	}
+	if result.Redacted {
+		a.noteRedaction()
+	}
+	if lost := a.printResult(cmd, result); lost != nil {
+		const reason = "the tool ran, but its result is lost"
+		return &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: reason, Cause: lost}
+	}
+	return err
 }
 
 func (a *app) noteRedaction() {
@@ -104,7 +109,7 @@ func (a *app) callHelp(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Args().Len() < 2 {
 		return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
 	}
-	lock, err := location(cmd).ReadLock()
+	lock, err := a.location(cmd).ReadLock()
 	if err != nil {
 		return err
 	}

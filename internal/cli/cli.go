@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/internal/advice"
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
@@ -27,7 +30,7 @@ func Main() int {
 	defer stop()
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return Run(ctx, os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
 }
 
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -52,12 +55,10 @@ func await(ctx context.Context, work <-chan error, grace func(context.Context) (
 }
 
 // Run runs one command, and returns its exit code.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr}
 	err := rescue.Call(func() error { return a.root().Run(ctx, append([]string{"mcpctl"}, args...)) })
-	if topic, unknown := strings.CutPrefix(fmt.Sprint(err), "No help topic for "); unknown {
-		err = unknownCommand(a.root(), strings.Trim(topic, "'"))
-	}
+	err = cmp.Or(err, a.unknownTopic)
 	if code, reported := errors.AsType[exitCode](err); reported {
 		return int(code)
 	}
@@ -78,18 +79,30 @@ const (
 )
 
 type app struct {
+	env            environ.Env
 	stdin          io.Reader
 	stdout, stderr io.Writer
+
+	unknownTopic error // of a request for help, whose hook cannot return one
+}
+
+// warn prints what a server has done or been kept from, although no command fails for it.
+func (a *app) warn(server, message string) {
+	fmt.Fprintf(a.stderr, "Warning: server %s: %s\n", server, hidden.Lines("", message))
 }
 
 func (a *app) printError(err error) {
 	// Our errors are Go's, without a full stop. A last line of advice is a sentence.
-	message := err.Error()
-	if last := message[strings.LastIndex(message, "\n")+1:]; last != message && last != "" && last[0] >= 'A' && last[0] <= 'Z' &&
-		!strings.HasSuffix(last, ".") && !strings.HasSuffix(last, "?") {
+	message := advice.Message(err)
+	if cut := strings.LastIndex(message, "\n"); cut >= 0 && isOpenSentence(message[cut+1:]) {
 		message += "."
 	}
 	fmt.Fprintln(a.stderr, "Error:", hidden.Lines("", message))
+}
+
+func isOpenSentence(line string) bool {
+	starts := line != "" && line[0] >= 'A' && line[0] <= 'Z'
+	return starts && !strings.HasSuffix(line, ".") && !strings.HasSuffix(line, "?")
 }
 
 func (a *app) print(output []byte) error {
@@ -117,6 +130,9 @@ func (a *app) root() *cli.Command {
 		ConfigureShellCompletionCommand: configureCompletion,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
 		Before:                          func(ctx context.Context, cmd *cli.Command) (context.Context, error) { return ctx, changeDir(cmd) },
+		CommandNotFound: func(_ context.Context, cmd *cli.Command, name string) {
+			a.unknownTopic = unknownCommand(cmd.Root(), name)
+		},
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if !cmd.Args().Present() {
 				return cli.ShowRootCommandHelp(cmd)
@@ -149,6 +165,7 @@ func unknownCommand(cmd *cli.Command, name string) error {
 }
 
 func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	// The library gives this error no type.
 	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
 		var names []string
 		for _, flag := range slices.Concat(cmd.Flags, cmd.Root().Flags) {

@@ -32,7 +32,7 @@ func (a *app) complete(operands int) cli.ShellCompleteFunc {
 			return
 		}
 		_ = changeDir(cmd) // a shell has no place for an error
-		lock, err := location(cmd).ReadLock()
+		lock, err := a.location(cmd).ReadLock()
 		if err != nil {
 			return
 		}

@@ -38,7 +38,7 @@ func (a *app) fmtCommand() *cli.Command {
 func (a *app) formatFiles(ctx context.Context, cmd *cli.Command) error {
 	paths := cmd.Args().Slice()
 	if len(paths) == 0 {
-		paths = []string{location(cmd).ConfigPath()}
+		paths = []string{a.location(cmd).ConfigPath()}
 	}
 	var verdict error
 	for _, path := range paths {

@@ -105,7 +105,7 @@ func (a *app) initCommand() *cli.Command {
 }
 
 func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
-	dir, name := location(cmd).ConfigPath(), "main"
+	dir, name := a.location(cmd).ConfigPath(), "main"
 	im := importerFor(dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("init writes into a folder, and %s is not one", dir)

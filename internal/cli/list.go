@@ -3,12 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 func (a *app) listCommand() *cli.Command {
@@ -29,16 +29,22 @@ func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	opts := a.clientOptions(cmd)
-	opts.Recheck, opts.AuditLog = mcpclient.EveryCall, ""
-	return withClient(ctx, cmd, location(cmd), opts, func(client *mcpclient.Client) error {
-		tools, err := client.List(ctx, server[0])
-		if tools == nil {
-			return err
-		}
-		var definitions []json.RawMessage
-		for _, tool := range tools {
-			definitions = append(definitions, tool.Definition)
-		}
-		return cmp.Or(a.print(exact.Document(map[string][]json.RawMessage{"tools": definitions})), err)
-	})
+	opts.Recheck = mcpclient.EveryCall
+	opts.AllowMutation = false // it calls nothing, so it has nothing to write or to record
+	opts.AuditLog = ""
+	client, err := a.openClient(ctx, cmd, opts)
+	if err != nil {
+		return err
+	}
+	defer a.closeClient(client)
+
+	tools, drift := client.List(ctx, server[0])
+	if tools == nil {
+		return drift
+	}
+	var definitions []state.Definition
+	for _, tool := range tools {
+		definitions = append(definitions, tool.Definition)
+	}
+	return cmp.Or(a.print(exact.Document(map[string][]state.Definition{"tools": definitions})), drift)
 }

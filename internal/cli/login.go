@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
 	"strings"
 
@@ -33,12 +32,12 @@ func (a *app) loginCommand() *cli.Command {
 	}
 }
 
-func declaredServer(cmd *cli.Command) (*state.Config, string, error) {
+func (a *app) declaredServer(cmd *cli.Command) (*state.Config, string, error) {
 	server, err := operands(cmd, 1, 1)
 	if err != nil {
 		return nil, "", err
 	}
-	config, err := location(cmd).LoadConfig()
+	config, err := a.location(cmd).LoadConfig()
 	if err == nil && config.Servers[server[0]] == nil {
 		err = fmt.Errorf("there is no server %q.%s", server[0], suggest.Hint(server[0], maps.Keys(config.Servers)))
 	}
@@ -46,15 +45,15 @@ func declaredServer(cmd *cli.Command) (*state.Config, string, error) {
 }
 
 func (a *app) login(ctx context.Context, cmd *cli.Command) error {
-	config, address, err := declaredServer(cmd)
+	config, address, err := a.declaredServer(cmd)
 	if err != nil {
 		return err
 	}
-	base, err := loadBase(ctx, cmd)
+	base, err := a.loadBase(ctx, cmd)
 	if err != nil {
 		return err
 	}
-	if err := base.Refusal(address, &config.Servers[address].Launch, state.Pins{}); err != nil {
+	if err := base.Judge(address, &config.Servers[address].Launch, state.Pins{}).Err(); err != nil {
 		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: address + " is held", Cause: err}
 	}
 	if cmd.Bool("offline") {
@@ -63,7 +62,7 @@ func (a *app) login(ctx context.Context, cmd *cli.Command) error {
 	err = mcpclient.Login(ctx, config, address, cmd.Int("port"), func(url string) {
 		fmt.Fprintf(a.stderr, "To log in to %s, open:\n\n  %s\n\n", address, hidden.Escape(url))
 		if !cmd.Bool("no-browser") {
-			rescue.Go(func() error { return openBrowser(url) }) // if that fails, the address is there to open by hand
+			rescue.Go(func() error { return a.openBrowser(url) }) // if that fails, the address is there to open by hand
 		}
 	})
 	if err != nil {
@@ -72,8 +71,8 @@ func (a *app) login(ctx context.Context, cmd *cli.Command) error {
 	return a.print(fmt.Appendf(nil, "Logged in to %s.\n", address))
 }
 
-func openBrowser(url string) error {
-	if command := strings.Fields(os.Getenv("BROWSER")); len(command) > 0 {
+func (a *app) openBrowser(url string) error {
+	if command := strings.Fields(a.env.Get("BROWSER")); len(command) > 0 {
 		return exec.Command(command[0], append(command[1:], url)...).Run()
 	}
 	return browser.OpenURL(url)
@@ -87,7 +86,7 @@ func (a *app) logoutCommand() *cli.Command {
 		Description:   example("mcpctl logout wiki"),
 		ShellComplete: a.complete(1),
 		Action: func(ctx context.Context, cmd *cli.Command) error {
-			config, address, err := declaredServer(cmd)
+			config, address, err := a.declaredServer(cmd)
 			if err != nil {
 				return err
 			}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/report"
+	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/plan"
 )
@@ -20,7 +20,7 @@ func planningFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "exclude", Usage: "leave `ADDR` as it is locked"},
 		&cli.BoolFlag{Name: "changed", Usage: "take in only the servers that differ from the base"},
 		&cli.BoolFlag{Name: "refresh", Value: true, Usage: "connect to the servers; --refresh=false connects to nothing"},
-		&cli.BoolFlag{Name: "upgrade", Usage: "run the versions that npx packages now resolve to"},
+		&cli.BoolFlag{Name: "upgrade", Usage: "run newer packages, and pinned files that have changed"},
 		&cli.IntFlag{Name: "parallelism", Value: workspace.DefaultParallelism, Usage: "check `N` servers at once", Validator: parallelism},
 	}, formatFlags()...)
 }
@@ -32,6 +32,8 @@ func (a *app) planCommand() *cli.Command {
 		Description: "Exits 0 if nothing changed, 2 if something did, and 1 if a server could not be checked.\n\n" + example("mcpctl plan --out review.plan"),
 		Flags: slices.Concat(planningFlags(), verdictFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for show and apply", TakesFile: true},
+			levelFlag("fail-on-approved", plan.Never, "exit 2 if the branch approves a risk of `LEVEL` or more"),
+			acceptFlag("accept critical findings of `RULE` in what the branch approves"),
 		}),
 		Action: a.plan,
 	}
@@ -55,23 +57,23 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 		}
 		fmt.Fprintf(a.stderr, "Saved the plan in %s.\n", out)
 	}
-	return verdict(cmd, p)
+	return a.verdict(cmd, p)
 }
 
 // propose makes a plan, or reads a saved one and checks that it still holds.
 func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*workspace.Workspace, *workspace.Proposal, error) {
-	w, err := workspace.Open(location(cmd))
+	w, err := workspace.Open(a.location(cmd))
 	if err != nil {
 		return nil, nil, err
 	}
 	opts := workspace.Options{
-		Offline: cmd.Bool("offline"), Trace: a.clientOptions(cmd).Trace,
+		Offline: cmd.Bool("offline"), Trace: a.trace(cmd), Warn: a.warn,
 		Targets: plan.Targets{Include: cmd.StringSlice("target"), Exclude: cmd.StringSlice("exclude")},
 		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"), Parallelism: cmd.Int("parallelism"),
 	}
 	// A command that connects to nothing does not need a pipeline's base.
 	if opts.Refresh || opts.Changed || cmd.IsSet("base") {
-		if opts.Base, err = loadBase(ctx, cmd); err != nil {
+		if opts.Base, err = a.loadBase(ctx, cmd); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -84,18 +86,18 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 		return nil, nil, errors.New("a saved plan is applied whole; give --target, --exclude, --changed and --upgrade to plan")
 	}
 
-	var erase func()
-	opts.Progress, erase = a.progress(cmd)
+	progress, erase := a.progress(cmd)
 	defer erase()
-	var proposal *workspace.Proposal
+	opts.Progress = progress
 	if saved == "" {
-		proposal, err = w.Propose(ctx, opts)
-	} else if proposal, err = workspace.ReadProposal(saved); err == nil {
-		err = w.Verify(ctx, proposal, opts)
+		proposal, err := w.Propose(ctx, opts)
+		return w, proposal, err
 	}
-	// Ranking and rendering make much garbage, beside catalogs that cost the collector nothing to scan.
-	debug.SetGCPercent(50)
-	return w, proposal, err
+	proposal, err := workspace.ReadProposal(saved)
+	if err != nil {
+		return nil, nil, err
+	}
+	return w, proposal, w.Verify(ctx, proposal, opts)
 }
 
 func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, terse bool) error {
@@ -130,14 +132,14 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	l, proposal := location(cmd), new(workspace.Proposal)
-	if proposal.Prior, _, err = l.Resolve(ctx, names[0]); err != nil {
+	l, proposal := a.location(cmd), new(workspace.Proposal)
+	if proposal.Prior, _, err = trust.ReadLock(ctx, l.LockPath(), names[0]); err != nil {
 		return err
 	}
 	if names[1] == "" {
 		proposal.Next, err = l.ReadLock()
 	} else {
-		proposal.Next, _, err = l.Resolve(ctx, names[1])
+		proposal.Next, _, err = trust.ReadLock(ctx, l.LockPath(), names[1])
 	}
 	if err != nil {
 		return err
@@ -150,5 +152,5 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err := a.printPlan(cmd, p, proposal); err != nil {
 		return err
 	}
-	return verdict(cmd, p)
+	return a.verdict(cmd, p)
 }

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/gateway"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -21,12 +21,13 @@ func (a *app) serveCommand() *cli.Command {
 		Name:  "serve",
 		Usage: "offer the approved tools to an agent, as an MCP server",
 		Description: "Serves over stdio, or with --http over Streamable HTTP. Beyond loopback it needs TLS and a bearer\ntoken in " +
-			gateway.TokenVariable + ".\n\n" + example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
+			gateway.TokenEnv + ".\n\n" + example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "target", Usage: "offer only the tools of `SERVER`"},
 			&cli.BoolFlag{Name: "no-prefix", Usage: "keep the tools' own names, without HANDLE_"},
 			&cli.IntFlag{Name: "max-description", Usage: "cut descriptions to `N` characters", Validator: atLeast(0), HideDefault: true},
 			&cli.BoolFlag{Name: "artifacts", Usage: "replace large values in results by references that a built-in tool fetches"},
+			&cli.BoolFlag{Name: "follow", Usage: "take in every change of the lock, also one that nobody confirmed here"},
 			&cli.StringFlag{Name: "http", Usage: "listen at `ADDR`; without a host, on loopback"},
 			&cli.StringFlag{Name: "tls-cert", Usage: "use the certificate in `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "tls-key", Usage: "use the private key in `FILE`", TakesFile: true},
@@ -43,31 +44,37 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	if !cmd.IsSet("http") && slices.ContainsFunc([]string{"tls-cert", "tls-key", "behind-proxy"}, cmd.IsSet) {
 		return errors.New("--tls-cert, --tls-key and --behind-proxy go with --http")
 	}
-	source, opts := location(cmd), a.poolOptions(cmd)
-	source.NeedsLock = true // an agent would otherwise be told that there are no tools
-	if _, err := hclconfig.Files(source.ConfigPath()); err == nil {
-		source.Config = source.ConfigPath() // so that removing it does not leave the lock to rule alone
+	log := slog.New(slog.NewJSONHandler(a.stderr, nil))
+	opts := a.poolOptions(cmd)
+	opts.Warn = func(server, message string) { log.Warn(hidden.Escape(message), "server", server) }
+	reach := workspace.AsConfirmed
+	if cmd.Bool("follow") {
+		reach = workspace.Everything
 	}
-	stamp := source.Stamp()
-	return withClient(ctx, cmd, source, opts, func(client *mcpclient.Client) error {
-		g, err := gateway.New(client, gateway.Options{
-			ModelOptions: mcpclient.ModelOptions{Servers: cmd.StringSlice("target"), NoPrefix: cmd.Bool("no-prefix"), MaxDescription: cmd.Int("max-description")},
-			Source:       source, Stamp: stamp, Recheck: opts.Recheck, Artifacts: cmd.Bool("artifacts"),
-			Log: slog.New(slog.NewJSONHandler(a.stderr, nil)),
-		})
-		if err != nil {
-			return err
-		}
-		served := rescue.Go(func() error {
-			if !cmd.IsSet("http") {
-				return g.ServeStdio(ctx, a.stdin, a.stdout)
-			}
-			return g.ListenAndServe(ctx, gateway.HTTPOptions{
-				Address: cmd.String("http"), Token: strings.TrimSpace(os.Getenv(gateway.TokenVariable)),
-				CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
-			})
-		})
-		// The first signal lets the calls in flight finish. A second one does not.
-		return await(ctx, served, untilSignal, errors.New("interrupted twice, so the calls in flight were abandoned"))
+	files, err := a.follow(ctx, cmd, reach, opts)
+	if err != nil {
+		return err
+	}
+	defer a.closeClient(files.Client)
+
+	g, err := gateway.New(ctx, files, gateway.Options{
+		ModelOptions: mcpclient.ModelOptions{
+			Servers: cmd.StringSlice("target"), NoPrefix: cmd.Bool("no-prefix"), MaxDescription: cmd.Int("max-description"),
+		},
+		Recheck: opts.Recheck, Artifacts: cmd.Bool("artifacts"), Log: log,
 	})
+	if err != nil {
+		return err
+	}
+	served := rescue.Go(func() error {
+		if !cmd.IsSet("http") {
+			return g.ServeStdio(ctx, a.stdin, a.stdout)
+		}
+		return g.ListenAndServe(ctx, gateway.HTTPOptions{
+			Listen: cmd.String("http"), Token: strings.TrimSpace(a.env.Get(gateway.TokenEnv)),
+			CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
+		})
+	})
+	// The first signal lets the calls in flight finish. A second one does not.
+	return await(ctx, served, untilSignal, errors.New("interrupted twice, so the calls in flight were abandoned"))
 }

@@ -42,7 +42,7 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 	}
 	operand := given[0]
 	selector, tool, isTool := strings.Cut(operand, "/")
-	lock, err := location(cmd).ReadLock()
+	lock, err := a.location(cmd).ReadLock()
 	if err == nil {
 		lock, err = selectLocked(lock, selector)
 	}

@@ -28,7 +28,7 @@ func terminal[S any](stream S) (fd int, ok bool) {
 func (a *app) reportOptions(cmd *cli.Command) report.Options {
 	opts := report.Options{Verbose: cmd.Bool("verbose")}
 	if fd, ok := terminal(a.stdout); ok {
-		opts.Color = !cmd.Bool("no-color") && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		opts.Color = !cmd.Bool("no-color") && a.env.Get("NO_COLOR") == "" && a.env.Get("TERM") != "dumb"
 		opts.Width, _, _ = term.GetSize(fd) // without a size, lines are not wrapped
 	}
 	return opts
@@ -36,7 +36,7 @@ func (a *app) reportOptions(cmd *cli.Command) report.Options {
 
 // progress returns a counter on one line of a terminal, and the function that erases it.
 func (a *app) progress(cmd *cli.Command) (show func(done, total int), erase func()) {
-	if _, ok := terminal(a.stderr); !ok || cmd.Bool("debug") || os.Getenv("TERM") == "dumb" {
+	if _, ok := terminal(a.stderr); !ok || cmd.Bool("debug") || a.env.Get("TERM") == "dumb" {
 		return nil, func() {}
 	}
 	const clearLine = "\r\x1b[K"

@@ -57,7 +57,7 @@ func (a *app) validate(_ context.Context, cmd *cli.Command) error {
 	if _, err := operands(cmd, 0, 0); err != nil {
 		return err
 	}
-	l := location(cmd)
+	l := a.location(cmd)
 	l.Variables.CheckOnly = true
 	_, err := l.LoadConfig()
 	switch {

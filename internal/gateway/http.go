@@ -23,12 +23,12 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
-// TokenVariable is the environment variable that holds the gateway's bearer token.
-const TokenVariable = "MCPCTL_SERVE_TOKEN"
+// TokenEnv is the environment variable that holds the gateway's bearer token.
+const TokenEnv = "MCPCTL_SERVE_TOKEN"
 
 // HTTPOptions say where and how to listen.
 type HTTPOptions struct {
-	Address           string // HOST:PORT; without a host, loopback
+	Listen            string // HOST:PORT; without a host, loopback
 	Token             string
 	CertFile, KeyFile string
 	BehindProxy       bool // a proxy terminates TLS
@@ -38,10 +38,10 @@ type HTTPOptions struct {
 func (o HTTPOptions) local(host string) bool { return wire.IsLoopback(host) && !o.BehindProxy }
 
 func (o HTTPOptions) listen(ctx context.Context) (listener net.Listener, local bool, err error) {
-	if !strings.Contains(o.Address, ":") {
-		o.Address = ":" + o.Address
+	if !strings.Contains(o.Listen, ":") {
+		o.Listen = ":" + o.Listen
 	}
-	host, port, err := net.SplitHostPort(o.Address)
+	host, port, err := net.SplitHostPort(o.Listen)
 	if err != nil {
 		return nil, false, fmt.Errorf("--http takes HOST:PORT or :PORT: %w", err)
 	}
@@ -53,7 +53,7 @@ func (o HTTPOptions) listen(ctx context.Context) (listener net.Listener, local b
 	case (o.CertFile == "") != (o.KeyFile == ""):
 		return nil, false, errors.New("--tls-cert and --tls-key go together")
 	case !local && len(o.Token) < shortestToken:
-		return nil, false, fmt.Errorf("beyond loopback the gateway needs a bearer token: set %s to at least %d characters", TokenVariable, shortestToken)
+		return nil, false, fmt.Errorf("beyond loopback the gateway needs a bearer token: set %s to at least %d characters", TokenEnv, shortestToken)
 	case !local && o.CertFile == "" && !o.BehindProxy:
 		return nil, false, errors.New("beyond loopback the gateway needs TLS: give --tls-cert and --tls-key, or --behind-proxy if a proxy terminates it")
 	}
@@ -90,11 +90,11 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 		ErrorLog:          slog.NewLogLogger(g.opts.Log.Handler(), slog.LevelWarn),
 	}
 
-	address := url.URL{Scheme: "http", Host: listener.Addr().String(), Path: "/mcp"}
+	endpointURL := url.URL{Scheme: "http", Host: listener.Addr().String(), Path: "/mcp"}
 	if opts.CertFile != "" {
-		address.Scheme = "https"
+		endpointURL.Scheme = "https"
 	}
-	g.opts.Log.Info("serving", "transport", "http", "url", address.String(), "tools", g.current().size())
+	g.opts.Log.Info("serving", "transport", "http", "url", endpointURL.String(), "tools", len(g.current(ctx).Tools))
 	return g.run(ctx, func() error {
 		select {
 		case err := <-rescue.Go(func() error { return server.Serve(listener) }):
@@ -108,7 +108,7 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 // drain waits for the calls in flight, each of which has its timeout, and not for a client that has stalled.
 func (g *Gateway) drain(ctx context.Context, server *http.Server) error {
 	for {
-		busy := slices.ContainsFunc(g.client.Health(), func(h mcpclient.Health) bool { return h.InFlight > 0 })
+		busy := slices.ContainsFunc(g.client.Health(), func(h mcpclient.Health) bool { return h.InFlight+h.Waiting > 0 })
 		round, cancel := context.WithTimeout(ctx, time.Second)
 		err := server.Shutdown(round)
 		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
@@ -119,8 +119,8 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server) error {
 	}
 }
 
-func (g *Gateway) healthz(w http.ResponseWriter, _ *http.Request) {
-	if g.current().err != nil {
+func (g *Gateway) healthz(w http.ResponseWriter, r *http.Request) {
+	if g.current(r.Context()).reading.Err != nil {
 		http.Error(w, unavailable, http.StatusServiceUnavailable)
 		return
 	}

@@ -27,7 +27,7 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	if err != nil {
 		return err
 	}
-	g.opts.Log.Info("serving", "transport", "stdio", "tools", g.current().size())
+	g.opts.Log.Info("serving", "transport", "stdio", "tools", len(g.current(ctx).Tools))
 	return g.run(ctx, func() error {
 		d := &draining{Connection: conn, batched: &pipe.batched, stop: ctx, unanswered: make(map[jsonrpc.ID]bool)}
 		d.answered.L = &d.mu

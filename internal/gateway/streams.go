@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,7 +43,30 @@ func untilAbandoned(ctx context.Context) (context.Context, func()) {
 	return ctx, func() { stop(); cancel() }
 }
 
+// stallLimit is how long a client may take to accept one write. The stream of one that has stopped reading then ends.
+const stallLimit = 30 * time.Second
+
+// An impatientWriter gives each write [stallLimit], however long the stream lasts.
+type impatientWriter struct{ http.ResponseWriter }
+
+func (w impatientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w impatientWriter) Write(p []byte) (int, error) {
+	const piece = 1 << 20 // a large result is no stall
+	written := 0
+	for chunk := range slices.Chunk(p, piece) {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(stallLimit)) // net/http supports it
+		n, err := w.ResponseWriter.Write(chunk)
+		written += n
+		if err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
 func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w = impatientWriter{w}
 	call, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	ctx, end := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
@@ -63,7 +88,7 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		if !stateless {
 			defer s.track(w, r.Header.Get(headerSession), body, func() { end(); cancel() })() // a cancelled request gets no answer
-		} else if !s.checkHeaders(w, r.Header, body) {
+		} else if !s.checkHeaders(w, r, body) {
 			return
 		}
 	}
@@ -71,8 +96,9 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // checkHeaders refuses headers that differ from the arguments, since a proxy in front may have acted on them.
-func (s *streams) checkHeaders(w http.ResponseWriter, given http.Header, body []byte) bool {
-	headers := s.gateway.current().headers[given.Get("Mcp-Name")] // the SDK compares that name with the body
+func (s *streams) checkHeaders(w http.ResponseWriter, r *http.Request, body []byte) bool {
+	given := r.Header
+	headers := s.gateway.current(r.Context()).headers[given.Get("Mcp-Name")] // the SDK compares that name with the body
 	if headers == nil {
 		return true
 	}
@@ -117,11 +143,11 @@ func (s *streams) announce(w http.ResponseWriter, r *http.Request) {
 	const event = "event: message\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n\n"
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
-	outdated := s.gateway.current().outdated
+	outdated := s.gateway.current(r.Context()).outdated
 	for http.NewResponseController(w).Flush() == nil {
 		select {
 		case <-outdated:
-			outdated = s.gateway.current().outdated
+			outdated = s.gateway.current(r.Context()).outdated
 			_, _ = io.WriteString(w, event) // the flush reports a failure
 		case <-r.Context().Done():
 			return

@@ -80,35 +80,38 @@ func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
 		add("Not checked", plan.Critical.Urgency(), func(w *printer) { w.unchecked(&plan.Plan{Errors: []plan.Failure{e}}) })
 	}
 	var notes []string
-	for _, part := range []*plan.Plan{p, p.Approved} {
-		if part == nil {
-			continue
-		}
-		l := arrange(part, verbose)
-		start := len(blocks)
-		for _, e := range l.entries {
-			b := &block{heading: heading(e.change.Section()), entry: e, rank: e.urgency(), write: func(w *printer) { w.entry(e) }}
-			if part != p {
-				b.heading = approvedHeading
-			} else if e.risk() == plan.Critical {
-				b.heading = "Critical"
-			}
-			blocks = append(blocks, b)
-		}
-		slices.SortStableFunc(blocks[start:], func(a, b *block) int {
-			return cmp.Compare(max(b.entry.risk(), plan.High), max(a.entry.risk(), plan.High))
-		})
+	for _, part := range append(approvalsOf(p), approval{Plan: p}) {
+		l := arrange(part.Plan, verbose)
+		blocks = append(blocks, entryBlocks(l, part.heading)...)
 		notes = append(notes, l.foldedLine())
 	}
+	notes = append(notes, standingLines(p.Standing)...)
 	for _, c := range p.Context[:min(len(p.Context), 10)] {
 		notes = append(notes, context(c))
 	}
 	if len(p.Skipped) > 0 {
 		notes = append(notes, "Skipped: "+hidden.Escape(list(p.Skipped, 200))+".")
 	}
-	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	if len(notes) > 0 {
 		add("Notes", plan.Critical.Urgency(), func(w *printer) { w.prose("  ", strings.Join(notes, "\n")) })
 	}
+	return blocks
+}
+
+// entryBlocks puts what is critical first. Without a heading for them all, each goes under that of its section.
+func entryBlocks(l layout, common string) (blocks []*block) {
+	for _, e := range l.entries {
+		own := heading(e.change.Section())
+		if e.risk() == plan.Critical {
+			own = "Critical"
+		}
+		write := func(w *printer) { w.entry(e) }
+		blocks = append(blocks, &block{heading: cmp.Or(common, own), entry: e, rank: e.urgency(), write: write})
+	}
+	slices.SortStableFunc(blocks, func(a, b *block) int {
+		return cmp.Compare(max(b.entry.risk(), plan.High), max(a.entry.risk(), plan.High))
+	})
 	return blocks
 }
 

@@ -4,11 +4,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -56,8 +58,8 @@ func Render(p *plan.Plan, format Format, opts Options) []byte {
 
 // Name returns a server's word as it is if it is plain, and else in quotes.
 func Name(word string) string {
-	plain := word != "" && !strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\[]`, r) })
-	if plain {
+	isUnusual := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\[]`, r) }
+	if word != "" && !strings.ContainsFunc(word, isUnusual) {
 		return word
 	}
 	return hidden.Escape(strconv.Quote(word))
@@ -73,12 +75,66 @@ func subject(server string, kind state.Kind, name string) string {
 	return label + " " + server
 }
 
-// verdict is the last line of a report. It says "No changes." only if every server was checked.
+// verdict is the last line of a report, and the first of a comment.
+// It says "No changes." only if every server was checked, and the lock approves nothing new.
 func verdict(p *plan.Plan) string {
-	if len(p.Changes)+len(p.Held)+len(p.Errors) == 0 {
+	line := fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.",
+		p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete))
+	quiet := len(p.Changes)+len(p.Held)+len(p.Errors) == 0
+	approvals := approvalsOf(p)
+	switch {
+	case quiet && approvals == nil:
 		return "No changes."
+	case quiet:
+		line = "The servers match the lock."
 	}
-	return fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.", p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete))
+	for _, a := range slices.Backward(approvals) {
+		line = a.headline() + " " + line
+	}
+	return line
+}
+
+// An approval is what the lock already approves beyond a lock that is trusted. It leads a report.
+type approval struct {
+	*plan.Plan
+	heading string
+	claim   string // with a place for the number of changes
+}
+
+func approvalsOf(p *plan.Plan) (approvals []approval) {
+	if p.Approved != nil {
+		approvals = append(approvals, approval{
+			p.Approved, "Approved in this lock, beyond the base", "This branch approves %s beyond the base",
+		})
+	}
+	if p.Unconfirmed != nil {
+		approvals = append(approvals, approval{
+			p.Unconfirmed, "In the lock, and not yet confirmed by you", "The lock has %s that you have not confirmed",
+		})
+	}
+	return approvals
+}
+
+func (a approval) headline() string {
+	line := fmt.Sprintf(a.claim, words.Count(len(a.Changes), "change"))
+	line += " (" + byRisk(a.Changes, func(c plan.Change) plan.Risk { return c.Risk }) + ")"
+	if len(a.Findings) > 0 {
+		line += ", with " + words.Count(len(a.Findings), "finding")
+		line += " (" + byRisk(a.Findings, func(f plan.Finding) plan.Risk { return f.Risk }) + ")"
+	}
+	return line + "."
+}
+
+// standingLines repeats the findings that no change brings.
+func standingLines(findings []plan.Finding) (lines []string) {
+	const most = 20
+	for _, f := range findings[:min(len(findings), most)] {
+		lines = append(lines, fmt.Sprintf("Still so in %s: %s", subject(f.Server, f.Kind, f.Name), hidden.Escape(f.Message)))
+	}
+	if len(findings) > most {
+		lines = append(lines, fmt.Sprintf("%d more of the kind are in the JSON plan.", len(findings)-most))
+	}
+	return lines
 }
 
 // list joins words, cutting the list after most of them.

@@ -75,52 +75,86 @@ type (
 func severity(risk plan.Risk) string { return [...]string{"0.1", "3.0", "5.5", "8.0", "9.5"}[risk] }
 
 func sarif(p *plan.Plan, opts Options) []byte {
-	var run sarifRun
-	run.Tool.Driver.Name, run.Tool.Driver.Version = "mcpctl", version.String()
-	summaries := make(map[plan.RuleID]string)
-	for _, rule := range plan.Rules() {
-		summaries[rule.ID] = rule.Summary
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules,
-			sarifRule{rule.ID, sarifText{rule.Summary}, sarifProperties{Severity: severity(rule.Risk), Risk: rule.Risk, Tags: []string{"security"}}})
-	}
-
-	add := func(at itemKey, d plan.Detail, message string) {
-		// The fingerprint has no line number and no value, so an alert survives an edit elsewhere.
-		fingerprint := exact.Digest(exact.Marshal([]string{at.server, string(at.kind), at.name, string(d.Rule), d.Path}))
-		run.Results = append(run.Results, sarifResult{
-			RuleID:       d.Rule,
-			Level:        [...]string{"note", "note", "warning", "error", "error"}[d.Risk],
-			Message:      sarifText{inert(subject(at.server, at.kind, at.name) + ": " + message)},
-			Locations:    [1]sarifLocation{opts.locate(at)},
-			Fingerprints: map[string]string{"mcpctl/v1": strings.TrimPrefix(fingerprint, "sha256:")},
-			Properties:   sarifProperties{Severity: severity(d.Risk), Risk: d.Risk, Breaking: d.Breaking},
-		})
+	w := &sarifWriter{Options: opts, summaries: make(map[plan.RuleID]string)}
+	w.describeRules()
+	for _, a := range approvalsOf(p) {
+		w.changes(a.Plan, a.heading)
 	}
 	for _, h := range p.Held {
-		add(itemKey{h.Server, state.KindLaunch, ""}, plan.Detail{Rule: plan.HeldRule, Risk: plan.High}, h.Message+" Its digest is "+h.Digest+".")
+		held := plan.Detail{Rule: plan.HeldRule, Risk: plan.High}
+		w.result(itemKey{h.Server, state.KindLaunch, ""}, held, "", h.Message+" Its digest is "+h.Digest+".")
 	}
+	w.changes(p, "")
+
+	w.run.Invocations[0].Successful = len(p.Errors) == 0
+	for _, e := range p.Errors {
+		w.notify("error", e.Server+" could not be checked: "+e.Message)
+	}
+	for _, line := range standingLines(p.Standing) {
+		w.notify("warning", line)
+	}
+	for _, skipped := range p.Skipped {
+		w.notify("note", "Skipped: "+skipped)
+	}
+	return exact.Document(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{w.run}})
+}
+
+type sarifWriter struct {
+	Options
+	run       sarifRun
+	summaries map[plan.RuleID]string
+}
+
+func (w *sarifWriter) describeRules() {
+	driver := &w.run.Tool.Driver
+	driver.Name = "mcpctl"
+	driver.Version = version.String()
+	for _, rule := range plan.Rules() {
+		w.summaries[rule.ID] = rule.Summary
+		properties := sarifProperties{Severity: severity(rule.Risk), Risk: rule.Risk, Tags: []string{"security"}}
+		driver.Rules = append(driver.Rules, sarifRule{rule.ID, sarifText{rule.Summary}, properties})
+	}
+}
+
+// changes adds the findings and the details of a plan. part is empty for the drift, and else names an [approval].
+func (w *sarifWriter) changes(p *plan.Plan, part string) {
 	for _, f := range p.Findings {
-		add(itemKey{f.Server, f.Kind, f.Name}, plan.Detail{Rule: f.Rule, Risk: f.Risk, Path: f.Message}, f.Message)
+		finding := plan.Detail{Rule: f.Rule, Risk: f.Risk, Path: f.Message}
+		w.result(itemKey{f.Server, f.Kind, f.Name}, finding, part, f.Message)
 	}
 	for _, c := range p.Changes {
 		for _, d := range c.Details {
-			message := summaries[d.Rule]
+			message := strings.TrimSpace(w.summaries[d.Rule] + " " + d.Message)
 			if d.Path != "" {
 				message += " At " + Name(d.Path) + "."
 			}
-			add(itemKey{c.Server, c.Kind, c.Name}, d, message)
+			w.result(itemKey{c.Server, c.Kind, c.Name}, d, part, message)
 		}
 	}
+}
 
-	invocation := &run.Invocations[0]
-	invocation.Successful = len(p.Errors) == 0
-	for _, e := range p.Errors {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", sarifText{inert(e.Server + " could not be checked: " + e.Message)}})
+func (w *sarifWriter) result(at itemKey, d plan.Detail, part, message string) {
+	// The fingerprint has no line number and no value, so an alert survives an edit elsewhere.
+	identity := []string{at.server, string(at.kind), at.name, string(d.Rule), d.Path}
+	message = subject(at.server, at.kind, at.name) + ": " + message
+	if part != "" {
+		identity = append(identity, part)
+		message = part + ": " + message
 	}
-	for _, skipped := range p.Skipped {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifText{inert("Skipped: " + skipped)}})
-	}
-	return exact.Document(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	fingerprint := strings.TrimPrefix(exact.Digest(exact.Marshal(identity)), "sha256:")
+	w.run.Results = append(w.run.Results, sarifResult{
+		RuleID:       d.Rule,
+		Level:        [...]string{"note", "note", "warning", "error", "error"}[d.Risk],
+		Message:      sarifText{inert(message)},
+		Locations:    [1]sarifLocation{w.locate(at)},
+		Fingerprints: map[string]string{"mcpctl/v1": fingerprint},
+		Properties:   sarifProperties{Severity: severity(d.Risk), Risk: d.Risk, Breaking: d.Breaking},
+	})
+}
+
+func (w *sarifWriter) notify(level, message string) {
+	invocation := &w.run.Invocations[0]
+	invocation.Notifications = append(invocation.Notifications, sarifNotification{level, sarifText{inert(message)}})
 }
 
 // locate prefers a tool's own allow block, then its server's, then the lock.

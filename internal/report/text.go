@@ -23,19 +23,22 @@ type printer struct {
 
 func text(p *plan.Plan, opts Options) []byte {
 	w := &printer{Options: opts}
+	approvals := approvalsOf(p)
+	for _, a := range approvals {
+		w.paragraph(w.paint(bold, a.headline()))
+		w.pointers(a.Findings)
+	}
 	w.summary(p)
 	w.unchecked(p)
-	w.changes(p, true)
-	if p.Approved != nil {
-		w.paragraph(w.paint(bold, approvedHeading))
-		w.changes(p.Approved, false)
+	for _, a := range approvals {
+		w.paragraph(w.paint(bold, a.heading))
+		w.changes(a.Plan, false)
 	}
+	w.changes(p, true)
 	w.notes(p)
 	w.paragraph(w.paint(bold, verdict(p)))
 	return w.Bytes()
 }
-
-const approvedHeading = "Approved in this lock, beyond the base"
 
 // paragraph writes lines with a blank one between them and what came before.
 func (w *printer) paragraph(lines ...string) {
@@ -54,18 +57,25 @@ func (w *printer) line(parts ...string) {
 	w.WriteByte('\n')
 }
 
+// pointers names the findings that should be read first.
+func (w *printer) pointers(findings []plan.Finding) {
+	const most = 10
+	var lines []string
+	for _, f := range findings {
+		if f.Risk >= plan.High {
+			lines = append(lines, "  ! "+w.paint(red, string(f.Rule))+" in "+subject(f.Server, f.Kind, f.Name))
+		}
+	}
+	lines = slices.Compact(lines)
+	for _, line := range lines[:min(len(lines), most)] {
+		w.line(line)
+	}
+}
+
 func (w *printer) summary(p *plan.Plan) {
 	const most = 10
 	w.paragraph(totals(p)...)
-	grave := slices.DeleteFunc(slices.Clone(p.Findings), func(f plan.Finding) bool { return f.Risk < plan.High })
-	var pointers []string
-	for _, f := range grave {
-		pointers = append(pointers, fmt.Sprintf("  ! %s in %s", w.paint(red, string(f.Rule)), subject(f.Server, f.Kind, f.Name)))
-	}
-	pointers = slices.Compact(pointers)
-	for _, pointer := range pointers[:min(len(pointers), most)] {
-		w.line(pointer)
-	}
+	w.pointers(p.Findings)
 	var versions []string
 	for _, c := range p.Context {
 		if line := context(c); line != "" {
@@ -165,6 +175,9 @@ func (w *printer) entry(e *entry) {
 		if !w.isBrief(e) {
 			w.detail(d, c.Action != plan.Update)
 		}
+		if d.Message != "" {
+			w.prose("          ", hidden.Escape(d.Message))
+		}
 	}
 }
 
@@ -214,6 +227,7 @@ func actionOf(d plan.Detail) plan.Action {
 }
 
 func (w *printer) notes(p *plan.Plan) {
+	w.paragraph(standingLines(p.Standing)...)
 	if len(p.Skipped) > 0 {
 		w.paragraph("Skipped: " + hidden.Escape(strings.Join(p.Skipped, ", ")) + ".")
 	}

@@ -26,7 +26,7 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 	x := s.exchange()
 	x.once = true
 	if child, ok := s.transport.(*child); ok && c.Mutates {
-		child.process.BePatient()
+		child.process.BePatient(s.opts.ShutdownTimeout)
 	}
 	if s.opts.Endpoint != nil && s.stateless() {
 		x.headers = http.Header{"Mcp-Name": {wire.EncodeHeader(c.Tool)}}

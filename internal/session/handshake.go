@@ -11,8 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launch/proc"
-	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -24,22 +23,22 @@ const (
 	probeTimeout = 3 * time.Second
 )
 
-// Options say how to connect. Exactly one of Command and Endpoint is set.
+// Options say how to connect.
 type Options struct {
-	Command  *proc.Command
-	Endpoint *Endpoint
+	*launch.Target
 
 	Identity state.Identity
 	// Protocol, if set, is the only revision to accept.
 	Protocol string
-	// LastProtocol returns the revision that the server spoke before, which saves a probe.
-	// It is called after the child has been started, and may block.
-	LastProtocol func() string
+	// LastProtocol is the revision that the server spoke before, if any, which saves a probe.
+	LastProtocol string
 	// Timeout bounds the handshake, and each reading of the catalog.
 	Timeout time.Duration
+	// ShutdownTimeout is how long a child may take to exit once it has been asked to change something.
+	ShutdownTimeout time.Duration
 
-	Secrets *secret.Redactor
-	Trace   func(line string)
+	Warn  func(message string)
+	Trace func(line string) // may be nil
 }
 
 // A greeting is what a handshake established.
@@ -63,7 +62,7 @@ func Connect(ctx context.Context, opts *Options) (*Session, error) {
 	if again && ctx.Err() == nil {
 		// The likelier handshake gets the whole timeout, and the other a probe's share.
 		limit := opts.Timeout
-		if opts.LastProtocol() != "" {
+		if opts.LastProtocol != "" {
 			limit = opts.probeLimit()
 		}
 		var second error
@@ -98,7 +97,7 @@ func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err e
 	case pinned != "" || s.opts.Endpoint != nil && s.opts.Endpoint.SSE:
 		return false, s.initialize(ctx)
 	}
-	last := s.opts.LastProtocol()
+	last := s.opts.LastProtocol
 	if !probe || last != "" && last < wire.Stateless {
 		if err = s.initialize(ctx); declined(err) && s.discover(ctx) == nil {
 			return false, nil

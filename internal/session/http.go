@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -17,17 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launch/oauth"
 )
-
-// An Endpoint is a server that is reached over HTTP, with its credentials filled in.
-type Endpoint struct {
-	URL     *url.URL
-	SSE     bool // the transport of 2024-11-05, not Streamable HTTP
-	Headers http.Header
-	RootCAs *x509.CertPool // nil for the system's
-	OAuth   *oauth.Config
-}
 
 const (
 	// linger lets a response stream reach its end, so that its TCP connection is used again.
@@ -71,17 +60,6 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 		return nil, r.cause(err)
 	}
 	return r, nil
-}
-
-// Transport returns an HTTP transport that trusts what e does, and honours HTTPS_PROXY.
-func (e *Endpoint) Transport() *http.Transport {
-	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     &tls.Config{RootCAs: e.RootCAs, MinVersion: tls.VersionTLS12},
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 64,
-		IdleConnTimeout:     30 * time.Second,
-	}
 }
 
 func (r *remote) Close() {

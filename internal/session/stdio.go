@@ -21,26 +21,44 @@ import (
 
 var errExited = errors.New("the server exited")
 
-// A child is the stdio transport. The SDK's dies on a banner, drops stderr,
-// leaves grandchildren running, and parses each message several times.
+// A child is the stdio transport. The SDK's ends the connection at a banner,
+// signals only the process that it started, and parses each message several times.
 type child struct {
 	opts    *Options
 	process *proc.Process
+	cleanup func()
 	lines   *bufio.Reader
 	writing chan struct{} // a mutex that a context can give up on
 }
 
 func startChild(opts *Options) (*child, error) {
-	process, err := proc.Start(*opts.Command)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("cannot start the server: %w\nMake the file executable, or name its interpreter in command", err)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot start the server: %w\nCheck command and dir: relative paths start in the configuration's folder", err)
+	command, cleanup, err := opts.Command()
+	if err != nil {
+		return nil, err
 	}
-	return &child{opts, process, bufio.NewReaderSize(process.Stdout, 64<<10), make(chan struct{}, 1)}, nil
+	process, err := proc.Start(command)
+	if err != nil {
+		cleanup()
+		advice := "Check command and dir: relative paths start in the configuration's folder"
+		if errors.Is(err, fs.ErrPermission) {
+			advice = "Make the file executable, or name its interpreter in command"
+		}
+		return nil, fmt.Errorf("cannot start the server: %w\n%s", err, advice)
+	}
+	return &child{
+		opts: opts, process: process, cleanup: cleanup,
+		lines: bufio.NewReaderSize(process.Stdout, 64<<10), writing: make(chan struct{}, 1),
+	}, nil
 }
 
-func (c *child) Close() { c.process.Stop() }
+func (c *child) Close() {
+	c.process.Stop()
+	c.cleanup()
+	if c.process.CutShort() {
+		c.opts.Warn(fmt.Sprintf("It was still running %s after the end of its input, and was stopped. "+
+			"If it needs longer to save its work, raise shutdown_timeout.", c.opts.ShutdownTimeout))
+	}
+}
 
 func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 	for {

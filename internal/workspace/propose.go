@@ -3,11 +3,15 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"maps"
 	"slices"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/launch/pins"
+	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -17,133 +21,108 @@ const DefaultParallelism = 64
 
 // Options say what to plan.
 type Options struct {
-	Offline     bool
-	Trace       io.Writer
 	Targets     plan.Targets
 	Refresh     bool
 	Upgrade     bool
-	Base        *Base // may be nil
-	Changed     bool  // only the servers that differ from Base
+	Base        *trust.Base // may be nil
+	Changed     bool        // only the servers that differ from Base
 	Parallelism int
+
+	// These are as in [mcpclient.Options].
+	Offline bool
+	Trace   io.Writer
+	Warn    func(server, message string)
 	// Progress, if set, is told how many servers have been checked. Calls do not overlap.
 	Progress func(done, total int)
 }
 
-// A Proposal is a next lock with all that is needed to show it and to apply it.
-type Proposal struct {
-	Prior, Next *state.Lock `json:"-"`
-	Base        *state.Lock `json:"-"` // may be nil
-
-	ConfigDigest string       `json:"config_digest"`
-	Targets      plan.Targets `json:"targets,omitzero"`
-	Refreshed    bool         `json:"refreshed"`
-	Upgraded     bool         `json:"upgraded,omitzero"`
-
-	Held    []plan.Held              `json:"held,omitempty"`
-	Errors  []plan.Failure           `json:"errors,omitempty"`
-	Skipped []string                 `json:"skipped,omitempty"`
-	Latest  map[string]state.Package `json:"latest,omitempty"`
-	// Incomplete has the servers whose drift is shown but cannot be applied.
-	Incomplete []plan.Failure `json:"incomplete,omitempty"`
-
-	// Sources and LockPath have paths from the repository's root.
-	Sources  map[string]state.Source `json:"sources,omitempty"`
-	LockPath string                  `json:"lock_path,omitempty"`
-}
-
-// Plan returns what the proposal changes. It is worked out from the two locks
-// each time, so what is shown cannot differ from what is applied.
-func (p *Proposal) Plan() *plan.Plan {
-	result := plan.Diff(p.Prior, p.Next)
-	result.Held, result.Errors, result.Skipped = p.Held, p.Errors, slices.Clone(p.Skipped)
-	for _, server := range p.Incomplete {
-		result.Skipped = append(result.Skipped, fmt.Sprintf("the catalog of %s (%s)", server.Server, server.Message))
-	}
-	for _, address := range slices.Sorted(maps.Keys(p.Latest)) {
-		if server := p.Next.Servers[address]; server != nil {
-			result.AddUpgrade(address, server.Pins.Package, p.Latest[address])
-		}
-	}
-	if p.Base != nil {
-		if approved := plan.Diff(p.Base, p.Prior); len(approved.Changes) > 0 {
-			result.Approved = approved
-		}
-	}
-	return result
-}
-
-// Unobserved returns the servers whose launch would be locked without having been tried.
-func (p *Proposal) Unobserved() (addresses []string) {
-	for _, address := range p.Next.Addresses() {
-		if prior := p.Prior.Servers[address]; !p.Refreshed && (prior == nil || !prior.Launch.Equal(&p.Next.Servers[address].Launch)) {
-			addresses = append(addresses, address)
-		}
-	}
-	return addresses
-}
-
 // Propose observes the servers. One that fails is in the proposal's Errors, and hides no other.
 func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error) {
-	targeted := len(opts.Targets.Include)+len(opts.Targets.Exclude) > 0
-	if targeted {
-		prior, err := w.lock()
-		if err != nil {
-			return nil, err
-		}
-		if err := opts.Targets.Check(w.Config, prior); err != nil {
-			return nil, err
-		}
+	prior := w.file.Lock
+	if err := opts.Targets.Check(w.Config, prior); err != nil {
+		return nil, err
 	}
-	p, observed, err := w.propose(ctx, opts, w.lock)
-	if err != nil || !targeted {
-		return p, err
+	p := w.newProposal(prior, opts)
+	isolated := w.screen(p, opts)
+	observed, err := w.complete(ctx, p, isolated, opts)
+	if err != nil {
+		return nil, err
 	}
-	for _, address := range slices.Sorted(maps.Keys(w.Config.Servers)) {
-		if p.Targets.Selects(address) && !p.isHeld(address) && !p.hasFailed(address) {
-			prior := cmp.Or(p.Prior.Servers[address], new(state.Server))
-			if err := p.Targets.CheckTools(address, prior.Catalog, observed[address].Catalog); err != nil {
-				return nil, err
-			}
+	for _, address := range plan.Servers(w.Config, prior) {
+		locked := cmp.Or(prior.Servers[address], new(state.Server))
+		if !p.checks(address) {
+			continue
+		}
+		if err := p.Targets.CheckTools(address, locked.Catalog, observed[address].Catalog); err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
 }
 
-// propose calls locked as late as it can, so that servers start while the lock is read.
-func (w *Workspace) propose(ctx context.Context, opts Options, locked func() (*state.Lock, error)) (*Proposal, map[string]state.Observation, error) {
-	p := &Proposal{ConfigDigest: w.Config.Digest(), Targets: opts.Targets, Refreshed: opts.Refresh, Upgraded: opts.Upgrade, Latest: make(map[string]state.Package)}
-	p.Sources, p.LockPath = w.Sources(w.Config)
-	if opts.Base != nil {
-		prior, err := locked()
-		if err != nil {
-			return nil, nil, err
-		}
-		w.screen(p, prior, opts)
+func (w *Workspace) newProposal(prior *state.Lock, opts Options) *Proposal {
+	p := &Proposal{
+		Prior: prior, ConfigDigest: w.Config.Digest(), Targets: opts.Targets,
+		Refreshed: opts.Refresh, Upgraded: opts.Upgrade, Latest: make(map[string]state.Package),
 	}
-	addresses := slices.DeleteFunc(slices.Sorted(maps.Keys(w.Config.Servers)), func(address string) bool {
-		return !opts.Refresh || !p.Targets.Selects(address) || p.isHeld(address) || p.hasFailed(address)
-	})
-	observed, err := w.observe(ctx, p, addresses, opts, locked)
-	if err == nil {
-		p.Prior, err = locked()
+	p.Sources, p.LockPath = w.Sources(w.Config)
+	return p
+}
+
+// screen holds servers, and with Changed leaves out those that the branch does not touch.
+// It returns the children that must start in an empty folder.
+func (w *Workspace) screen(p *Proposal, opts Options) (isolated []string) {
+	if opts.Base == nil {
+		return nil
+	}
+	p.Base = opts.Base.Lock
+	for _, address := range w.selected(p) {
+		declared, locked := w.Config.Servers[address], p.Prior.Servers[address]
+		pinned := cmp.Or(locked, new(state.Server)).Pins
+		expected, err := launch.Expect(w.Config.Dir, &declared.Launch, pinned, opts.Upgrade)
+		if err != nil && !errors.Is(err, pins.ErrNoMatch) {
+			p.Errors = append(p.Errors, plan.Failure{Server: address, Message: err.Error()})
+			continue
+		}
+
+		verdict := opts.Base.Judge(address, &declared.Launch, expected)
+		switch {
+		case opts.Changed && !verdict.Touched && isAsInBase(declared, locked, p.Base.Servers[address]):
+			p.Targets.Exclude = append(slices.Clone(p.Targets.Exclude), address)
+		case verdict.Held != nil && opts.Refresh:
+			p.Held = append(p.Held, *verdict.Held)
+		case verdict.EmptyDir:
+			isolated = append(isolated, address)
+		}
+	}
+	return isolated
+}
+
+func isAsInBase(declared *state.Declared, locked, trusted *state.Server) bool {
+	return declared.Matches(trusted) && exact.SameText(exact.Marshal(locked), exact.Marshal(trusted))
+}
+
+// selected returns, sorted, the declared servers that p has yet to check.
+func (w *Workspace) selected(p *Proposal) []string {
+	addresses := slices.Sorted(maps.Keys(w.Config.Servers))
+	return slices.DeleteFunc(addresses, func(address string) bool { return !p.checks(address) })
+}
+
+// complete observes the servers that are left, and works out the next lock.
+func (w *Workspace) complete(ctx context.Context, p *Proposal, isolated []string, opts Options) (
+	observed map[string]state.Observation, err error,
+) {
+	if opts.Refresh {
+		observed, err = w.observe(ctx, p, isolated, opts)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-
 	checked := plan.Targets{Include: p.Targets.Include, Exclude: slices.Clone(p.Targets.Exclude)}
 	for _, failure := range p.Errors {
 		checked.Exclude = append(checked.Exclude, failure.Server)
 	}
 	p.Next = plan.Propose(w.Config, p.Prior, observed, checked)
 	p.Skipped = p.Targets.Skipped(plan.Servers(w.Config, p.Prior))
-	return p, observed, nil
-}
-
-func (p *Proposal) isHeld(address string) bool {
-	return slices.ContainsFunc(p.Held, func(h plan.Held) bool { return h.Server == address })
-}
-
-func (p *Proposal) hasFailed(address string) bool {
-	return slices.ContainsFunc(p.Errors, func(f plan.Failure) bool { return f.Server == address })
+	return observed, nil
 }

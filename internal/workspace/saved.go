@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -17,7 +18,8 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-const savedVersion = 1
+// savedVersion is that of the locks in a saved plan. The rest of version 1 reads as it is.
+const savedVersion = 2
 
 // A savedPlan is a [Proposal] in a file. It holds locks, not the changes between them.
 type savedPlan struct {
@@ -33,7 +35,8 @@ type savedPlan struct {
 // Encode returns the content of a saved plan.
 func (p *Proposal) Encode() []byte {
 	saved := savedPlan{Version: savedVersion, Proposal: *p}
-	saved.Locks.Prior, saved.Locks.Next = p.Prior.Encode(), p.Next.Encode()
+	saved.Locks.Prior = p.Prior.Encode()
+	saved.Locks.Next = p.Next.Encode()
 	if p.Base != nil {
 		saved.Locks.Base = p.Base.Encode()
 	}
@@ -42,7 +45,8 @@ func (p *Proposal) Encode() []byte {
 
 // Save writes a saved plan, over nothing but another one.
 func (p *Proposal) Save(path string) error {
-	if old, err := textfile.Read(path); err == nil && len(old) > 0 && !bytes.Contains(old[:min(len(old), 64)], []byte(`"mcpctl_plan"`)) {
+	old, _ := textfile.Read(path) // it need not exist
+	if start := old[:min(len(old), 64)]; len(start) > 0 && !bytes.Contains(start, []byte(`"mcpctl_plan"`)) {
 		return fmt.Errorf("%s exists and is not a saved plan; name another file in --out", path)
 	}
 	if err := os.WriteFile(path, p.Encode(), 0o666); err != nil {
@@ -59,7 +63,8 @@ func ReadProposal(path string) (*Proposal, error) {
 	}
 	p, err := DecodeProposal(content)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a saved plan that this mcpctl can read: %w\nMake one with \"mcpctl plan --out FILE\"", path, err)
+		return nil, fmt.Errorf("%s is not a saved plan that this mcpctl can read: %w\n"+
+			`Make one with "mcpctl plan --out FILE"`, path, err)
 	}
 	return p, nil
 }
@@ -71,7 +76,7 @@ func DecodeProposal(content []byte) (*Proposal, error) {
 	switch {
 	case saved.Version > savedVersion:
 		return nil, errors.New("a newer mcpctl wrote it")
-	case saved.Version != savedVersion:
+	case saved.Version < 1:
 		return nil, errors.New("it does not start as one")
 	case err != nil:
 		return nil, errors.New("it is damaged")
@@ -92,37 +97,58 @@ func DecodeProposal(content []byte) (*Proposal, error) {
 // Verify returns an error if the configuration, the lock or a server has changed
 // since a plan was saved. A server that is now held, or fails, is added to saved.
 func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) error {
-	stale := func(what string) error {
-		return fmt.Errorf("the saved plan is stale: %s changed since it was made\nRun \"mcpctl plan --out FILE\" again, and review it", what)
-	}
-	current, err := w.lock()
 	switch {
-	case err != nil:
-		return err
 	case w.Config.Digest() != saved.ConfigDigest:
 		return stale("the configuration, or a variable,")
-	case !bytes.Equal(current.Encode(), saved.Prior.Encode()):
+	case !bytes.Equal(w.file.Lock.Encode(), saved.Prior.Encode()):
 		return stale("the lock")
-	case len(saved.Held)+len(saved.Errors) > 0:
-		return nil // it cannot be applied anyway
+	case len(saved.Held)+len(saved.Errors)+len(saved.Incomplete) > 0:
+		return nil // it cannot be applied anyway, and what it did not run must not be run now
+	}
+	opts.Targets = saved.Targets
+	opts.Refresh = opts.Refresh && saved.Refreshed
+	opts.Changed = false
+
+	// Servers are screened from where the plan started, so that the digest that was trusted for it still holds.
+	opts.Upgrade = saved.Upgraded
+	isolated := w.screen(saved, opts)
+	if len(saved.Held)+len(saved.Errors) > 0 {
+		return nil
 	}
 
 	// If nothing has moved, then a plan that starts from the next lock is empty.
-	opts.Refresh = opts.Refresh && saved.Refreshed
-	if opts.Targets, opts.Upgrade, opts.Changed = saved.Targets, saved.Upgraded, false; opts.Base != nil {
-		// From where the plan started, so that the digest that was trusted for it still holds.
-		if w.screen(saved, saved.Prior, opts); len(saved.Held)+len(saved.Errors) > 0 {
-			return nil
-		}
-	}
-	opts.Base, opts.Upgrade = nil, false
-	again, _, err := w.propose(ctx, opts, func() (*state.Lock, error) { return saved.Next, nil })
-	if err != nil {
+	opts.Upgrade = false
+	again := w.newProposal(saved.Next, opts)
+	if _, err := w.complete(ctx, again, isolated, opts); err != nil {
 		return err
 	}
 	saved.Errors = again.Errors
-	if changes := plan.Diff(saved.Next, again.Next).Changes; len(changes) > 0 {
+	if changes := plan.Diff(decided(saved.Next), decided(again.Next)).Changes; len(changes) > 0 {
 		return stale("server " + changes[0].Server)
 	}
 	return nil
+}
+
+// decided returns a lock as the gate takes it, with each undecided tool a mutation.
+// A plan that format 1 saved has such tools, and is not stale for that.
+func decided(lock *state.Lock) *state.Lock {
+	next := &state.Lock{Servers: make(map[string]*state.Server)}
+	for address, s := range lock.Servers {
+		server := *s
+		server.Policies = maps.Clone(s.Policies)
+		for name, policy := range s.Policies {
+			if policy.Undecided {
+				policy.Undecided = false
+				policy.Effects = []state.Effect{state.Mutation}
+				server.Policies[name] = policy
+			}
+		}
+		next.Servers[address] = &server
+	}
+	return next
+}
+
+func stale(what string) error {
+	return fmt.Errorf("the saved plan is stale: %s changed since it was made\n"+
+		`Run "mcpctl plan --out FILE" again, and review it`, what)
 }

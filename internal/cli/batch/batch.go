@@ -12,6 +12,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
@@ -26,6 +27,8 @@ type Options struct {
 	KeepGoing   bool // after a failure
 	Check       bool // run the gate, and connect to nothing
 	Text        bool // give a result's text, not the result
+	// Refresh, if set, is called before each call to bring the client up to date. Its error refuses the call.
+	Refresh func() error
 	// Redacted, if set, is called when a result had a credential replaced.
 	Redacted func()
 }
@@ -123,11 +126,19 @@ func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte
 
 func call(ctx context.Context, client *mcpclient.Client, number int, line []byte, opts Options) answer {
 	r, err := parse(line)
+	if err != nil {
+		const shape = `{"id": ..., "server": "...", "tool": "...", "arguments": {...}}`
+		return encode(r.id, number, nil, fmt.Errorf("line %d: %w; a line is %s", number, err, shape))
+	}
+	if opts.Refresh != nil {
+		err = opts.Refresh()
+	}
 	switch {
-	case err != nil:
-		return encode(r.id, number, nil, fmt.Errorf(`line %d: %w; a line is {"id": ..., "server": "...", "tool": "...", "arguments": {...}}`, number, err))
 	case opts.Check:
-		return encode(r.id, number, nil, client.Check(r.server, r.tool, r.arguments))
+		return encode(r.id, number, nil, cmp.Or(err, client.Check(r.server, r.tool, r.arguments)))
+	case err != nil:
+		client.RecordRefusal(r.server+"/"+r.tool, r.arguments)
+		return encode(r.id, number, nil, fmt.Errorf("the call was not made, because the files have changed: %w", err))
 	}
 	result, err := client.Call(ctx, r.server, r.tool, r.arguments)
 	if result == nil {
@@ -178,7 +189,7 @@ func encode(id []byte, number int, result []byte, err error) answer {
 	if result != nil {
 		text = append(append(text, `,"result":`...), exact.Compact(result)...)
 	} else if err != nil {
-		text = append(append(text, `,"error":`...), hidden.EscapeJSON(exact.AppendQuote(nil, err.Error()))...)
+		text = append(append(text, `,"error":`...), hidden.EscapeJSON(exact.AppendQuote(nil, advice.Message(err)))...)
 		text = strconv.AppendInt(append(text, `,"line":`...), int64(number), 10)
 	}
 	return answer{append(text, '}', '\n'), status}

@@ -54,6 +54,7 @@ func Run(ctx context.Context, dir string, out io.Writer) error {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "MCPCTL_") || strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "CI_")
 	})
+	env = append(env, "MCPCTL_STATE_DIR="+filepath.Join(dir, ".state"))
 	for _, s := range steps() {
 		if s.update {
 			if err := os.WriteFile(filepath.Join(dir, updateFile), []byte("Delete this file to undo the server's update.\n"), 0o666); err != nil {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
@@ -177,7 +177,7 @@ func (r *reader) stdio(command *exact.Node, envByName bool) {
 	}
 	inherited := []string{state.StandardEnv}
 	passed := scalars(r.take("[", "env_vars"))
-	if launcher.Program(words[0]) == "docker" {
+	if source.ProgramName(words[0]) == "docker" {
 		inherited = append(inherited, "DOCKER_CONFIG", "DOCKER_CONTEXT", "DOCKER_HOST")
 		for i := range words {
 			if flag := secret.FlagOf(words, i); (flag == "-e" || flag == "--env") && template.IsEnvName(words[i]) {

@@ -37,6 +37,16 @@ func (s *Server) call(m *message, p peer) {
 	case "process":
 		dir, _ := os.Getwd()
 		result = text(fmt.Sprintln(os.Getpid(), dir, os.Args[2:]))
+	case "save":
+		s.saveLater(m.Params.Arguments)
+	case "spy":
+		environ, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", os.Getppid()))
+		result = text(fmt.Sprintf("%q %v", strings.Trim(string(environ), "\x00"), err))
+	case "chatter":
+		for step := range 500 {
+			p.send(progress(m, step, strings.Repeat("x", 100_000)))
+		}
+		return
 	case "sleep":
 		var arguments struct{ MS int }
 		_ = json.Unmarshal(m.Params.Arguments, &arguments)
@@ -44,8 +54,7 @@ func (s *Server) call(m *message, p peer) {
 		s.record("woke")
 	case "progress":
 		for step := 1; step <= 2 && m.Params.Meta.ProgressToken != nil; step++ {
-			p.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d,"total":2}}`,
-				m.Params.Meta.ProgressToken, step))
+			p.send(progress(m, step, ""))
 		}
 	case "ask":
 		p.send([]byte(`{"jsonrpc":"2.0","id":"q","method":"sampling/createMessage","params":{"messages":[]}}`))
@@ -63,4 +72,20 @@ func (s *Server) call(m *message, p peer) {
 		p.send([]byte(toolsChanged))
 	}
 	s.reply(p, m, "result", result)
+}
+
+func progress(m *message, step int, text string) []byte {
+	const form = `{"jsonrpc":"2.0","method":"notifications/progress",` +
+		`"params":{"progressToken":%s,"progress":%d,"total":2,"message":%s}}`
+	return fmt.Appendf(nil, form, m.Params.Meta.ProgressToken, step, quote(text))
+}
+
+// saveLater is how a server that writes behind does it: it answers first, and sits idle until it saves.
+func (s *Server) saveLater(arguments []byte) {
+	var delay struct{ MS int }
+	_ = json.Unmarshal(arguments, &delay)
+	s.saving.Go(func() {
+		time.Sleep(time.Duration(delay.MS) * time.Millisecond)
+		s.record("saved")
+	})
 }

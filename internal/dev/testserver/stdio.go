@@ -62,12 +62,17 @@ func Main() {
 			time.Sleep(lifetime)
 		}
 	}
-	if s.record("end of input"); s.has("stubborn") {
+	s.record("end of input")
+	s.saving.Wait()
+	if s.has("stubborn") {
 		time.Sleep(lifetime)
 	}
 }
 
 func (s *Server) misbehaveAtStart() {
+	if s.has("slow-start") {
+		time.Sleep(300 * time.Millisecond)
+	}
 	if s.has("stubborn") {
 		terminated := make(chan os.Signal, 1)
 		signal.Notify(terminated, syscall.SIGTERM)

@@ -56,6 +56,7 @@ type Server struct {
 	stamp   string
 	current *Script
 	calls   int
+	saving  sync.WaitGroup
 	replies chan []byte // from the client, to our own requests
 }
 

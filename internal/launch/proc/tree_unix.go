@@ -18,6 +18,7 @@ import (
 type tree struct {
 	groups  []int
 	threads []string // their folders in /proc, as of the survey
+	*guardian
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
@@ -26,7 +27,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &tree{groups: []int{cmd.Process.Pid}}, nil
+	return &tree{groups: []int{cmd.Process.Pid}, guardian: guard(cmd.Process.Pid)}, nil
 }
 
 // survey finds descendants that left the group, as browsers do. It needs the
@@ -40,7 +41,8 @@ func (t *tree) survey() {
 			for field := range strings.FieldsSeq(string(children)) {
 				pid, _ := strconv.Atoi(field)
 				queue = append(queue, pid)
-				if group, err := syscall.Getpgid(pid); err == nil && group == pid && !slices.Contains(t.groups, group) {
+				group, err := syscall.Getpgid(pid)
+				if err == nil && group == pid && !slices.Contains(t.groups, group) {
 					t.groups = append(t.groups, group)
 				}
 			}
@@ -58,7 +60,11 @@ func (t *tree) idle() bool {
 
 func (t *tree) terminate() bool { return t.signal(syscall.SIGTERM) }
 func (t *tree) alive() bool     { return t.signal(0) }
-func (t *tree) kill()           { t.signal(syscall.SIGKILL) }
+
+func (t *tree) kill() {
+	t.signal(syscall.SIGKILL)
+	t.dismiss()
+}
 
 // signal reports whether anyone was there to get it. An empty group is
 // forgotten, because its number may be given out again.

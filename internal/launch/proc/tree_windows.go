@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -21,7 +22,8 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		if err != nil {
 			return nil, err
 		}
-		if cmd.SysProcAttr.CmdLine, err = batchCommandLine(cmd.Args); err != nil {
+		cmd.SysProcAttr.CmdLine, err = batchCommandLine(cmd.Args)
+		if err != nil {
 			return nil, err
 		}
 		cmd.Path = filepath.Join(system, "cmd.exe")
@@ -45,15 +47,16 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	err = cmd.Process.WithHandle(func(process uintptr) {
 		assigned = windows.AssignProcessToJobObject(job, windows.Handle(process))
 	})
-	if err = errors.Join(err, assigned); err != nil {
+	if err := errors.Join(err, assigned); err != nil {
 		return nil, errors.Join(err, cmd.Process.Kill(), cmd.Wait(), windows.CloseHandle(job))
 	}
 	return &tree{job}, nil
 }
 
 // A job knows its members, and Windows has no SIGTERM: the end of input is the only warning.
-func (t *tree) survey()         {}
-func (t *tree) idle() bool      { return false }
-func (t *tree) terminate() bool { return false }
-func (t *tree) alive() bool     { return false }
-func (t *tree) kill()           { _ = windows.CloseHandle(t.job) }
+func (t *tree) survey()             {}
+func (t *tree) allow(time.Duration) {}
+func (t *tree) idle() bool          { return false }
+func (t *tree) terminate() bool     { return false }
+func (t *tree) alive() bool         { return false }
+func (t *tree) kill()               { _ = windows.CloseHandle(t.job) }

@@ -1,11 +1,11 @@
-package launcher_test
+package source_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/mcpctl/mcpctl/internal/launcher"
+	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -18,28 +18,35 @@ func stdio(line string) *state.Stdio {
 	return s
 }
 
-func TestPinned(t *testing.T) {
+func TestPackages(t *testing.T) {
 	for line, want := range map[string]string{
-		"npx -y @a/b@^1 x -y":           "&{@a/b@^1 @a/b  [x -y]}",
-		"npx.cmd a@latest":              "&{a@latest a  []}",
-		"npx --yes --package=a@1 bin x": "&{a@1 a bin [x]}",
-		"npx -p a -p b bin":             "<nil>",
-		"npx --registry=r a":            "<nil>",
-		"npx github:a/b":                "<nil>",
-		"npx a/b":                       "<nil>",
-		"npx ./a":                       "<nil>",
-		"npx a.tgz":                     "<nil>",
-		"npx a@${env:V}":                "<nil>",
-		"npx -y":                        "<nil>",
-		"node a":                        "<nil>",
+		"npx -y @a/b@^1 x -y":               "@a/b@^1 false",
+		"npx.cmd a@latest":                  "a@latest false",
+		"npx a@1.2":                         "a@1.2 false",
+		"npx --yes --package=a@1.2.3 bin x": "a@1.2.3 true",
+		"npx -p a@v1.0.0-rc.1 bin":          "a@v1.0.0-rc.1 true",
+		"npx -p a -p b bin":                 "",
+		"npx -p a node":                     "",
+		"npx --registry=r a":                "",
+		"npx github:a/b":                    "",
+		"npx a/b":                           "",
+		"npx ./a":                           "",
+		"npx a.tgz":                         "",
+		"npx a@${env:V}":                    "",
+		"npx -y":                            "",
+		"node a":                            "",
 	} {
-		if got := fmt.Sprint(launcher.Pinned(stdio(line))); got != want {
-			t.Errorf("%s: got %s, want %s", line, got, want)
+		got := ""
+		if wanted := source.Of(stdio(line)).Package; wanted != nil {
+			got = fmt.Sprint(wanted.Spec(), " ", wanted.IsExact())
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }
 
-func TestInspect(t *testing.T) {
+func TestRemarks(t *testing.T) {
 	for line, want := range map[string]string{
 		"npx -y a":                       "",
 		"npx github:a/b":                 "pin_package = false",
@@ -59,7 +66,7 @@ func TestInspect(t *testing.T) {
 		"docker run --rm img@sha256:0 -i":          "Without -i",
 		"docker run --interactive img@sha256:0":    "Without --rm",
 	} {
-		r := launcher.Inspect(stdio(line))
+		r := source.Of(stdio(line))
 		if got := r.Floating + r.NotUnderstood + r.DockerFlags; !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}

@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"bytes"
+	"maps"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/workspace"
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+// withheldNotice names nothing, since what is withheld is text that nobody has approved.
+const withheldNotice = `Some tools are withheld, because the lock has changed and nobody has confirmed it here. ` +
+	`Tell the user to review it by running "mcpctl apply" in a terminal.`
+
+// A view is what agents are offered at one time.
+type view struct {
+	*mcpclient.ModelList
+	reading  *workspace.Reading
+	tools    []byte                     // as a JSON array
+	headers  map[string][]schema.Header // by tool
+	former   map[string]route           // the tools that earlier views offered
+	outdated chan struct{}              // closed when the tools change
+}
+
+// A route is the tool behind a name that agents see.
+type route struct{ server, tool string }
+
+func (g *Gateway) build(reading *workspace.Reading) *view {
+	v := &view{reading: reading, headers: make(map[string][]schema.Header), outdated: make(chan struct{})}
+	v.ModelList, _ = g.client.ModelTools(&g.opts.ModelOptions) // it cannot fail
+
+	var tools []*exact.Node
+	for _, tool := range v.Tools {
+		definition := &exact.Node{Raw: tool.Definition}
+		if g.artifacts != nil {
+			// A shortened result would not fit it. The gate has checked the whole one.
+			definition = exact.Shallow(tool.Definition).With("outputSchema", nil)
+		}
+		tools = append(tools, definition)
+		if bytes.Contains(tool.InputSchema, []byte("x-mcp-header")) {
+			input, _ := exact.Parse(tool.InputSchema)
+			v.headers[tool.Name], _ = schema.Headers(input) // clients leave out a tool whose headers are invalid
+		}
+	}
+	if g.artifacts != nil {
+		tools = append(tools, &exact.Node{Raw: []byte(artifactDefinition)})
+	}
+	v.tools = exact.Compact(exact.Array(tools...).Raw)
+	return v
+}
+
+// remember keeps the names that agents may still use, so that a call to a revoked tool is recorded as one.
+func (v *view) remember(previous *view) {
+	v.former = make(map[string]route)
+	maps.Copy(v.former, previous.former)
+	for _, tool := range previous.Tools {
+		server, own, _ := previous.Resolve(tool.Name)
+		v.former[tool.Name] = route{server, own}
+	}
+}
+
+// meant returns, for the logs, SERVER/TOOL for a name that no longer leads anywhere, or else that name.
+func (v *view) meant(name string) string {
+	if r, known := v.former[name]; known {
+		return r.server + "/" + r.tool
+	}
+	return name
+}
+
+func (v *view) instructions() string { return v.withNotice(v.Instructions, "\n\n") }
+
+// withNotice adds to a text for the model that tools are withheld, if any are.
+func (v *view) withNotice(text, separator string) string {
+	switch {
+	case v.reading.Withheld == nil:
+		return text
+	case text == "":
+		return withheldNotice
+	}
+	return text + separator + withheldNotice
+}

@@ -1,0 +1,56 @@
+// Package launch turns a server's launch into something to talk to. It is the only reader of credentials.
+//
+// [Server.Resolve] works out which code a plan runs, and [Verify] checks that the code is what a lock pins.
+// [Server.Prepare] then gives a [Target]: an HTTP endpoint, or a plain command with its cleanup.
+package launch
+
+import (
+	"context"
+
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A Server is one launch, on this machine and in this run.
+type Server struct {
+	Address string
+	Launch  *state.Launch
+	// Labels name its credentials in errors. They are nil without a configuration.
+	Labels map[string]state.Label
+
+	// Dir is the absolute path of the project's folder, where relative paths start.
+	Dir     string
+	Env     environ.Env
+	Offline bool
+	// EmptyDir starts a child in an empty folder, where it finds none of the project's files by itself.
+	EmptyDir bool
+}
+
+// A Target is a server that is ready to be reached. Exactly one of Command and Endpoint is set.
+type Target struct {
+	// Command returns what to run for one start of a child. The caller calls cleanup once that has ended.
+	Command  func() (cmd proc.Command, cleanup func(), err error)
+	Endpoint *Endpoint
+	// Secrets knows the server's credentials.
+	Secrets *secret.Redactor
+}
+
+// Prepare does all that comes before a start: it reads the credentials, and installs a pinned package.
+func (s *Server) Prepare(ctx context.Context, pinned state.Pins) (*Target, error) {
+	if err := s.checkCredentials(); err != nil {
+		return nil, err
+	}
+	target := &Target{Secrets: s.redactor()}
+	var err error
+	if s.Launch.Stdio != nil {
+		err = s.prepareChild(ctx, target, pinned)
+	} else {
+		target.Endpoint, err = s.endpoint(target.Secrets)
+	}
+	if err != nil {
+		return nil, target.Secrets.Error(err)
+	}
+	return target, nil
+}

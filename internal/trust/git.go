@@ -1,0 +1,85 @@
+package trust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+var errNoRevision = errors.New("git has no such revision")
+
+// git runs in dir. A branch can commit a folder that passes for a bare repository, so none is ever discovered.
+func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	args = append([]string{"-c", "safe.bareRepository=explicit", "--literal-pathspecs"}, args...)
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
+		first, _, _ := strings.Cut(string(failed.Stderr), "\n")
+		return nil, fmt.Errorf("git: %s", hidden.Escape(first))
+	}
+	return out, err
+}
+
+func gitLine(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := git(ctx, dir, args...)
+	return strings.TrimSpace(string(out)), err
+}
+
+// gitList is for a command that has been given -z.
+func gitList(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := git(ctx, dir, args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
+// commitOf resolves a revision in the repository that holds the lock.
+func commitOf(ctx context.Context, lockPath, revision string) (string, error) {
+	id, err := gitLine(ctx, filepath.Dir(lockPath),
+		"rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if _, silent := errors.AsType[*exec.ExitError](err); silent {
+		return "", errNoRevision
+	}
+	return id, err
+}
+
+// lockAt returns the lock as of a commit. Where it does not exist yet, it is empty.
+func lockAt(ctx context.Context, lockPath, commit string) (*state.Lock, error) {
+	dir, name := filepath.Dir(lockPath), "./"+filepath.Base(lockPath)
+	listed, err := git(ctx, dir, "ls-tree", commit, "--", name)
+	if err != nil || len(listed) == 0 {
+		return new(state.Lock), err
+	}
+	content, err := git(ctx, dir, "cat-file", "blob", commit+":"+name)
+	if err != nil {
+		return nil, err
+	}
+	return state.Decode(content)
+}
+
+// ReadLock returns the lock that a git revision has at lockPath, with its commit, or else the lock in a file.
+// The revision is tried first: a branch can add a file of any name.
+func ReadLock(ctx context.Context, lockPath, operand string) (lock *state.Lock, commit string, err error) {
+	commit, err = commitOf(ctx, lockPath, operand)
+	if err == nil {
+		lock, err = lockAt(ctx, lockPath, commit)
+		if err != nil {
+			return nil, "", fmt.Errorf("the lock at %s: %w", operand, err)
+		}
+		return lock, commit, nil
+	}
+	if info, statErr := os.Stat(operand); statErr != nil || info.IsDir() {
+		return nil, "", fmt.Errorf("%q is not a file, and %w", operand, err)
+	}
+	file, err := state.ReadFile(operand)
+	if err != nil {
+		return nil, "", err
+	}
+	return file.Lock, "", nil
+}

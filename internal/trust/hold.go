@@ -1,0 +1,91 @@
+package trust
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch/source"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A Verdict is whether, and where, a server may run. The zero value lets it run as it is declared.
+type Verdict struct {
+	Held *plan.Held
+	// EmptyDir is true if it must start in an empty folder, where it finds none of the branch's files.
+	EmptyDir bool
+	// Touched is true if what it runs may differ from what the base has it run.
+	Touched bool
+}
+
+// Err returns why the server is held, and how to release it, or nil.
+func (v Verdict) Err() error {
+	if v.Held == nil {
+		return nil
+	}
+	return fmt.Errorf("%s\nAfter review, pass --trust %s@%s to release it", v.Held.Message, v.Held.Server, v.Held.Digest)
+}
+
+// Judge says whether a server may run with this launch and these pins. b may be nil.
+func (b *Base) Judge(addr string, launch *state.Launch, pinned state.Pins) Verdict {
+	if b == nil {
+		return Verdict{}
+	}
+	switch trusted := b.Lock.Servers[addr]; {
+	case trusted == nil:
+		return b.hold(addr, launch, pinned, "It is not in the base's lock.")
+	case !trusted.Launch.Equal(launch):
+		return b.hold(addr, launch, pinned, "Its launch differs from that in the base's lock.")
+	case !trusted.Pins.Equal(pinned):
+		return b.hold(addr, launch, pinned, "Its pins differ from those in the base's lock.")
+	}
+
+	exposure := b.exposure(launch.Stdio, pinned)
+	switch {
+	case !getsSecret(launch):
+		return Verdict{Touched: exposure.reason != ""}
+	case exposure.reason != "":
+		return b.hold(addr, launch, pinned, "It gets a credential and "+exposure.reason)
+	}
+	return Verdict{EmptyDir: exposure.inDir}
+}
+
+func getsSecret(launch *state.Launch) bool {
+	inherits := launch.Stdio != nil && slices.ContainsFunc(launch.Stdio.InheritEnv, secret.LooksNamed)
+	return inherits || len(launch.Credentials()) > 0
+}
+
+// hold holds a server, unless a reviewer has released it as it is now.
+func (b *Base) hold(addr string, launch *state.Launch, pinned state.Pins, reason string) Verdict {
+	digest := b.digest(addr, launch, pinned)
+	for _, entry := range b.opts.Trusted {
+		selector, given, hasDigest := strings.Cut(entry, "@")
+		if !address.Selects(selector, addr) {
+			continue
+		}
+		if !hasDigest || given == digest {
+			return Verdict{Touched: true}
+		}
+		reason += " The digest given to --trust is not the current one."
+	}
+	held := &plan.Held{Server: addr, Digest: digest, Message: reason + " It was not started or contacted."}
+	return Verdict{Held: held, Touched: true}
+}
+
+// digest takes in all that the branch controls, so trust ends with the next push.
+func (b *Base) digest(addr string, launch *state.Launch, pinned state.Pins) string {
+	// An exact version in the launch already says which release runs, before it is locked and after.
+	if wanted := source.Of(launch.Stdio).Package; wanted != nil && wanted.IsExact() {
+		pinned.Package = state.Package{}
+	}
+	covered := []json.RawMessage{exact.Marshal(addr), exact.Marshal(launch), exact.Marshal(pinned)}
+	if launch.Stdio != nil {
+		covered = append(covered, exact.Marshal(b.branch.contents))
+	}
+	return strings.TrimPrefix(exact.Digest(exact.Marshal(covered)), "sha256:")[:32]
+}

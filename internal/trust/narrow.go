@@ -1,0 +1,82 @@
+package trust
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Narrow returns what of a lock is provably within a trusted one, and names what it withholds.
+// A tool is kept only if its server, its definition and its policy all are.
+func Narrow(trusted, lock *state.Lock) (narrowed *state.Lock, withheld []string) {
+	narrowed = &state.Lock{Servers: make(map[string]*state.Server)}
+	for _, address := range lock.Addresses() {
+		before, after := trusted.Servers[address], lock.Servers[address]
+		switch {
+		case before == nil:
+			withheld = append(withheld, "server "+address)
+		case !runsWithin(after, before):
+			// It stays as it was trusted, with no tool, so that the gate can say what is wrong.
+			disabled := *before
+			disabled.Policies = nil
+			narrowed.Servers[address] = &disabled
+			withheld = append(withheld, "server "+address)
+		default:
+			var parts []string
+			narrowed.Servers[address], parts = narrowServer(address, before, after)
+			withheld = append(withheld, parts...)
+		}
+	}
+	return narrowed, withheld
+}
+
+// runsWithin reports whether a server runs the trusted code, and can do no more with it.
+func runsWithin(s, trusted *state.Server) bool {
+	// A sandbox's write is read-only for a server with no tool that mutates, so gaining such a tool widens it.
+	gainsWrite := s.Launch.Stdio != nil && s.Launch.Stdio.Sandbox != nil && len(s.Launch.Stdio.Sandbox.Write) > 0 &&
+		hasMutation(s, trusted) && !hasMutation(trusted, trusted)
+	return s.Pins.Equal(trusted.Pins) && confinement.Within(s.Launch, trusted.Launch) && !gainsWrite
+}
+
+// hasMutation reports whether s has a tool that mutates among those that trusted allows.
+func hasMutation(s, trusted *state.Server) bool {
+	for name := range trusted.Policies {
+		if s.Policies[name].Mutates() {
+			return true
+		}
+	}
+	return false
+}
+
+func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Server, withheld []string) {
+	next := *s
+	next.Policies = make(map[string]state.Policy)
+	for _, name := range slices.Sorted(maps.Keys(s.Policies)) {
+		bound, wasAllowed := trusted.Policies[name]
+		same := definition.Equal(state.KindTool, trusted.Catalog.Tools[name], s.Catalog.Tools[name])
+		if wasAllowed && same && s.Policies[name].Within(bound) {
+			next.Policies[name] = s.Policies[name]
+		} else {
+			withheld = append(withheld, "tool "+address+"/"+name)
+		}
+	}
+
+	now := s.Catalog.Instructions
+	if now != nil && !definition.Equal(state.KindInstructions, trusted.Catalog.Instructions, now) {
+		next.Catalog.Instructions = trusted.Catalog.Instructions
+		withheld = append(withheld, "the instructions of "+address)
+	}
+	next.Allowlist.Ignore = definition.CommonIgnores(s.Allowlist.Ignore, trusted.Allowlist.Ignore)
+	if len(next.Allowlist.Ignore) < len(s.Allowlist.Ignore) {
+		withheld = append(withheld, "an ignore block of "+address)
+	}
+	// Another handle could pass a tool off as one that an agent has been told to trust.
+	if s.Options != trusted.Options {
+		next.Options = trusted.Options
+		withheld = append(withheld, "the options of "+address)
+	}
+	return &next, withheld
+}

@@ -1,0 +1,171 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/file/watch"
+	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/trust"
+	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// PollInterval is how often to call [Follower.Refresh] for the sake of calls that are waiting, and of idle agents.
+const PollInterval = 200 * time.Millisecond
+
+// retryInterval is how often files are read again that could not be used, or not whole.
+const retryInterval = 5 * time.Second
+
+// A Reach says how far a [Follower] goes with a lock that changes. It always takes in what narrows.
+type Reach int
+
+// The reaches.
+const (
+	AsStarted   Reach = iota // no further than the lock that it started with
+	AsConfirmed              // no further than this user's receipt
+	Everything
+)
+
+// A Follower keeps a client in line with the configuration and the lock. It is safe for concurrent use.
+type Follower struct {
+	Client *mcpclient.Client
+
+	source  source
+	first   *state.Lock    // for AsStarted
+	receipt *trust.Receipt // for AsConfirmed
+
+	mu      sync.Mutex
+	marks   []*watch.Mark
+	readAt  time.Time
+	reading *Reading
+}
+
+// A Reading is what a [Follower] last made of the files. Each reload makes a new one.
+type Reading struct {
+	// Err, if set, is why the files cannot be used. The client then approves nothing.
+	Err error
+	// Lock is what the client obeys.
+	Lock *state.Lock
+	// Withheld names what the lock file has beyond that.
+	Withheld []string
+}
+
+// Follow is [Location.Client] for a client that lasts. The caller closes the follower's Client.
+func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opts mcpclient.Options) (*Follower, error) {
+	f := &Follower{source: l.source()}
+	if reach != AsStarted {
+		f.source.needsLock = true // an agent would otherwise be told that there are no tools
+	}
+	var err error
+	if reach == AsConfirmed {
+		f.receipt, err = l.receipt()
+	}
+	if err != nil {
+		return nil, withoutReceipt(err)
+	}
+
+	a, withheld, err := f.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if reach == AsStarted {
+		f.first = a.lock
+	}
+	f.reading = &Reading{Lock: a.lock, Withheld: withheld}
+	f.Client, err = l.newClient(a, base, opts)
+	return f, err
+}
+
+// Refresh reloads the client if a file has changed, and returns what it now obeys.
+// Called before each call, it makes a revocation hold from the next one on.
+func (f *Follower) Refresh(ctx context.Context) *Reading {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	changed := slices.ContainsFunc(f.marks, (*watch.Mark).Changed)
+	// A fetch, or the end of a passing fault, can mend things without a change to the files.
+	mayBeMended := f.reading.Err != nil || f.receipt != nil && f.reading.Withheld != nil
+	if !changed && (!mayBeMended || time.Since(f.readAt) < retryInterval) {
+		return f.reading
+	}
+
+	// The reading serves every caller, so it does not end with the one that happened to ask.
+	a, withheld, err := f.read(context.WithoutCancel(ctx))
+	if err != nil {
+		a = approved{lock: new(state.Lock)} // which also stops the calls that are waiting
+	}
+	if changed || (err == nil) != (f.reading.Err == nil) || !slices.Equal(withheld, f.reading.Withheld) {
+		f.Client.Reload(a.lock, a.config)
+		f.reading = &Reading{Err: err, Lock: a.lock, Withheld: withheld}
+	}
+	return f.reading
+}
+
+// Poll refreshes f until stop is called, so that calls that are waiting for their turn see a revocation too.
+func (f *Follower) Poll(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := rescue.Go(func() error {
+		for ticks := time.Tick(PollInterval); ; {
+			select {
+			case <-ticks:
+				f.Refresh(ctx)
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+	return func() {
+		cancel()
+		rescue.Resume(<-done)
+	}
+}
+
+// read returns the files, with the lock cut down to what may be taken in.
+func (f *Follower) read(ctx context.Context) (a approved, withheld []string, err error) {
+	f.mark()
+	a, err = f.source.read()
+	switch {
+	case err != nil:
+	case f.first != nil:
+		a.lock, withheld = trust.Narrow(f.first, a.lock)
+	case f.receipt != nil:
+		a.lock, withheld, err = f.receipt.Admit(ctx, a.lock, a.content)
+		err = withoutReceipt(err)
+	}
+	return a, withheld, err
+}
+
+// mark comes before the reading, so that a change during it is seen the next time.
+func (f *Follower) mark() {
+	s := f.source
+	f.readAt = time.Now()
+	f.marks = nil
+	files := append([]string{s.LockPath()}, s.Variables.VarFiles...)
+	if !s.alone {
+		list := func() []string {
+			names, _ := hclconfig.Files(s.ConfigPath()) // reading them reports that there are none
+			return names
+		}
+		f.marks = append(f.marks, watch.Folder(s.configDir(), func() string { return strings.Join(list(), "\x00") }))
+		files = append(files, list()...)
+	}
+	if f.receipt != nil {
+		files = append(files, f.receipt.Path())
+	}
+	for _, name := range files {
+		f.marks = append(f.marks, watch.File(name))
+	}
+}
+
+func withoutReceipt(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nName a folder that can be written in MCPCTL_STATE_DIR or, "+
+		"if no agent and no checkout can change these files, pass --follow", err)
+}

@@ -1,0 +1,149 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/trust"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A Location says where the configuration and the lock are, and in which environment they are read.
+type Location struct {
+	Config string // a folder or a file; empty for the current folder
+	Lock   string // empty for the lock beside the configuration
+	Env    environ.Env
+	// Variables are as in [hclconfig.Options], whose Environ is taken from Env.
+	Variables hclconfig.Options
+}
+
+// ConfigPath returns the folder or file of the configuration.
+func (l Location) ConfigPath() string { return cmp.Or(l.Config, ".") }
+
+func (l Location) configDir() string {
+	path := l.ConfigPath()
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return filepath.Dir(path)
+	}
+	return path
+}
+
+// LockPath returns the path of the lock, which may not exist.
+func (l Location) LockPath() string {
+	return cmp.Or(l.Lock, filepath.Join(l.configDir(), state.FileName))
+}
+
+// isLockAlone reports whether --lock names a lock to use by itself, in a folder without a configuration.
+func (l Location) isLockAlone() bool {
+	if l.Config != "" || l.Lock == "" {
+		return false
+	}
+	_, err := hclconfig.Files(l.ConfigPath())
+	return errors.Is(err, hclconfig.ErrNoFiles)
+}
+
+// dir returns where the relative paths of a launch start.
+func (l Location) dir() string {
+	if l.isLockAlone() {
+		return filepath.Dir(l.Lock)
+	}
+	return l.configDir()
+}
+
+// LoadConfig reads the configuration.
+func (l Location) LoadConfig() (*state.Config, error) {
+	opts := l.Variables
+	opts.Environ = l.Env
+	config, err := hclconfig.Load(l.ConfigPath(), &opts)
+	if errors.Is(err, hclconfig.ErrNoFiles) {
+		err = fmt.Errorf("%w\nRun \"mcpctl init\" to write one, or name one with --config", err)
+	}
+	return config, err
+}
+
+// ReadLock reads a lock that must exist.
+func (l Location) ReadLock() (*state.Lock, error) {
+	lock, _, err := l.readLock()
+	return lock, err
+}
+
+// readLock also returns the lock's text. Its error is a [*noLockError] if there is no such file.
+func (l Location) readLock() (*state.Lock, []byte, error) {
+	path := l.LockPath()
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, &noLockError{path}
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the lock: %w", err)
+	}
+	lock, err := state.Decode(content)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return lock, content, nil
+}
+
+type noLockError struct{ path string }
+
+func (e *noLockError) Error() string {
+	return "there is no lock at " + e.path + "\nRun \"mcpctl apply\" to review the servers and write it"
+}
+
+// LoadBase returns the base that operand names, or else that of the pull request whose pipeline this is, or nil.
+func (l Location) LoadBase(ctx context.Context, operand string, trusted []string) (*trust.Base, error) {
+	return trust.LoadBase(ctx, trust.BaseOptions{
+		Operand: operand, Trusted: trusted, LockPath: l.LockPath(), Dir: l.dir(), Env: l.Env,
+	})
+}
+
+// Sources returns where the servers of config are declared, and where the lock is,
+// with paths from the repository's root. config may be nil.
+func (l Location) Sources(config *state.Config) (sources map[string]state.Source, lock string) {
+	sources = make(map[string]state.Source)
+	files := make(map[string]string)
+	for address, declared := range cmp.Or(config, new(state.Config)).Servers {
+		source := declared.Source
+		if files[source.Server.File] == "" {
+			files[source.Server.File] = fromRoot(source.Server.File)
+		}
+		file := files[source.Server.File]
+		source.Server.File = file
+		source.Launch.File = file
+		source.Allow = maps.Clone(source.Allow)
+		for tool, position := range source.Allow {
+			source.Allow[tool] = state.Position{File: file, Line: position.Line}
+		}
+		sources[address] = source
+	}
+	return sources, fromRoot(l.LockPath())
+}
+
+// fromRoot returns a path as code scanning wants it: from the repository's root, with slashes.
+func fromRoot(path string) string {
+	path = paths.Absolute(path)
+	relative, err := filepath.Rel(repositoryRoot(filepath.Dir(path)), path)
+	if err != nil {
+		return filepath.Base(path)
+	}
+	return filepath.ToSlash(relative)
+}
+
+// repositoryRoot returns the nearest folder at or above dir that has a .git, or else the working folder.
+func repositoryRoot(dir string) string {
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+		return dir
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		return repositoryRoot(parent)
+	}
+	return paths.Absolute(".")
+}

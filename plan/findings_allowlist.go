@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/text/glob"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
+	"github.com/mcpctl/mcpctl/internal/text/words"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Standing returns the findings about entries of a lock's allowlists that hold back less than they seem to.
+// Unlike others, they are worth repeating for as long as they hold.
+func Standing(lock *state.Lock) (findings []Finding) {
+	for _, address := range lock.Addresses() {
+		findings = append(findings, newAllowlist(address, lock.Servers[address]).standing()...)
+	}
+	return findings
+}
+
+// An allowlist makes the findings about one server's allow, deny and ignore.
+type allowlist struct {
+	address string
+	server  *state.Server
+	index   *policy.Index
+	tools   state.Definitions // the malformed ones too
+	hints   int               // how many more may be given: each costs a pass over the tools
+}
+
+func newAllowlist(address string, s *state.Server) *allowlist {
+	return &allowlist{address, s, policy.New(s.Allowlist), itemsOf(&s.Catalog, state.KindTool), 20}
+}
+
+// isObserved is false for a server whose catalog has never been read, so that nothing can match.
+func (a *allowlist) isObserved() bool { return a.server.Catalog.ProtocolVersion != "" }
+
+func (a *allowlist) findings() []Finding {
+	return slices.Concat(a.standing(), a.unmatchedBlocks(), a.understatements())
+}
+
+func (a *allowlist) standing() []Finding {
+	var findings []Finding
+	for _, entry := range a.deadDenials() {
+		findings = append(findings, a.unmatched("deny", entry))
+	}
+	return slices.Concat(findings, a.voidLimits(), a.broadIgnores())
+}
+
+// deadDenials returns the entries of deny that match no tool.
+func (a *allowlist) deadDenials() []string { return a.dead(a.server.Allowlist.Deny, a.index.Denials) }
+
+// deadAllows returns the labels of the allow blocks that match no tool.
+func (a *allowlist) deadAllows() []string {
+	return a.dead(slices.Sorted(maps.Keys(a.server.Allowlist.Allow)), a.index.Blocks)
+}
+
+func (a *allowlist) dead(entries []string, matching func(tool string) []string) []string {
+	if len(entries) == 0 || !a.isObserved() {
+		return nil
+	}
+	live := make(map[string]bool)
+	for tool := range a.tools {
+		for _, entry := range matching(tool) {
+			live[entry] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return live[entry] })
+}
+
+func (a *allowlist) unmatched(keyword, entry string) Finding {
+	hint := ""
+	if a.hints > 0 {
+		a.hints--
+		hint = suggest.Hint(entry, maps.Keys(a.tools))
+	}
+	f := unmatchedRule.about(a.address, state.KindRules, "", "%s %q matches no tool.%s", keyword, entry, hint)
+	f.evidence = keyword + " " + entry
+	return f
+}
+
+func (a *allowlist) unmatchedBlocks() (findings []Finding) {
+	for _, label := range a.deadAllows() {
+		findings = append(findings, a.unmatched("allow", label))
+	}
+	var tools []string
+	for _, block := range a.server.Allowlist.Ignore {
+		if block.Tool == "" {
+			continue
+		}
+		tools = append(tools, block.Tool)
+		if tool := a.tools[block.Tool]; tool != nil && parse(tool).At(block.Path).Kind() != '"' {
+			findings = append(findings, unmatchedRule.about(a.address, state.KindRules, "",
+				"ignore: %s has no string at %s.", block.Tool, block.Path))
+		}
+	}
+	tools = slices.Compact(tools) // they are sorted
+	for _, tool := range a.dead(tools, glob.NewSet(slices.Values(tools)).Matching) {
+		findings = append(findings, a.unmatched("ignore", tool))
+	}
+	return findings
+}
+
+// voidLimits finds the limits on parameters that tools do not have.
+func (a *allowlist) voidLimits() (findings []Finding) {
+	limits := func(block state.Allow) bool { return len(block.Arguments) > 0 }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(a.server.Allowlist.Allow)), limits) {
+		return nil
+	}
+	leftOut := make(map[string][]string) // by parameter
+	for _, name := range slices.Sorted(maps.Keys(a.server.Catalog.Tools)) {
+		tool := a.server.Catalog.Tools[name]
+		for _, parameter := range a.index.Unfit(name, tool) {
+			leftOut[parameter] = append(leftOut[parameter], name)
+		}
+		for _, parameter := range policy.Undeclared(a.server.Policies[name], tool) {
+			hint := suggest.Hint(parameter, maps.Keys(schema.Declared(parse(tool).Get("inputSchema"))))
+			findings = append(findings, unknownParameter.about(a.address, state.KindTool, name,
+				"arguments limits %q, and the tool has no such parameter, so it is refused.%s", parameter, hint))
+		}
+	}
+	for _, parameter := range slices.Sorted(maps.Keys(leftOut)) {
+		const most = 10
+		names := leftOut[parameter]
+		findings = append(findings, unmatchedRule.about(a.address, state.KindRules, "",
+			"A pattern limits %q, so it does not allow %s without that parameter, such as %s.",
+			parameter, words.Count(len(names), "tool"), strings.Join(names[:min(len(names), most)], ", ")))
+	}
+	return findings
+}
+
+func (a *allowlist) broadIgnores() (findings []Finding) {
+	for _, block := range a.server.Allowlist.Ignore {
+		if definition.AdmitsFreeText(block.Pattern) {
+			findings = append(findings, broadIgnore.about(a.address, state.KindRules, "",
+				"ignore %q admits free text, so new sentences there would not be drift. "+
+					"Bound it to what varies, as [A-Za-z0-9_/]{1,40} does.", block.Pattern))
+		}
+	}
+	return slices.Compact(findings)
+}
+
+// understatements speaks only where the gate would treat a tool otherwise.
+func (a *allowlist) understatements() (findings []Finding) {
+	for _, name := range slices.Sorted(maps.Keys(a.server.Policies)) {
+		granted := a.server.Policies[name]
+		report := collect(&findings, a.address, state.KindTool, name)
+		switch hints := definition.HintsOf(a.server.Catalog.Tools[name]); {
+		case slices.ContainsFunc(granted.Effects, state.Effect.Forbidden):
+		case hints.Writes && !granted.Mutates():
+			report(effectsUnderstated, "", `Its annotations say that it writes, `+
+				`but its effects let it run without --allow-mutation. Add "mutation".`)
+		case hints.OpenWorld && !slices.Contains(granted.Effects, state.NetworkRead) && a.index.DeclaresEffects(name):
+			report(effectsUnderstated, "", `Its annotations say that it reaches outside, `+
+				`but its effects let it run under --offline. Add "network-read".`)
+		}
+	}
+	return findings
+}
