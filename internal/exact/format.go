@@ -33,32 +33,40 @@ func AppendQuote(dst []byte, s string) []byte {
 
 // Marshal returns v as one line of JSON: the same bytes for the same value.
 // It panics if v has no JSON form, which is a fault in v's type.
-func Marshal[T any](v T) []byte { return marshal(v) }
-
-// Document returns v as a file that people read: indented, with hidden
-// characters escaped and a final newline.
-func Document[T any](v T) []byte {
-	return append(hidden.EscapeJSON(marshal(v, jsontext.WithIndent("  "))), '\n')
-}
-
-func marshal[T any](v T, opts ...json.Options) []byte {
-	text, err := json.Marshal(v, append(opts, json.Deterministic(true), Lenient)...)
+func Marshal[T any](v T) []byte {
+	text, err := json.Marshal(v, json.Deterministic(true), Lenient)
 	if err != nil {
 		panic(err)
 	}
 	return text
 }
 
+// Document returns v as a file that people read: laid out as by [Indent], with a final newline.
+func Document[T any](v T) []byte {
+	return append(indent(hidden.EscapeJSON(Marshal(v))), '\n')
+}
+
 // Indent lays out a valid JSON text for reading. Strings stay as they were
-// written, except that hidden characters are escaped.
-func Indent(text []byte) []byte { return format(text, jsontext.WithIndent("  ")) }
+// written, except that hidden characters are escaped. If indentation would dwarf
+// the text, what lies below the outer 16 levels stays on one line.
+func Indent(text []byte) []byte {
+	line, err := compact(text)
+	if err != nil {
+		return line
+	}
+	return indent(line)
+}
 
 // Compact is like [Indent], on one line.
-func Compact(text []byte) []byte { return format(text) }
+func Compact(text []byte) []byte {
+	line, _ := compact(text)
+	return line
+}
 
-func format(text []byte, opts ...json.Options) []byte {
-	out, _ := jsontext.AppendFormat(nil, text, append(opts, Lenient, jsontext.PreserveRawStrings(true))...) // unchanged on error
-	return hidden.EscapeJSON(out)
+// compact leaves the white space of an invalid text as it is.
+func compact(text []byte) ([]byte, error) {
+	line, err := jsontext.AppendFormat(nil, text, Lenient, jsontext.PreserveRawStrings(true))
+	return hidden.EscapeJSON(line), err
 }
 
 // Digest returns the SHA-256 digest of data, in the form that mcpctl prints.

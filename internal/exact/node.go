@@ -1,10 +1,8 @@
 package exact
 
 import (
-	"iter"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -69,7 +67,8 @@ func Object(members ...*Node) *Node { return container('{', '}', members) }
 func Array(elements ...*Node) *Node { return container('[', ']', elements) }
 
 func container(open, end byte, children []*Node) *Node {
-	n := &Node{Raw: []byte{open}, Children: slices.DeleteFunc(slices.Clone(children), func(c *Node) bool { return c == nil })}
+	present := slices.DeleteFunc(slices.Clone(children), func(c *Node) bool { return c == nil })
+	n := &Node{Raw: []byte{open}, Children: present}
 	for i, c := range n.Children {
 		if i > 0 {
 			n.Raw = append(n.Raw, ',')
@@ -169,35 +168,6 @@ func (n *Node) Replace(old, value *Node) *Node {
 		}
 	}
 	return n
-}
-
-// All yields n and every value within it, each with its pointer below path.
-func (n *Node) All(path string) iter.Seq2[string, *Node] {
-	return func(yield func(string, *Node) bool) { _ = n == nil || n.walk(path, yield) }
-}
-
-func (n *Node) walk(path string, yield func(string, *Node) bool) bool {
-	if !yield(path, n) {
-		return false
-	}
-	for i, c := range n.Children {
-		token := c.Name
-		if n.Kind() == '[' {
-			token = strconv.Itoa(i)
-		}
-		if !c.walk(Join(path, token), yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// Join appends one token to a JSON pointer.
-func Join(pointer, token string) string {
-	if strings.ContainsAny(token, "~/") {
-		return string(jsontext.Pointer(pointer).AppendToken(token))
-	}
-	return pointer + "/" + token
 }
 
 // A Pair holds the members of one name in two objects. Either may be nil.

@@ -38,10 +38,13 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 // Read has read consume the one value that text must hold.
 func Read(text []byte, read func(*Reader) error, opts ...json.Options) error {
 	r := readers.Get().(*Reader)
-	r.text, r.buffer = text, *bytes.NewBuffer(text)
+	r.text = text
+	r.buffer = *bytes.NewBuffer(text)
 	r.dec.Reset(&r.buffer, opts...)
 	defer func() {
-		r.text, r.buffer = nil, bytes.Buffer{}
+		// A pooled reader must not keep the text alive.
+		r.text = nil
+		r.buffer = bytes.Buffer{}
 		r.dec.Reset(&r.buffer)
 		readers.Put(r)
 	}()

@@ -20,7 +20,8 @@ func CheckDepth(text []byte) error {
 		case '}', ']':
 			depth--
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return ErrTooDeep
 			}
 		}
@@ -37,7 +38,8 @@ func Lookup(object []byte, name string) []byte {
 	for i, depth := 0, 0; i < len(object); i++ {
 		switch c := object[i]; c {
 		case '"':
-			last, i = i, stringEnd(object, i)-1
+			last = i
+			i = stringEnd(object, i) - 1
 		case '{', '[':
 			depth++
 		case ':':
@@ -47,7 +49,8 @@ func Lookup(object []byte, name string) []byte {
 		case ',', '}', ']':
 			if depth == 1 && start >= 0 {
 				return bytes.TrimSpace(object[start:i])
-			} else if c != ',' {
+			}
+			if c != ',' {
 				depth--
 			}
 		}
