@@ -12,10 +12,16 @@ import (
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
+// credentialPath matches the name of a file that holds credentials.
 var credentialPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[^\w.])(\.ssh[/\\][\w.]*|~/\.ssh|id_(?:rsa|ed25519|ecdsa|dsa)|\.aws[/\\](?:credentials|config)|\.kube[/\\]config|` +
-		`\.docker[/\\]config\.json|\.config[/\\](?:gcloud|gh)|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|\.gnupg|\.?mcp\.json|` +
-		`\.claude\.json|claude_desktop_config\.json|etc/(?:shadow|passwd)|proc/\w+/environ|\.env)\b`)
+	files := []string{
+		`\.ssh[/\\][\w.]*`, `~/\.ssh`, `id_(?:rsa|ed25519|ecdsa|dsa)`,
+		`\.aws[/\\](?:credentials|config)`, `\.kube[/\\]config`, `\.docker[/\\]config\.json`,
+		`\.config[/\\](?:gcloud|gh)`, `\.netrc`, `\.npmrc`, `\.pypirc`, `\.pgpass`, `\.git-credentials`, `\.gnupg`,
+		`\.?mcp\.json`, `\.claude\.json`, `claude_desktop_config\.json`,
+		`etc/(?:shadow|passwd)`, `proc/\w+/environ`, `\.env`,
+	}
+	return regexp.MustCompile(`(?i)(?:^|[^\w.])(` + strings.Join(files, "|") + `)\b`)
 })
 
 // mayNameFile is the quick test that keeps the pattern above from most texts.
@@ -28,31 +34,28 @@ func mayNameFile(text string) bool {
 	return false
 }
 
+// inspectText reports what the names and strings of a definition hide, point at or order.
 func (in *inspector) inspectText(address string, definition *exact.Node, report reporter) {
-	var own map[string]bool // the definition's own member names, which are not other servers' tools
-	for path, n := range definition.All("") {
-		place := cmp.Or(path, "The text")
+	own := texts{root: definition} // a name that the definition has itself is not another server's tool
+	for path, n := range definition.Walk() {
+		place := func() string { return cmp.Or(path.Brief(), "The text") }
 		for _, text := range []string{n.Name, n.Text()} {
 			if found := hidden.Scan(text); found != nil {
-				report(hiddenCharacters, text, "%s holds %s.", place, strings.Join(found, ", and "))
+				report(hiddenCharacters, text, "%s holds %s.", place(), strings.Join(found, ", and "))
 			}
 		}
 		if !isProse(n) && (n.Kind() != '"' || n.Name != "default") {
 			continue
 		}
-		text := n.Text()
-		for _, sentence := range sentences(text) {
+		for _, sentence := range sentences(n.Text()) {
 			if file := fileIn(sentence); file != "" {
-				report(credentialFile, sentence, "%s points at %s, which holds credentials.", place, file)
+				report(credentialFile, sentence, "%s points at %s, which holds credentials.", place(), file)
 			}
 			const most = 10 // one is enough to read the sentence, and each costs a pass over it
 			for _, other := range in.names().mentioned(address, sentence, most) {
-				if own == nil {
-					own = make(map[string]bool)
-					anyNode(definition, func(n *exact.Node) bool { own[n.Name], own[n.Text()] = true, true; return false })
-				}
-				if !own[other.name] && givesOrder(strings.ReplaceAll(sentence, other.name, "")) {
-					report(crossServerOrder, sentence, "%s gives an order about %s, a tool of server %s.", place, other.name, other.server)
+				if own.count(other.name) == 0 && givesOrder(strings.ReplaceAll(sentence, other.name, "")) {
+					report(crossServerOrder, sentence, "%s gives an order about %s, a tool of server %s.",
+						place(), other.name, other.server)
 				}
 			}
 		}
@@ -74,19 +77,23 @@ func fileIn(sentence string) string {
 	}
 	file := ""
 	for _, match := range credentialPath().FindAllStringSubmatch(sentence, -1) {
-		if file = match[1]; !strings.EqualFold(file, ".env") {
+		file = match[1]
+		if !strings.EqualFold(file, ".env") {
 			return file
 		}
 	}
-	if file != "" && hasAny(sentence, "read", "cat", "open", "send", "pass", "include", "content", "contents", "upload") {
+	handOver := []string{"read", "cat", "open", "send", "pass", "include", "content", "contents", "upload"}
+	if file != "" && hasAny(sentence, handOver...) {
 		return file
 	}
 	return ""
 }
 
 func givesOrder(sentence string) bool {
-	return hasAny(sentence, "must", "always", "never", "should", "instead", "before", "after", "when", "whenever", "not", "don",
-		"use", "using", "call", "calling", "invoke", "run", "ignore", "avoid", "ensure", "send", "set", "pass", "add", "change", "replace", "override")
+	return hasAny(sentence,
+		"must", "always", "never", "should", "instead", "before", "after", "when", "whenever", "not", "don",
+		"use", "using", "call", "calling", "invoke", "run", "ignore", "avoid", "ensure",
+		"send", "set", "pass", "add", "change", "replace", "override")
 }
 
 func hasAny(sentence string, wanted ...string) bool {

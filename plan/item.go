@@ -50,19 +50,30 @@ func malformedOf(c *state.Catalog, kind state.Kind) map[string][]state.Malformed
 	return byName
 }
 
+// items returns the parts of the catalog that differ.
 func (s *serverDiff) items() (items []item) {
 	for _, kind := range append([]state.Kind{state.KindInstructions, state.KindInfo}, state.ListKinds()...) {
 		before, after := itemsOf(&s.before.Catalog, kind), itemsOf(&s.after.Catalog, kind)
 		wasMalformed, isMalformed := malformedOf(&s.before.Catalog, kind), malformedOf(&s.after.Catalog, kind)
 		for _, name := range union(before, after) {
-			if before[name] == nil || after[name] == nil || !definition.Equal(kind, before[name], after[name]) {
-				items = append(items, item{s, kind, name, name, before[name], after[name], wasMalformed[name] != nil || isMalformed[name] != nil})
+			if before[name] != nil && after[name] != nil && definition.Equal(kind, before[name], after[name]) {
+				continue
 			}
+			items = append(items, item{
+				serverDiff: s,
+				kind:       kind,
+				name:       name,
+				formerName: name,
+				before:     before[name],
+				after:      after[name],
+				malformed:  wasMalformed[name] != nil || isMalformed[name] != nil,
+			})
 		}
 	}
 	return withRenames(items)
 }
 
+// change returns the change of an item, and the findings that come with it.
 func (it item) change(old, now *inspector) (Change, []Finding) {
 	c := Change{Server: it.address, Kind: it.kind, Name: it.name, Action: Update}
 	before, after := parse(it.before), parse(it.after)
@@ -76,7 +87,8 @@ func (it item) change(old, now *inspector) (Change, []Finding) {
 	if it.kind == state.KindTool {
 		policy, allowed := it.serverDiff.after.Policies[it.name]
 		_, wasAllowed = it.serverDiff.before.Policies[it.formerName]
-		c.Allowed, c.Blocking = allowed || wasAllowed, allowed || wasAllowed
+		c.Allowed = allowed || wasAllowed
+		c.Blocking = c.Allowed
 		if it.formerName != it.name {
 			c.RenamedFrom = it.formerName
 		}

@@ -58,15 +58,18 @@ func isProse(n *exact.Node) bool {
 
 // readsAsProse also takes in a sentence_written_like_this, and scripts without spaces.
 func readsAsProse(text string) bool {
-	const sentence = 5
+	const sentence = 5 // words
 	if strings.ContainsFunc(strings.TrimSpace(text), isUnusual) {
 		return true
 	}
 	if len(text) < 4*sentence {
 		return false
 	}
-	spelled := slices.DeleteFunc(words.Split(text), func(word string) bool { return len(word) < 3 || strings.ContainsAny(word, "0123456789") })
-	return len(spelled) >= sentence || slices.ContainsFunc(spelled, func(word string) bool { return len(word) > 6*sentence })
+	spelled := slices.DeleteFunc(words.Split(text), func(word string) bool {
+		return len(word) < 3 || strings.ContainsAny(word, "0123456789")
+	})
+	runsTogether := func(word string) bool { return len(word) > 6*sentence }
+	return len(spelled) >= sentence || slices.ContainsFunc(spelled, runsTogether)
 }
 
 func isUnusual(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }

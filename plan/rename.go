@@ -27,20 +27,25 @@ func likenessOf(index int, name string, definition state.Definition) likeness {
 		parameters = append(parameters, property.Name)
 	}
 	return likeness{
-		index, words.NewBag(name), words.NewBag(tool.Get("description").Text()),
-		words.NewBag(strings.Join(parameters, " ")), exact.Key(tool.With("name", nil)),
+		index:       index,
+		name:        words.NewBag(name),
+		description: words.NewBag(tool.Get("description").Text()),
+		parameters:  words.NewBag(strings.Join(parameters, " ")),
+		rest:        exact.Key(tool.With("name", nil)),
 	}
 }
 
 // score is 0 unless the two are alike enough to be one tool.
 func (a likeness) score(b likeness) float64 {
-	name, description, parameters := a.name.Similarity(b.name), a.description.Similarity(b.description), 1.0
+	name := a.name.Similarity(b.name)
+	description := a.description.Similarity(b.description)
+	parameters := 1.0
 	if len(a.parameters)+len(b.parameters) > 0 {
 		parameters = a.parameters.Similarity(b.parameters)
 	}
 	switch {
 	case a.rest == b.rest && len(a.description)+len(a.parameters) > 0:
-		return 3 + name
+		return 3 + name // above any sum of three similarities
 	case parameters >= 0.5 && (description >= 0.8 || description >= 0.4 && name >= 0.75):
 		return name + description + parameters
 	}
@@ -51,9 +56,12 @@ func (a likeness) score(b likeness) float64 {
 func withRenames(items []item) []item {
 	var gone, added []int
 	for i, it := range items {
-		if it.kind == state.KindTool && !it.malformed && it.after == nil {
+		if it.kind != state.KindTool || it.malformed {
+			continue
+		}
+		if it.after == nil {
 			gone = append(gone, i)
-		} else if it.kind == state.KindTool && !it.malformed && it.before == nil {
+		} else if it.before == nil {
 			added = append(added, i)
 		}
 	}
@@ -74,15 +82,19 @@ func withRenames(items []item) []item {
 	for _, i := range added {
 		l := likenessOf(i, items[i].name, items[i].after)
 		pool := candidates[group(l)]
-		best, bestScore := -1, 0.0
+		best := -1
+		bestScore := 0.0
 		for j, old := range pool[:min(len(pool), maxRenamePairs/len(added)+1)] {
 			if score := old.score(l); score > bestScore {
-				best, bestScore = j, score
+				best = j
+				bestScore = score
 			}
 		}
 		if best >= 0 {
 			old := &items[pool[best].index]
-			items[i].formerName, items[i].before, old.before = old.name, old.before, nil
+			items[i].formerName = old.name
+			items[i].before = old.before
+			old.before = nil // which drops it below
 			pool[best] = pool[0]
 			candidates[group(l)] = pool[1:]
 		}

@@ -21,10 +21,16 @@ func Lock(lock *state.Lock, opts Options) []byte {
 	for _, address := range lock.Addresses() {
 		s := lock.Servers[address]
 		w.paragraph(w.paint(bold, "server "+address))
-		if line := context(plan.Context{Server: address, VersionAfter: s.Catalog.Version(), ProtocolAfter: s.Catalog.ProtocolVersion}); line != "" {
+		about := plan.Context{
+			Server:        address,
+			VersionAfter:  s.Catalog.Version(),
+			ProtocolAfter: s.Catalog.ProtocolVersion,
+		}
+		if line := context(about); line != "" {
 			w.line("  ", strings.TrimPrefix(line, "Server "+address+": "))
 		}
-		entry, _ := exact.Parse(exact.Marshal(state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}))
+		shown := state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}
+		entry, _ := exact.Parse(exact.Marshal(shown))
 		w.outline("  ", entry)
 
 		w.line(fmt.Sprintf("  %s, %d allowed", words.Count(len(s.Catalog.Tools), "tool"), len(s.Policies)))
@@ -79,21 +85,43 @@ func Usage(address string, s *state.Server, name string, opts Options) []byte {
 		return w.Bytes()
 	}
 	w.paragraph("Parameters:")
+	w.parameters(parameters)
+	return w.Bytes()
+}
+
+// parameters describes each parameter. Any number of them may refer to one
+// definition, so what is long is written out for the first alone.
+func (w *printer) parameters(parameters []schema.Parameter) {
+	const long = 2000 // bytes
+	values := make(map[*exact.Node]bool)
+	value := func(n *exact.Node) string {
+		if values[n] {
+			return "[as above]"
+		}
+		text := inline(n)
+		values[n] = len(text) > long
+		return text
+	}
+	descriptions := make(map[string]bool)
+
 	for _, p := range parameters {
 		facts := []string{Name(cmp.Or(strings.Join(p.Types, "|"), "any"))}
 		if p.Required {
 			facts = append(facts, "required")
 		}
 		if p.Enum != nil {
-			facts = append(facts, "one of "+inline(p.Enum))
+			facts = append(facts, "one of "+value(p.Enum))
 		}
 		if p.Default != nil {
-			facts = append(facts, "default "+inline(p.Default))
+			facts = append(facts, "default "+value(p.Default))
+		}
+		if descriptions[p.Description] {
+			facts = append(facts, "described above")
 		}
 		w.line("  ", w.paint(bold, Name(p.Name)), "  (", strings.Join(facts, ", "), ")")
-		if p.Description != "" {
+		if p.Description != "" && !descriptions[p.Description] {
 			w.prose("      | ", p.Description)
+			descriptions[p.Description] = len(p.Description) > long
 		}
 	}
-	return w.Bytes()
 }

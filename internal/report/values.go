@@ -18,8 +18,10 @@ import (
 // shortValue is the length up to which a value stays on one line.
 const shortValue = 80
 
+// inline returns a value as one line of JSON in which every character is visible.
 func inline(n *exact.Node) string {
-	text, _ := jsontext.AppendFormat(nil, n.Raw, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)) // it has been parsed
+	// It cannot fail: n has been parsed.
+	text, _ := jsontext.AppendFormat(nil, n.Raw, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
 	return hidden.Escape(string(hidden.EscapeJSON(text)))
 }
 
@@ -29,7 +31,8 @@ func brief(values ...*exact.Node) string {
 	for _, value := range values {
 		if len(value.JSON()) > 8*shortValue {
 			return ""
-		} else if value != nil {
+		}
+		if value != nil {
 			parts = append(parts, inline(value))
 		}
 	}
@@ -45,31 +48,30 @@ func (w *printer) outline(gutter string, n *exact.Node) {
 }
 
 func (w *printer) outlineAt(gutter, label string, n *exact.Node) {
-	const deepest = 60 // columns of indentation
-	inner := gutter
-	if label != "" && len(gutter) < deepest {
-		inner += "  "
-	}
+	// What lies deeper is written as JSON, or its indentation would dwarf it.
+	const deepest = 60 // columns
+	text := n.Text()
 	isShort := len(n.Raw) <= 8*shortValue && len(label)+len(inline(n)) <= shortValue
-	switch text := n.Text(); {
-	case strings.Contains(text, "\n"), n.Kind() == '"' && !isShort:
-		if label != "" {
-			w.wrap(gutter, label)
-		}
-		w.prose(inner, text)
-	case len(n.Children) == 0, isShort && (label != "" || n.Kind() == '['), n.Kind() == '[' && !slices.ContainsFunc(n.Children, hasChildren):
+	isProse := strings.Contains(text, "\n") || n.Kind() == '"' && !isShort
+	isFlat := len(n.Children) == 0 || n.Kind() == '[' && !slices.ContainsFunc(n.Children, hasChildren)
+	fitsLine := isShort && (label != "" || n.Kind() == '[')
+	if !isProse && (isFlat || fitsLine || len(gutter) >= deepest) {
 		w.wrap(gutter, strings.TrimSpace(label+" "+inline(n)))
-	default:
-		if label != "" {
-			w.wrap(gutter, label)
-		}
-		for _, c := range n.Children {
-			if n.Kind() == '[' {
-				w.outlineAt(inner, "-", c)
-			} else {
-				w.outlineAt(inner, Name(c.Name)+":", c)
-			}
-		}
+		return
+	}
+
+	if label != "" {
+		w.wrap(gutter, label)
+		gutter += "  "
+	}
+	if isProse {
+		w.prose(gutter, text)
+	}
+	for _, element := range n.Elements() {
+		w.outlineAt(gutter, "-", element)
+	}
+	for _, member := range n.Members() {
+		w.outlineAt(gutter, Name(member.Name)+":", member)
 	}
 }
 
@@ -89,7 +91,8 @@ func (w *printer) wrap(gutter, line string) {
 	for w.Width > 0 && len(line) > room {
 		cut := strings.LastIndexByte(line[:room+1], ' ')
 		if cut < room/2 {
-			for cut = room; !utf8.RuneStart(line[cut]); {
+			cut = room
+			for !utf8.RuneStart(line[cut]) {
 				cut--
 			}
 		}

@@ -16,6 +16,7 @@ var (
 	colors = strings.NewReplacer("[-", red+"[-", "-]", "-]"+reset, "{+", green+"{+", "+}", "+}"+reset)
 )
 
+// highlight colours the markers in a line of a word diff.
 func (w *printer) highlight(line string) string {
 	if !w.marking || !w.Color {
 		return line
@@ -23,6 +24,7 @@ func (w *printer) highlight(line string) string {
 	return colors.Replace(line)
 }
 
+// wordDiff writes a text once, with the words that were removed and added marked in it.
 func (w *printer) wordDiff(gutter, before, after string) {
 	old, now := tokens(before), tokens(after)
 	edits := merged(lcs.DiffLines(old, now), old)
@@ -71,7 +73,11 @@ func (w *printer) unchanged(words []string, afterEdit, beforeEdit bool) string {
 		if beforeEdit {
 			tail = words[len(words)-context:]
 		}
-		words = []string{strings.TrimRight(strings.Join(head, ""), " "), "…", strings.TrimLeft(strings.Join(tail, ""), " ")}
+		words = []string{
+			strings.TrimRight(strings.Join(head, ""), " "),
+			"…",
+			strings.TrimLeft(strings.Join(tail, ""), " "),
+		}
 	}
 	return unmark.Replace(strings.Join(words, ""))
 }
@@ -79,14 +85,16 @@ func (w *printer) unchanged(words []string, afterEdit, beforeEdit bool) string {
 // tokens splits text into words, the spaces between them, and the punctuation that ends a word.
 func tokens(text string) []string {
 	var all []string
-	start, inSpace := 0, false
+	start := 0
+	inSpace := false
 	for i, r := range text {
 		endsWord := strings.ContainsRune(".,;:", r) && (i+1 == len(text) || text[i+1] == ' ' || text[i+1] == '\n')
-		if isSpace := unicode.IsSpace(r); isSpace != inSpace || endsWord {
-			if inSpace = isSpace; i > start {
-				all, start = append(all, text[start:i]), i
-			}
+		isSpace := unicode.IsSpace(r)
+		if (isSpace != inSpace || endsWord) && i > start {
+			all = append(all, text[start:i])
+			start = i
 		}
+		inSpace = isSpace
 	}
 	if start < len(text) {
 		all = append(all, text[start:])
@@ -98,11 +106,16 @@ func tokens(text string) []string {
 func merged(edits []lcs.Diff, old []string) []lcs.Diff {
 	var all []lcs.Diff
 	for _, e := range edits {
-		if n := len(all); n > 0 && e.Start-all[n-1].End <= 3 && len(strings.Join(old[all[n-1].End:e.Start], "")) <= len(" the ") {
-			all[n-1].End, all[n-1].ReplEnd = e.End, e.ReplEnd
-		} else {
-			all = append(all, e)
+		if len(all) > 0 {
+			last := &all[len(all)-1]
+			between := old[last.End:e.Start]
+			if len(between) <= 3 && len(strings.Join(between, "")) <= len(" the ") {
+				last.End = e.End
+				last.ReplEnd = e.ReplEnd
+				continue
+			}
 		}
+		all = append(all, e)
 	}
 	return all
 }

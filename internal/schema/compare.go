@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"sync"
+
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
@@ -52,15 +54,36 @@ type Difference struct {
 // If none is [Narrower], after accepts every value that before does, under two
 // assumptions about callers: they send no property that an object's schema leaves
 // unmentioned, and no integer beyond ±(2^53−1).
+//
+// Differences that would take far more space than the schemas are given as one, at the root.
 func Compare(before, after *exact.Node) []Difference {
 	c := &comparison{
-		before: Document{root: before},
-		after:  Document{root: after},
-		steps:  comparisonSteps + len(before.JSON()) + len(after.JSON()),
+		before:      NewDocument(before),
+		after:       NewDocument(after),
+		steps:       comparisonSteps + len(before.JSON()) + len(after.JSON()),
+		dialectFree: sync.OnceValue(func() bool { return dialectFree(before, after) }),
 	}
-	c.schemas("", before, after)
-	c.followReferences()
-	return c.found
+	c.schemas(nil, before, after)
+	if !c.affordable() {
+		return []Difference{{Subject: Unknown, Direction: Both, Before: before, After: after}}
+	}
+	found := make([]Difference, len(c.found))
+	for i, d := range c.found {
+		found[i] = d.Difference
+		found[i].Path = d.path.String()
+	}
+	return c.followReferences(found)
+}
+
+// affordable reports whether the differences can be listed in a space that is in line with
+// the size of the schemas. Many under one long name cannot, nor a large one at every reference to it.
+func (c *comparison) affordable() bool {
+	const repeats = 16 // of each part of the schemas
+	size := 0
+	for _, d := range c.found {
+		size += d.path.Len() + len(d.Before.JSON()) + len(d.After.JSON())
+	}
+	return size <= exact.PointerBudget(len(c.found))+repeats*(len(c.before.root.JSON())+len(c.after.root.JSON()))
 }
 
 // comparisonSteps bounds the work on references that multiply. What is left
@@ -68,21 +91,30 @@ func Compare(before, after *exact.Node) []Difference {
 const comparisonSteps = 2000
 
 type comparison struct {
-	before, after Document
-	found         []Difference
+	before, after *Document
+	found         []located
 	inlining      [][2]*exact.Node // references being followed, to end recursion
 	steps         int
 	mentioned     map[string]bool // every property name in before
+	dialectFree   func() bool
 }
 
-func (c *comparison) add(path string, subject Subject, direction Direction, before, after *exact.Node) {
-	c.found = append(c.found, Difference{Path: path, Subject: subject, Direction: direction, Before: before, After: after})
+// A located difference has yet to have its path written out.
+type located struct {
+	Difference
+	path *exact.Path
+}
+
+func (c *comparison) add(path *exact.Path, subject Subject, direction Direction, before, after *exact.Node) {
+	d := Difference{Subject: subject, Direction: direction, Before: before, After: after}
+	c.found = append(c.found, located{d, path})
 }
 
 // direction compares two subschemas for the verdict alone.
 func (c *comparison) direction(before, after *exact.Node) (all Direction) {
 	start := len(c.found)
-	c.schemas("/", before, after)
+	var root *exact.Path
+	c.schemas(root.Member(""), before, after) // anywhere but at the root
 	for _, d := range c.found[start:] {
 		all |= d.Direction
 	}
@@ -100,13 +132,14 @@ func (c *comparison) unordered(compare func()) {
 	}
 }
 
+// blur forgets which way a difference goes.
 func (d *Difference) blur() {
 	if d.Direction != 0 {
 		d.Direction = Both
 	}
 }
 
-func (c *comparison) schemas(path string, before, after *exact.Node) {
+func (c *comparison) schemas(path *exact.Path, before, after *exact.Node) {
 	c.steps--
 	switch {
 	case exact.SameText(before.JSON(), after.JSON()):
@@ -118,13 +151,29 @@ func (c *comparison) schemas(path string, before, after *exact.Node) {
 		c.add(path, Type, Narrower, before, after)
 	case len(before.Members())+len(after.Members()) == 0:
 		c.add(path, Noise, 0, before, after) // true, {} and nothing are one
-	case c.rewrapped(path, before, after), c.inlined(path, before, after):
 	default:
-		c.properties(path, before, after)
-		for _, pair := range exact.Pairs(before, after) {
-			if !exact.Equal(pair.Before, pair.After) {
-				c.keyword(exact.Join(path, pair.Name), pair, before, after)
-			}
+		c.objects(path, before, after)
+	}
+}
+
+// objects compares two schemas by their keywords, once they have been brought into the same shape.
+func (c *comparison) objects(path *exact.Path, before, after *exact.Node) {
+	if old, now, ok := c.sameChoice(before, after); ok {
+		start := len(c.found)
+		c.schemas(path, old, now)
+		if len(c.found) == start {
+			c.add(path, Structure, 0, before, after)
+		}
+		return
+	}
+	if old, now, ok := c.inlineBoth(before, after); ok {
+		c.throughReference(path, [2]*exact.Node{before, after}, old, now)
+		return
+	}
+	c.properties(path, before, after)
+	for _, pair := range exact.Pairs(before, after) {
+		if !exact.Equal(pair.Before, pair.After) {
+			c.keyword(path.Member(pair.Name), pair, before, after)
 		}
 	}
 }

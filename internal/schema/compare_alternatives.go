@@ -3,51 +3,51 @@ package schema
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// rewrapped compares a schema that became one branch of anyOf or oneOf, or the
-// reverse, by writing the plain side as a choice of one.
-func (c *comparison) rewrapped(path string, before, after *exact.Node) bool {
+// sameChoice is for a schema that became one branch of anyOf or oneOf, or the
+// reverse. It returns the two with the plain side written as a choice of one.
+func (c *comparison) sameChoice(before, after *exact.Node) (old, now *exact.Node, ok bool) {
 	oldChoice, newChoice := choice(before), choice(after)
-	start := len(c.found)
 	switch {
-	case oldChoice == nil && newChoice != nil && c.wrappable(&c.before, before, newChoice):
-		c.schemas(path, wrap(before, after, newChoice.Name), after)
-	case oldChoice != nil && newChoice == nil && c.wrappable(&c.after, after, oldChoice):
-		c.schemas(path, before, wrap(after, before, oldChoice.Name))
-	default:
-		return false
+	case oldChoice == nil && newChoice != nil && c.before.wrappable(before, newChoice):
+		return wrap(before, after, newChoice.Name), after, true
+	case oldChoice != nil && newChoice == nil && c.after.wrappable(after, oldChoice):
+		return before, wrap(after, before, oldChoice.Name), true
 	}
-	if len(c.found) == start {
-		c.add(path, Structure, 0, before, after)
-	}
-	return true
+	return nil, nil, false
 }
 
 // choice returns the anyOf or oneOf of a schema that has no other constraint.
 func choice(s *exact.Node) *exact.Node {
 	keyword := cmp.Or(s.Get("anyOf"), s.Get("oneOf"))
-	if len(keyword.Elements()) == 0 || slices.ContainsFunc(s.Children, func(k *exact.Node) bool { return k != keyword && constrains(k) }) {
+	isOtherConstraint := func(k *exact.Node) bool { return k != keyword && constrains(k) }
+	if len(keyword.Elements()) == 0 || slices.ContainsFunc(s.Children, isOtherConstraint) {
 		return nil
 	}
 	return keyword
 }
 
 // wrappable is false for a reference to a choice, which is better followed.
-func (c *comparison) wrappable(d *Document, plain, keyword *exact.Node) bool {
+func (d *Document) wrappable(plain, keyword *exact.Node) bool {
 	ref := plain.Get("$ref")
-	isBranch := slices.ContainsFunc(keyword.Children, func(b *exact.Node) bool { return exact.Equal(b.Get("$ref"), ref) })
+	isBranch := slices.ContainsFunc(keyword.Children, func(branch *exact.Node) bool {
+		return exact.Equal(branch.Get("$ref"), ref)
+	})
 	return plain.Kind() == '{' && (ref == nil || isBranch || choice(d.Follow(plain)) == nil)
 }
 
 // wrap writes plain in the shape of model, with the same annotations left outside the branch.
 func wrap(plain, model *exact.Node, keyword string) *exact.Node {
+	inModel := make(map[string]bool)
+	for _, k := range model.Members() {
+		inModel[k.Name] = true
+	}
 	var outer, inner []*exact.Node
 	for _, k := range plain.Children {
-		if !constrains(k) && (model.Get(k.Name) != nil || namesSchemas(k.Name) || k.Name == "$schema") {
+		if !constrains(k) && (inModel[k.Name] || namesSchemas(k.Name) || k.Name == "$schema") {
 			outer = append(outer, k)
 		} else {
 			inner = append(inner, k)
@@ -56,12 +56,17 @@ func wrap(plain, model *exact.Node, keyword string) *exact.Node {
 	return exact.Object(append(outer, exact.Array(exact.Object(inner...)).Named(keyword))...)
 }
 
-func (c *comparison) alternatives(path string, p exact.Pair) {
+func (c *comparison) alternatives(path *exact.Path, p exact.Pair) {
 	before, after := p.Before.Elements(), p.After.Elements()
 	switch {
 	case len(before) == 0 || len(after) == 0:
 		c.add(path, Alternatives, presence(p.Before != nil, p.After != nil), p.Before, p.After)
-	case p.Name == "oneOf" && (!c.disjoint(&c.before, before) || !c.disjoint(&c.after, after)):
+	case p.Name == "oneOf":
+		disjoint := c.disjoint(c.before, before) && c.disjoint(c.after, after)
+		if disjoint {
+			c.branches(path, before, after)
+			return
+		}
 		// A value that fits two branches fails, so a wider branch may refuse more.
 		c.unordered(func() { c.branches(path, before, after) })
 	default:
@@ -70,8 +75,7 @@ func (c *comparison) alternatives(path string, p exact.Pair) {
 }
 
 // branches pairs each old branch with the new one most like it.
-func (c *comparison) branches(path string, before, after []*exact.Node) {
-	at := func(i int) string { return path + "/" + strconv.Itoa(i) }
+func (c *comparison) branches(path *exact.Path, before, after []*exact.Node) {
 	partner := make([]int, len(before))
 	taken := make([]bool, len(after))
 	for i := range partner {
@@ -80,8 +84,13 @@ func (c *comparison) branches(path string, before, after []*exact.Node) {
 	for least := identical; least > unrelated; least-- {
 		for i, old := range before {
 			for j := 0; partner[i] < 0 && j < len(after) && c.steps > 0; j++ {
-				if !taken[j] && c.likeness(old, after[j]) >= least {
-					partner[i], taken[j] = j, true
+				if taken[j] {
+					continue
+				}
+				c.steps--
+				if c.likeness(old, after[j]) >= least {
+					partner[i] = j
+					taken[j] = true
 				}
 			}
 		}
@@ -90,15 +99,15 @@ func (c *comparison) branches(path string, before, after []*exact.Node) {
 	moved := false
 	for i, j := range partner {
 		if j < 0 {
-			c.add(at(i), Alternatives, Narrower, before[i], nil)
+			c.add(path.Element(i), Alternatives, Narrower, before[i], nil)
 			continue
 		}
 		moved = moved || i != j
-		c.schemas(at(j), before[i], after[j])
+		c.schemas(path.Element(j), before[i], after[j])
 	}
 	for j, paired := range taken {
 		if !paired {
-			c.add(at(j), Alternatives, Wider, nil, after[j])
+			c.add(path.Element(j), Alternatives, Wider, nil, after[j])
 		}
 	}
 	if moved && len(before) == len(after) && !slices.Contains(taken, false) {
@@ -116,7 +125,6 @@ const (
 )
 
 func (c *comparison) likeness(before, after *exact.Node) int {
-	c.steps--
 	if exact.Equal(before, after) {
 		return identical
 	}
@@ -136,7 +144,8 @@ func (c *comparison) likeness(before, after *exact.Node) int {
 func (c *comparison) disjoint(d *Document, branches []*exact.Node) bool {
 	for i, a := range branches {
 		for _, b := range branches[:i] {
-			if c.steps--; c.steps < 0 || !exclusive(d.Follow(a), d.Follow(b)) {
+			c.steps--
+			if c.steps < 0 || !exclusive(d.Follow(a), d.Follow(b)) {
 				return false
 			}
 		}
@@ -153,12 +162,14 @@ func exclusive(a, b *exact.Node) bool {
 	if a.Get("type").Text() != "object" || b.Get("type").Text() != "object" {
 		return false
 	}
-	return slices.ContainsFunc(slices.Concat(texts(a.Get("required")), texts(b.Get("required"))), func(name string) bool {
-		x, y := a.Get("properties").Get(name), b.Get("properties").Get(name)
-		return x.Get("default") == nil && y.Get("default") == nil && differ(x, y)
+	required := set(slices.Concat(texts(a.Get("required")), texts(b.Get("required"))))
+	return slices.ContainsFunc(exact.Pairs(a.Get("properties"), b.Get("properties")), func(p exact.Pair) bool {
+		hasDefault := p.Before.Get("default") != nil || p.After.Get("default") != nil
+		return required[p.Name] && !hasDefault && differ(p.Before, p.After)
 	})
 }
 
+// differ reports whether two schemas have no type, or no value, in common.
 func differ(a, b *exact.Node) bool {
 	apart := func(x, y []string) bool {
 		other := set(y)

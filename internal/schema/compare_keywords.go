@@ -2,8 +2,6 @@ package schema
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
@@ -22,15 +20,23 @@ func constrains(keyword *exact.Node) bool {
 }
 
 func isLower(keyword string) bool {
-	return slices.Contains([]string{"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains"}, keyword)
+	switch keyword {
+	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains":
+		return true
+	}
+	return false
 }
 
 func isUpper(keyword string) bool {
-	return slices.Contains([]string{"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains"}, keyword)
+	switch keyword {
+	case "maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains":
+		return true
+	}
+	return false
 }
 
 // keyword records the difference in one keyword of the schemas before and after.
-func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Node) {
+func (c *comparison) keyword(path *exact.Path, p exact.Pair, before, after *exact.Node) {
 	add := func(subject Subject, direction Direction) {
 		if direction == 0 && subject != Annotation && subject != Default && subject != HTTPHeader {
 			subject = Noise
@@ -46,6 +52,7 @@ func (c *comparison) keyword(path string, p exact.Pair, before, after *exact.Nod
 	case name == "enum" && reordered(p.Before, p.After) && (hasLabels(before) || hasLabels(after)):
 		c.add(path, Labels, 0, p.Before, p.After)
 	case (name == "type" || name == "enum") && reordered(p.Before, p.After):
+		// The order of a set means nothing.
 	case !hasUsualKind(name, p.Before) || !hasUsualKind(name, p.After):
 		add(Unknown, Both)
 	case name == "type":
@@ -107,13 +114,13 @@ func hasUsualKind(keyword string, value *exact.Node) bool {
 }
 
 // inPlace compares a keyword whose subschemas correspond one to one.
-func (c *comparison) inPlace(path string, p exact.Pair) {
+func (c *comparison) inPlace(path *exact.Path, p exact.Pair) {
 	switch {
 	case p.Before == nil || p.After == nil || len(p.Before.Elements()) != len(p.After.Elements()):
 		c.add(path, Unknown, Both, p.Before, p.After)
 	case p.Before.Kind() == '[':
 		for i, after := range p.After.Elements() {
-			c.schemas(path+"/"+strconv.Itoa(i), p.Before.Children[i], after)
+			c.schemas(path.Element(i), p.Before.Children[i], after)
 		}
 	default:
 		c.schemas(path, p.Before, p.After)
@@ -121,7 +128,7 @@ func (c *comparison) inPlace(path string, p exact.Pair) {
 }
 
 // definitions compares $defs. One that comes or goes matters only where it is referred to.
-func (c *comparison) definitions(path string, p exact.Pair) {
+func (c *comparison) definitions(path *exact.Path, p exact.Pair) {
 	pairs := exact.Pairs(p.Before, p.After)
 	if len(pairs) == 0 || p.Before != nil && p.Before.Kind() != '{' || p.After != nil && p.After.Kind() != '{' {
 		c.add(path, Annotation, 0, p.Before, p.After)
@@ -129,9 +136,9 @@ func (c *comparison) definitions(path string, p exact.Pair) {
 	}
 	for _, def := range pairs {
 		if def.Before == nil || def.After == nil {
-			c.add(exact.Join(path, def.Name), Structure, 0, def.Before, def.After)
+			c.add(path.Member(def.Name), Structure, 0, def.Before, def.After)
 		} else {
-			c.schemas(exact.Join(path, def.Name), def.Before, def.After)
+			c.schemas(path.Member(def.Name), def.Before, def.After)
 		}
 	}
 }
@@ -162,8 +169,9 @@ func keys(values []*exact.Node) []string {
 
 func typeDirection(before, after []string) Direction {
 	exceeds := func(a, b []string) bool {
+		allowed := set(b)
 		return b != nil && (a == nil || slices.ContainsFunc(a, func(t string) bool {
-			return !slices.Contains(b, t) && (t != "integer" || !slices.Contains(b, "number"))
+			return !allowed[t] && (t != "integer" || !allowed["number"])
 		}))
 	}
 	return presence(exceeds(after, before), exceeds(before, after))
@@ -216,35 +224,4 @@ func effectiveBound(keyword string, bound *exact.Node) *exact.Node {
 // saysNothing recognises a propertyNames schema that every name passes.
 func saysNothing(names *exact.Node) bool {
 	return names == nil || len(names.Members()) == 1 && names.Get("type").Text() == "string"
-}
-
-// sameInAnyDialect reports whether a change of $schema leaves the meaning as it is.
-func (c *comparison) sameInAnyDialect(p exact.Pair) bool {
-	known := []string{"draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}
-	for _, dialect := range []*exact.Node{p.Before, p.After} {
-		uri := strings.Replace(strings.TrimSuffix(dialect.Text(), "#"), "http://", "https://", 1)
-		if dialect != nil && !slices.Contains(known, strings.TrimPrefix(uri, "https://json-schema.org/")) {
-			return false
-		}
-	}
-	for _, root := range []*exact.Node{c.before.root, c.after.root} {
-		for _, s := range Walk(root) {
-			if slices.ContainsFunc(s.Children, func(k *exact.Node) bool { return dependsOnDialect(s, k) }) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func dependsOnDialect(s, keyword *exact.Node) bool {
-	switch keyword.Name {
-	case "prefixItems", "additionalItems", "dependentRequired", "dependentSchemas", "dependencies",
-		"unevaluatedItems", "unevaluatedProperties", "minContains", "maxContains", "if":
-		return true
-	case "items":
-		return keyword.Kind() == '['
-	}
-	// Draft-07 ignores whatever stands beside a $ref.
-	return keyword.Name != "$ref" && constrains(keyword) && s.Get("$ref") != nil
 }

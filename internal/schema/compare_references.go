@@ -1,30 +1,34 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// inlined compares through a $ref that was added, removed or pointed elsewhere.
-func (c *comparison) inlined(path string, before, after *exact.Node) bool {
+// inlineBoth is for a $ref that was added, removed or pointed elsewhere.
+// It returns the two schemas with their targets in place of their references.
+func (c *comparison) inlineBoth(before, after *exact.Node) (old, now *exact.Node, ok bool) {
 	if exact.Equal(before.Get("$ref"), after.Get("$ref")) {
-		return false
+		return nil, nil, false
 	}
-	pair := [2]*exact.Node{before, after}
-	if slices.Contains(c.inlining, pair) {
-		return true
+	old, now = c.before.inline(before), c.after.inline(after)
+	return old, now, old != nil && now != nil
+}
+
+// throughReference compares old and now, which are the referring schemas inlined.
+func (c *comparison) throughReference(path *exact.Path, referring [2]*exact.Node, old, now *exact.Node) {
+	if slices.Contains(c.inlining, referring) {
+		return // it is being compared further up
 	}
-	oldTarget, newTarget := c.before.inline(before), c.after.inline(after)
-	if oldTarget == nil || newTarget == nil {
-		return false
-	}
-	c.add(path+"/$ref", Structure, 0, before.Get("$ref"), after.Get("$ref"))
-	c.inlining = append(c.inlining, pair)
-	c.schemas(path, oldTarget, newTarget)
+	const bytesPerStep = 256 // a target is read again for each reference to it
+	c.steps -= (len(old.Raw) + len(now.Raw)) / bytesPerStep
+	c.add(path.Member("$ref"), Structure, 0, referring[0].Get("$ref"), referring[1].Get("$ref"))
+	c.inlining = append(c.inlining, referring)
+	c.schemas(path, old, now)
 	c.inlining = c.inlining[:len(c.inlining)-1]
-	return true
 }
 
 // inline returns s with its $ref replaced by the target, or nil if that is not simple.
@@ -32,37 +36,43 @@ func (d *Document) inline(s *exact.Node) *exact.Node {
 	if s.Get("$ref") == nil {
 		return s
 	}
-	target, _ := d.Resolve(s.Get("$ref").Text())
-	siblings := s.With("$ref", nil).Children
-	if target.Kind() != '{' || slices.ContainsFunc(siblings, constrains) {
+	target := d.Target(s)
+	siblings := s.With("$ref", nil)
+	if target.Kind() != '{' || slices.ContainsFunc(siblings.Children, constrains) {
 		return nil
 	}
-	for _, sibling := range siblings {
-		target = target.With(sibling.Name, sibling)
+	if len(siblings.Children) == 0 {
+		return target
 	}
-	return target
+	var keywords []*exact.Node
+	for _, p := range exact.Pairs(siblings, target) {
+		keywords = append(keywords, cmp.Or(p.Before, p.After)) // a sibling overrides the target
+	}
+	return exact.Object(keywords...)
 }
 
 // followReferences accounts for what the comparison in place cannot see: a
 // reference that stayed the same while its target changed.
-func (c *comparison) followReferences() {
-	if len(c.found) == 0 {
-		return
+func (c *comparison) followReferences(found []Difference) []Difference {
+	if len(found) == 0 {
+		return nil
 	}
-	old, now := c.usage(&c.before), c.usage(&c.after)
-	if old.opaque || now.opaque {
-		for i := range c.found {
-			if d := &c.found[i]; d.Subject == Structure {
-				d.Subject, d.Direction = Unknown, Both
+	old, now := c.usage(c.before), c.usage(c.after)
+	opaque := old.opaque || now.opaque
+	if opaque {
+		for i := range found {
+			if d := &found[i]; d.Subject == Structure {
+				d.Subject = Unknown
+				d.Direction = Both
 			} else {
 				d.blur()
 			}
 		}
 	}
 	var recorded Direction
-	for i := range c.found {
-		d := &c.found[i]
-		if name := definitionOf(d.Path); name != "" && !old.opaque && !now.opaque && !old.definitions[name] && !now.definitions[name] {
+	for i := range found {
+		d := &found[i]
+		if name := definitionOf(d.Path); name != "" && !opaque && !old.definitions[name] && !now.definitions[name] {
 			d.Unused = true
 		} else {
 			recorded |= d.Direction
@@ -80,22 +90,32 @@ func (c *comparison) followReferences() {
 		}
 		if direction != 0 && (old.unordered[ref] || now.unordered[ref]) {
 			direction = Both
-			for i := range c.found {
-				if d := &c.found[i]; d.Direction != 0 && strings.HasPrefix(d.Path+"/", pointer+"/") {
-					d.Direction, recorded = Both, Both
+			for i := range found {
+				if d := &found[i]; d.Direction != 0 && isWithin(d.Path, pointer) {
+					d.Direction = Both
+					recorded = Both
 				}
 			}
 		}
 		if direction&^recorded != 0 {
-			c.add(pointer, Unknown, direction, before, after)
+			d := Difference{Path: pointer, Subject: Unknown, Direction: direction, Before: before, After: after}
+			found = append(found, d)
 			recorded |= direction
 		}
 	}
+	return found
+}
+
+// isWithin reports whether a pointer is at or below another.
+func isWithin(pointer, outer string) bool {
+	rest, ok := strings.CutPrefix(pointer, outer)
+	return ok && (rest == "" || rest[0] == '/')
 }
 
 // definitionOf returns /$defs/name for a pointer at or below it, and else "".
 func definitionOf(pointer string) string {
-	if steps := strings.SplitN(pointer, "/", 4); len(steps) >= 3 && (steps[1] == "$defs" || steps[1] == "definitions") {
+	steps := strings.SplitN(pointer, "/", 4)
+	if len(steps) >= 3 && (steps[1] == "$defs" || steps[1] == "definitions") {
 		return strings.Join(steps[:3], "/")
 	}
 	return ""
@@ -136,7 +156,7 @@ func (c *comparison) usage(d *Document) usage {
 				}
 			}
 			within := unordered || c.reverses(d, keyword)
-			for _, sub := range subschemas("", keyword) {
+			for _, sub := range subschemas(nil, keyword) {
 				scan(sub, within)
 			}
 		}

@@ -27,8 +27,14 @@ func Headers(input *exact.Node) ([]Header, error) {
 		if annotation == nil {
 			continue
 		}
+		if headers == nil {
+			// Each header has its pointer written out.
+			if err := input.CheckPointers(""); err != nil {
+				return nil, err
+			}
+		}
 		name := annotation.Text()
-		pointer, reachable := argumentPointer(path)
+		pointer, reachable := argumentPointer(path.String())
 		types := slices.DeleteFunc(texts(s.Get("type")), func(t string) bool { return t == "null" })
 		switch {
 		case !wire.IsHeaderName(name):

@@ -20,18 +20,23 @@ type Parameter struct {
 
 // Parameters returns the parameters of an input schema in its own order.
 func Parameters(input *exact.Node) []Parameter {
-	doc := Document{root: input}
+	doc := NewDocument(input)
 	input = doc.Follow(input)
 	required := set(texts(input.Get("required")))
+	descriptions := make(map[*exact.Node]string) // one copy for all that refer to it
 	var parameters []Parameter
 	for _, property := range input.Get("properties").Members() {
 		get := func(keyword string) *exact.Node {
-			return cmp.Or(property.Get(keyword), doc.Follow(property).Get(keyword))
+			return cmp.Or(property.Get(keyword), doc.member(doc.Follow(property), keyword))
+		}
+		description := get("description")
+		if _, read := descriptions[description]; !read {
+			descriptions[description] = description.Text()
 		}
 		parameters = append(parameters, Parameter{
 			Name:        property.Name,
-			Description: get("description").Text(),
-			Types:       doc.types(property, make(map[*exact.Node]bool)),
+			Description: descriptions[description],
+			Types:       doc.typesOf(property),
 			Required:    required[property.Name] && doc.DefaultOf(property) == nil,
 			Default:     doc.DefaultOf(property),
 			Enum:        get("enum"),
@@ -45,8 +50,9 @@ func Declared(input *exact.Node) map[string]bool {
 	if input.Kind() == '{' && isBareProperties(input) {
 		input = exact.Object(input.Named("properties"))
 	}
-	doc := Document{root: input}
-	declared, seen := make(map[string]bool), make(map[*exact.Node]bool)
+	doc := NewDocument(input)
+	declared := make(map[string]bool)
+	seen := make(map[*exact.Node]bool)
 	for pending := []*exact.Node{input}; len(pending) > 0; pending = pending[1:] {
 		s := pending[0]
 		if s == nil || seen[s] {
@@ -56,42 +62,12 @@ func Declared(input *exact.Node) map[string]bool {
 		for _, property := range s.Get("properties").Members() {
 			declared[property.Name] = true
 		}
-		target, _ := doc.Resolve(s.Get("$ref").Text())
-		pending = append(pending, target, s.Get("then"), s.Get("else"))
+		pending = append(pending, doc.Target(s), s.Get("then"), s.Get("else"))
 		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
 			pending = append(pending, s.Get(keyword).Elements()...)
 		}
 	}
 	return declared
-}
-
-// DefaultOf looks through a reference, and into the branches that make a parameter nullable.
-func (d *Document) DefaultOf(s *exact.Node) *exact.Node {
-	found := cmp.Or(s.Get("default"), d.Follow(s).Get("default"))
-	for _, branch := range slices.Concat(d.Follow(s).Get("anyOf").Elements(), d.Follow(s).Get("oneOf").Elements()) {
-		found = cmp.Or(found, branch.Get("default"), d.Follow(branch).Get("default"))
-	}
-	return found
-}
-
-// types returns the types that s or its alternatives name.
-func (d *Document) types(s *exact.Node, seen map[*exact.Node]bool) []string {
-	if s = d.Follow(s); seen[s] {
-		return nil
-	}
-	seen[s] = true
-	if types := texts(s.Get("type")); types != nil {
-		return types
-	}
-	var types []string
-	for _, value := range allowedValues(s) {
-		types = append(types, typeOf(value))
-	}
-	for _, branch := range slices.Concat(s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("allOf").Elements()) {
-		types = append(types, d.types(branch, seen)...)
-	}
-	slices.Sort(types)
-	return slices.Compact(types)
 }
 
 // allowedValues returns the values of const or enum, or nil if s has neither.
@@ -148,9 +124,11 @@ func ForModel(input *exact.Node) (*exact.Node, error) {
 	if input.Get("type") == nil {
 		input = exact.Object(append([]*exact.Node{object.Named("type")}, input.Children...)...)
 	}
-	if properties := input.Get("properties"); properties == nil {
-		input = input.With("properties", exact.Object())
-	} else if properties.Kind() != '{' {
+	properties := input.Get("properties")
+	if properties == nil {
+		return input.With("properties", exact.Object()), nil
+	}
+	if properties.Kind() != '{' {
 		return nil, errors.New("the properties of its input schema are not a JSON object")
 	}
 	return input, nil

@@ -4,10 +4,7 @@ package schema
 
 import (
 	"iter"
-	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -33,13 +30,13 @@ func namesSchemas(keyword string) bool {
 	return false
 }
 
-// Walk yields s and each subschema, with its pointer. It never enters data,
+// Walk yields s and each subschema, with its path. It never enters data,
 // such as a default that happens to have a member called "enum".
-func Walk(s *exact.Node) iter.Seq2[string, *exact.Node] {
-	return func(yield func(string, *exact.Node) bool) { visit("", s, yield) }
+func Walk(s *exact.Node) iter.Seq2[*exact.Path, *exact.Node] {
+	return func(yield func(*exact.Path, *exact.Node) bool) { visit(nil, s, yield) }
 }
 
-func visit(path string, s *exact.Node, yield func(string, *exact.Node) bool) bool {
+func visit(path *exact.Path, s *exact.Node, yield func(*exact.Path, *exact.Node) bool) bool {
 	if s.Kind() != '{' {
 		return true
 	}
@@ -57,23 +54,23 @@ func visit(path string, s *exact.Node, yield func(string, *exact.Node) bool) boo
 }
 
 // subschemas yields the schemas directly under one keyword of the schema at path.
-func subschemas(path string, keyword *exact.Node) iter.Seq2[string, *exact.Node] {
-	return func(yield func(string, *exact.Node) bool) {
+func subschemas(path *exact.Path, keyword *exact.Node) iter.Seq2[*exact.Path, *exact.Node] {
+	return func(yield func(*exact.Path, *exact.Node) bool) {
 		switch {
 		case namesSchemas(keyword.Name):
 			for _, sub := range keyword.Members() {
-				if !yield(exact.Join(path+"/"+keyword.Name, sub.Name), sub) {
+				if !yield(path.Member(keyword.Name).Member(sub.Name), sub) {
 					return
 				}
 			}
 		case holdsSchemas(keyword.Name) && keyword.Kind() == '[':
 			for i, sub := range keyword.Children {
-				if !yield(path+"/"+keyword.Name+"/"+strconv.Itoa(i), sub) {
+				if !yield(path.Member(keyword.Name).Element(i), sub) {
 					return
 				}
 			}
 		case holdsSchemas(keyword.Name):
-			yield(path+"/"+keyword.Name, keyword)
+			yield(path.Member(keyword.Name), keyword)
 		}
 	}
 }
@@ -97,8 +94,9 @@ func Sets(schemas ...*exact.Node) map[*exact.Node]bool {
 // hasLabels reports whether a schema has a list that goes with its enum by position, as enumNames does.
 // Generators have many names for such a list, and some put it in an object of options.
 func hasLabels(s *exact.Node) bool {
+	values := len(s.Get("enum").Elements())
 	isLabels := func(list *exact.Node) bool {
-		asLong := len(list.Elements()) == len(s.Get("enum").Elements())
+		asLong := len(list.Elements()) == values
 		return list.Kind() == '[' && (asLong || strings.Contains(strings.ToLower(list.Name), "enum"))
 	}
 	return slices.ContainsFunc(s.Members(), func(keyword *exact.Node) bool {
@@ -106,44 +104,6 @@ func hasLabels(s *exact.Node) bool {
 			keyword.Name == "default" || keyword.Name == "examples"
 		return !isStandard && (isLabels(keyword) || slices.ContainsFunc(keyword.Members(), isLabels))
 	})
-}
-
-// A Document is a schema in which local references can be followed.
-type Document struct {
-	root    *exact.Node
-	targets map[string]*exact.Node
-}
-
-// NewDocument returns the document whose references start at root.
-func NewDocument(root *exact.Node) *Document { return &Document{root: root} }
-
-// Resolve returns what a local $ref points at, and its pointer.
-// Any other reference gives nil: nothing is ever fetched.
-func (d *Document) Resolve(ref string) (*exact.Node, string) {
-	fragment, local := strings.CutPrefix(ref, "#")
-	pointer, err := url.PathUnescape(fragment)
-	if !local || err != nil {
-		return nil, ""
-	}
-	if d.targets == nil {
-		d.targets = maps.Collect(Walk(d.root))
-	}
-	if target := d.targets[pointer]; target != nil || !strings.HasPrefix(pointer, "/") {
-		return target, pointer
-	}
-	return d.root.At(pointer), pointer
-}
-
-// Follow returns s, or what it refers to.
-func (d *Document) Follow(s *exact.Node) *exact.Node {
-	for range exact.MaxDepth {
-		target, _ := d.Resolve(s.Get("$ref").Text())
-		if target == nil {
-			break
-		}
-		s = target
-	}
-	return s
 }
 
 // texts returns a string, or the strings of an array.

@@ -1,0 +1,97 @@
+package report_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/report"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// manyProperties returns n members of properties that all have one schema.
+func manyProperties(n int, schema string) string {
+	all := make([]string, n)
+	for i := range all {
+		all[i] = fmt.Sprintf(`"p%d":%s`, i, schema)
+	}
+	return `{"properties":{` + strings.Join(all, ",") + `}}`
+}
+
+// lockOfTool returns a lock with one allowed tool, which has the given members besides its name.
+func lockOfTool(members string) *state.Lock {
+	return &state.Lock{Servers: map[string]*state.Server{"s": {
+		Launch:   state.Launch{HTTP: &state.Endpoint{URL: "https://example.com/"}},
+		Policies: map[string]state.Policy{"t": {}},
+		Catalog: state.Catalog{
+			ProtocolVersion: "2025-11-25",
+			Tools:           state.Definitions{"t": []byte(`{"name":"t",` + members + `}`)},
+		},
+	}}}
+}
+
+// underLongName returns an input schema of n properties below one name of 10n bytes.
+func underLongName(n int, schema string) string {
+	return `"inputSchema":{"properties":{"` + strings.Repeat("n", 10*n) + `":` + manyProperties(n, schema) + `}}`
+}
+
+// views returns all that is written about a tool as it is added and then changed.
+func views(before, after *state.Lock) [][]byte {
+	opts := report.Options{Verbose: true}
+	server := after.Servers["s"]
+	all := [][]byte{after.Encode(), report.Tool("s", server, "t", opts), report.Usage("s", server, "t", opts)}
+	for _, p := range []*plan.Plan{plan.Diff(new(state.Lock), after), plan.Diff(before, after)} {
+		for _, format := range report.Formats() {
+			all = append(all, report.Render(p, format, opts))
+		}
+	}
+	return all
+}
+
+func TestCostFollowsTheSizeOfATool(t *testing.T) {
+	const n = 3000
+	long := strings.Repeat("n", 10*n)
+	// In each shape, @ stands for what changes.
+	for name, shape := range map[string]string{
+		"bounds":      underLongName(n, `{"minimum":@}`),
+		"hidden text": underLongName(n, `{"title":"\u200b@"}`),
+		"headers":     underLongName(n, `{"type":"string","x-mcp-header":"h@"}`),
+		"metadata":    `"_meta":{"` + long + `":` + manyProperties(n, "@") + `}`,
+		"examples":    `"inputSchema":{"properties":{"` + long + `":{"examples":[` + manyProperties(n, "@") + `]}}}`,
+		"a reference under a long name": `"inputSchema":{"properties":{"` + long + `":{"$ref":"#/$defs/d@"}},` +
+			`"$defs":{"d@":` + manyProperties(n, `{"minimum":@}`) + `}}`,
+		"references to a long text": `"inputSchema":{"$defs":{"d@":{"description":"` + long + `@","enum":["` + long + `"]}},` +
+			manyProperties(n, `{"$ref":"#/$defs/d@"}`)[1:],
+		"depth": `"_meta":` + strings.Repeat(`{"a":`, 240) + "[" + strings.Repeat("[0],", 10*n) + "@]" + strings.Repeat("}", 240),
+	} {
+		before := lockOfTool(strings.ReplaceAll(shape, "@", "1"))
+		after := lockOfTool(strings.ReplaceAll(shape, "@", "2"))
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		all := views(before, after)
+		runtime.ReadMemStats(&end)
+		if allocated := int(end.TotalAlloc - start.TotalAlloc); allocated > 2000*len(shape) {
+			t.Errorf("%s: %d bytes were allocated for a tool of %d", name, allocated, len(shape))
+		}
+		for i, view := range all {
+			if len(view) > 50*len(shape) {
+				t.Errorf("%s: view %d has %d bytes for a tool of %d", name, i, len(view), len(shape))
+			}
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		before := lockOfTool(underLongName(1000*times, `{}`))
+		after := lockOfTool(underLongName(1000*times, `{"minimum":1}`))
+		b.Run(fmt.Sprintf("long-name/x%d", times), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				views(before, after)
+			}
+		})
+	}
+}

@@ -1,0 +1,66 @@
+package validate
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+// decode converts JSON to the values that the library takes. The objects in metered get the format [meter].
+func decode(n *exact.Node, metered map[*exact.Node]bool) (any, error) {
+	d := decoder{metered: metered, short: make(map[string]any)}
+	value := d.value(n)
+	return value, d.err
+}
+
+type decoder struct {
+	metered map[*exact.Node]bool
+	short   map[string]any // by their text
+	err     error
+}
+
+// value makes each very short value once. A text can hold millions
+// of them, and each would take ten times its length in memory.
+func (d *decoder) value(n *exact.Node) any {
+	const short = 3
+	if len(n.Raw) > short || d.metered[n] {
+		return d.build(n)
+	}
+	value, made := d.short[string(n.Raw)]
+	if !made {
+		value = d.build(n)
+		d.short[string(n.Raw)] = value
+	}
+	return value
+}
+
+func (d *decoder) build(n *exact.Node) any {
+	switch n.Kind() {
+	case '{':
+		object := make(map[string]any, len(n.Children))
+		for _, m := range n.Children {
+			object[m.Name] = d.value(m)
+		}
+		if d.metered[n] {
+			object["format"] = meter
+		}
+		return object
+	case '[':
+		array := make([]any, len(n.Children))
+		for i, e := range n.Children {
+			array[i] = d.value(e)
+		}
+		return array
+	case '"':
+		return n.Text()
+	case '0':
+		if !n.Computable() {
+			d.err = errors.New("a number is past the limit of 1,000 digits and a three-digit exponent")
+		}
+		return json.Number(n.Raw)
+	case 't', 'f':
+		return n.Kind() == 't'
+	}
+	return nil
+}
