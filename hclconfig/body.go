@@ -2,7 +2,6 @@ package hclconfig
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,11 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -30,7 +27,9 @@ type body struct {
 }
 
 // open checks a block against its attributes, of which those that end in ! are required.
-func (l *loader) open(block *hcl.Block, scope *hcl.EvalContext, attributes []string, blocks ...hcl.BlockHeaderSchema) *body {
+func (l *loader) open(
+	block *hcl.Block, scope *hcl.EvalContext, attributes []string, blocks ...hcl.BlockHeaderSchema,
+) *body {
 	schema := &hcl.BodySchema{Blocks: blocks}
 	required := make(map[string]bool)
 	for _, attribute := range attributes {
@@ -38,6 +37,8 @@ func (l *loader) open(block *hcl.Block, scope *hcl.EvalContext, attributes []str
 		required[name] = name != attribute
 		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name, Required: required[name]})
 	}
+	l.at = block.DefRange
+	l.spend(blockSteps + textSteps(len(strings.Join(block.Labels, ""))))
 	content, diags := block.Body.Content(schema)
 	l.report(diags...)
 	return &body{l, block, content, scope, required}
@@ -53,6 +54,7 @@ func (b *body) child(blockType string) *hcl.Block {
 
 func (b *body) has(name string) bool { return b.content.Attributes[name] != nil }
 
+// rangeOf returns where an attribute is, or else where its block is.
 func (b *body) rangeOf(name string) hcl.Range {
 	if b.has(name) {
 		return b.content.Attributes[name].Expr.Range()
@@ -64,50 +66,12 @@ func (b *body) errorf(name, summary, detail string, args ...any) {
 	b.loader.errorf(b.rangeOf(name), summary, detail, args...)
 }
 
-// evaluate names an undeclared reference, which HCL would call an unsupported attribute.
-func (l *loader) evaluate(expr hcl.Expression, scope *hcl.EvalContext) cty.Value {
-	declared := true
-	for _, traversal := range expr.Variables() {
-		root := traversal.RootName()
-		group, known := lookup(scope, root)
-		if !known {
-			declared = false
-			l.errorf(traversal.SourceRange(), "Undeclared name", "A reference starts with credential, var, local or, under for_each, each. Text goes in quotes.%s",
-				suggest.Hint(root, slices.Values([]string{"credential", "var", "local"})))
-		} else if len(traversal) > 1 {
-			if step, ok := traversal[1].(hcl.TraverseAttr); ok && !group.Type().HasAttribute(step.Name) {
-				declared = false
-				l.errorf(traversal.SourceRange(), "Undeclared reference", "%s.%s is not declared.%s",
-					root, step.Name, suggest.Hint(step.Name, maps.Keys(group.Type().AttributeTypes())))
-			}
-		}
-	}
-	if !declared {
-		return cty.DynamicVal
-	}
-	l.checkOperators(expr, scope)
-	value, diags := expr.Value(scope)
-	if l.report(diags...); diags.HasErrors() {
-		return cty.DynamicVal
-	}
-	return value
-}
-
-func lookup(scope *hcl.EvalContext, name string) (cty.Value, bool) {
-	for ; scope != nil; scope = scope.Parent() {
-		if value, ok := scope.Variables[name]; ok {
-			return value, true
-		}
-	}
-	return cty.NilVal, false
-}
-
 // value returns an attribute as a type. It may hold credentials.
 func (b *body) value(name string, want cty.Type) (cty.Value, bool) {
 	if !b.has(name) {
 		return cty.NilVal, false
 	}
-	value, err := convert.Convert(b.evaluate(b.content.Attributes[name].Expr, b.scope), want)
+	value, err := b.convert(b.evaluate(b.content.Attributes[name].Expr, b.scope), want, nil)
 	switch {
 	case err != nil:
 		b.errorf(name, "Invalid value", "%s must be a %s: %v.", name, want.FriendlyName(), err)
@@ -128,7 +92,8 @@ func (b *body) plain(name string, want cty.Type) (cty.Value, bool) {
 	value, set := b.value(name, want)
 	if set && b.references.within(value) != nil {
 		b.errorf(name, "Credential not allowed here", "%s cannot hold a credential or a NUL character. "+
-			"Credentials go in env values, args, headers, bearer_token, an oauth block, and the path or query of a url.", name)
+			"Credentials go in env values, args, headers, bearer_token, an oauth block, "+
+			"and the path or query of a url.", name)
 		return cty.NilVal, false
 	}
 	return value, set
@@ -165,13 +130,15 @@ func (b *body) set(name string) ([]string, bool) {
 	for _, element := range value.AsValueSlice() {
 		texts = append(texts, element.AsString())
 	}
-	if slices.Sort(texts); len(texts) > 0 && texts[0] == "" {
+	slices.Sort(texts)
+	if len(texts) > 0 && texts[0] == "" {
 		b.errorf(name, "Invalid value", "%s must not hold an empty string.", name)
 		return nil, false
 	}
 	return slices.Compact(texts), true
 }
 
+// asTemplate turns the markers in a string of the named attribute into references.
 func (b *body) asTemplate(name string, value cty.Value) state.Template {
 	t, whole := b.references.template(value.AsString())
 	if !whole {

@@ -2,7 +2,6 @@ package hclconfig
 
 import (
 	"crypto/rand"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -17,17 +16,21 @@ import (
 // to a marker that holds a random nonce, which no literal text can imitate.
 type references struct {
 	open         string
-	labels       map[string]state.Label // by variable
+	labels       map[string]state.Label // by env
 	notSensitive map[string]bool
 }
 
 const markerEnd = "\x00"
 
 func newReferences() *references {
-	return &references{open: "\x00" + rand.Text() + ":", labels: map[string]state.Label{}, notSensitive: map[string]bool{}}
+	return &references{
+		open:         "\x00" + rand.Text() + ":",
+		labels:       map[string]state.Label{},
+		notSensitive: map[string]bool{},
+	}
 }
 
-func (r *references) marker(variable string) string { return r.open + variable + markerEnd }
+func (r *references) marker(env string) string { return r.open + env + markerEnd }
 
 // traces reports whether text holds any part of a marker, even an escaped one.
 func (r *references) traces(text string) bool {
@@ -39,14 +42,16 @@ func (r *references) template(text string) (t state.Template, whole bool) {
 	var parts []template.Part
 	for {
 		literal, rest, found := strings.Cut(text, r.open)
-		if parts = append(parts, template.Part{Text: literal}); !found || r.traces(literal) {
+		parts = append(parts, template.Part{Text: literal})
+		if !found || r.traces(literal) {
 			return state.Template(template.Join(parts...)), !r.traces(literal)
 		}
-		variable, rest, closed := strings.Cut(rest, markerEnd)
-		if _, known := r.labels[variable]; !closed || !known {
+		env, rest, closed := strings.Cut(rest, markerEnd)
+		if _, known := r.labels[env]; !closed || !known {
 			return "", false
 		}
-		parts, text = append(parts, template.Part{Env: variable}), rest
+		parts = append(parts, template.Part{Env: env})
+		text = rest
 	}
 }
 
@@ -82,8 +87,10 @@ func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
 		if operation, ok := node.(*hclsyntax.BinaryOpExpr); ok {
 			left, _ := operation.LHS.Value(scope) // problems are reported for the whole
 			right, _ := operation.RHS.Value(scope)
-			if l.references.within(cty.TupleVal([]cty.Value{left, right})) != nil && !left.IsNull() && !right.IsNull() {
-				l.errorf(operation.Range(), "Credential in a comparison", "A credential's value is read only when connecting, so nothing can depend on it.")
+			operands := cty.TupleVal([]cty.Value{left, right})
+			if l.references.within(operands) != nil && !left.IsNull() && !right.IsNull() {
+				l.errorf(operation.Range(), "Credential in a comparison",
+					"A credential's value is read only when connecting, so nothing can depend on it.")
 			}
 		}
 		return nil
@@ -92,38 +99,44 @@ func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
 
 // display keeps markers out of a message.
 func (r *references) display(message string) string {
-	for variable, label := range r.labels {
-		marker := r.marker(variable)
+	if !r.traces(message) {
+		return message
+	}
+	for env, label := range r.labels {
+		marker := r.marker(env)
 		shown := "${credential." + label.Name + "}"
-		message = strings.NewReplacer(marker, shown, strings.ReplaceAll(marker, "\x00", `\x00`), shown).Replace(message)
+		escaped := strings.ReplaceAll(marker, "\x00", `\x00`)
+		message = strings.ReplaceAll(strings.ReplaceAll(message, marker, shown), escaped, shown)
 	}
 	return message
 }
 
+// credentials puts credential.NAME in scope.
 func (l *loader) credentials(blocks hcl.Blocks) {
 	values := make(map[string]cty.Value)
-	var sensitive []string
+	sensitive := make(map[string]bool) // by env, which several blocks may share
 	for _, block := range blocks {
 		name := block.Labels[0]
 		values[name] = cty.UnknownVal(cty.String)
 		start := len(l.diags)
 		b := l.open(block, &hcl.EvalContext{}, []string{"env!", "sensitive"})
-		variable, set := b.text("env")
-		if set && !template.IsEnvName(variable) {
-			b.errorf("env", "Invalid credential", "env is the name of an environment variable, such as SERVICE_TOKEN, and never the secret itself.")
+		env, set := b.text("env")
+		if set && !template.IsEnvName(env) {
+			b.errorf("env", "Invalid credential",
+				"env is the name of an environment variable, such as SERVICE_TOKEN, and never the secret itself.")
 		} else if set {
-			values[name] = cty.StringVal(l.references.marker(variable))
-			l.references.labels[variable] = state.Label{Name: name, Position: position(block.DefRange)}
+			values[name] = cty.StringVal(l.references.marker(env))
+			l.references.labels[env] = state.Label{Name: name, Position: position(block.DefRange)}
 		}
 		if isSensitive, set := b.boolean("sensitive"); isSensitive || !set {
-			sensitive = append(sensitive, variable)
+			sensitive[env] = true
 		}
 		for _, d := range l.diags[start:] {
 			d.Extra = withheld{} // people paste the secret itself into this block
 		}
 	}
-	for variable := range l.references.labels {
-		l.references.notSensitive[variable] = !slices.Contains(sensitive, variable)
+	for env := range l.references.labels {
+		l.references.notSensitive[env] = !sensitive[env]
 	}
 	l.scope.Variables["credential"] = cty.ObjectVal(values)
 }

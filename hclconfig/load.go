@@ -1,11 +1,11 @@
 // Package hclconfig reads mcpctl's configuration, the *.mcp.hcl files of one folder.
 //
 // [Load] returns a [state.Config], or an [*Error] with every problem that it
-// found. It never reads a secret: credentials stay references.
+// found. It never reads a secret: credentials stay references. Its time and memory
+// are bounded whatever the files hold: past a limit, it stops with a problem that names it.
 package hclconfig
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,11 +14,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -77,7 +74,7 @@ func Load(path string, opts *Options) (*state.Config, error) {
 	l := newLoader(filepath.Dir(files[0]), *cmp.Or(opts, new(Options)))
 	blocks := make(map[string]hcl.Blocks)
 	for _, name := range files {
-		source, err := textfile.Read(name)
+		source, err := readFile(name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the configuration: %w", err)
 		}
@@ -106,57 +103,37 @@ func Load(path string, opts *Options) (*state.Config, error) {
 	return config, nil
 }
 
-// A loader goes on after a problem, so that one run reports them all.
+// A loader goes on after a problem, so that one run reports them all. It stops only at a limit.
 type loader struct {
 	dir  string
 	opts Options
 
-	sources map[string][]byte
-	broken  map[string]bool // files with syntax errors, where all else would be an echo of those
-	diags   hcl.Diagnostics
+	sources  map[string][]byte
+	broken   map[string]bool // files with syntax errors, where all else would be an echo of those
+	diags    hcl.Diagnostics
+	reported map[problem]bool
+
+	steps   float64   // spent so far
+	at      hcl.Range // on which they are being spent
+	stopped bool      // a limit has been reached
 
 	scope      *hcl.EvalContext
 	references *references
+	caDigests  map[string]string // of the valid files that have been read, by path
 }
 
 func newLoader(dir string, opts Options) *loader {
-	l := &loader{dir: dir, opts: opts, sources: map[string][]byte{}, broken: map[string]bool{}, references: newReferences()}
-	l.scope = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions(l.references)}
+	l := &loader{
+		dir:        dir,
+		opts:       opts,
+		sources:    make(map[string][]byte),
+		broken:     make(map[string]bool),
+		reported:   make(map[problem]bool),
+		references: newReferences(),
+		caDigests:  make(map[string]string),
+	}
+	l.scope = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.functions()}
 	return l
-}
-
-func (l *loader) parse(name string, source []byte) hcl.Body {
-	// A heredoc must not depend on how git checked the file out.
-	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
-	l.sources[name] = source
-	if tooDeep(source) {
-		l.errorf(hcl.Range{Filename: name, Start: hcl.InitialPos}, "Nested too deeply", "Brackets may nest %d levels deep, which is the limit.", exact.MaxDepth)
-		return hcl.EmptyBody()
-	}
-	file, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
-	l.report(diags...)
-	l.broken[name] = diags.HasErrors()
-	return file.Body
-}
-
-// tooDeep finds what would overflow the parser's stack. A short file cannot, and is not read twice.
-func tooDeep(source []byte) bool {
-	if len(source) < 4096 {
-		return false
-	}
-	tokens, _ := hclsyntax.LexConfig(source, "", hcl.InitialPos)
-	depth := 0
-	for _, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			if depth++; depth > exact.MaxDepth {
-				return true
-			}
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(depth-1, 0)
-		}
-	}
-	return false
 }
 
 // unique reports and drops each block that repeats the labels of an earlier one.
@@ -166,10 +143,12 @@ func (l *loader) unique(blocks hcl.Blocks) hcl.Blocks {
 	for _, block := range blocks {
 		key := strings.Join(block.Labels, " ")
 		if other := first[key]; other != nil {
-			l.errorf(block.DefRange, "Duplicate "+block.Type+" block", "There is already one at %s. Merge the two, or remove one.", position(other.DefRange))
+			l.errorf(block.DefRange, "Duplicate "+block.Type+" block",
+				"There is already one at %s. Merge the two, or remove one.", position(other.DefRange))
 			continue
 		}
-		first[key], kept = block, append(kept, block)
+		first[key] = block
+		kept = append(kept, block)
 	}
 	return kept
 }

@@ -20,7 +20,10 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 		l.errorf(block.LabelRanges[0], "Invalid server name", "A name has only letters, digits, _ and -.")
 	}
 	b := l.open(block, l.scope,
-		[]string{"for_each", "handle", "deny", "timeout", "startup_timeout", "shutdown_timeout", "max_concurrency", "protocol_version", "pin_resources"},
+		[]string{
+			"for_each", "handle", "deny", "timeout", "startup_timeout", "shutdown_timeout",
+			"max_concurrency", "protocol_version", "pin_resources",
+		},
 		hcl.BlockHeaderSchema{Type: "stdio"}, hcl.BlockHeaderSchema{Type: "http"}, hcl.BlockHeaderSchema{Type: "sse"},
 		hcl.BlockHeaderSchema{Type: "client"}, hcl.BlockHeaderSchema{Type: "ignore"},
 		hcl.BlockHeaderSchema{Type: "allow", LabelNames: []string{"tool"}})
@@ -30,11 +33,16 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 	}
 	instance := func(key, value cty.Value) *state.Declared {
 		b.scope = l.scope.NewChild()
-		b.scope.Variables = map[string]cty.Value{"each": cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})}
+		each := cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
+		b.scope.Variables = map[string]cty.Value{"each": each}
 		return b.server()
 	}
 	each := b.forEach()
 	for _, key := range slices.Sorted(maps.Keys(each)) {
+		l.spend(serverSteps + textSteps(len(name)))
+		if l.stopped {
+			return
+		}
 		servers[name+"."+key] = instance(cty.StringVal(key), each[key])
 	}
 	if len(each) == 0 {
@@ -42,6 +50,7 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 	}
 }
 
+// forEach returns the value of each instance by its key.
 func (b *body) forEach() map[string]cty.Value {
 	value, set := b.value("for_each", cty.DynamicPseudoType)
 	if !set {
@@ -53,7 +62,8 @@ func (b *body) forEach() map[string]cty.Value {
 		each = value.AsValueMap()
 	} else if valid {
 		for _, element := range value.AsValueSlice() {
-			if valid = valid && !element.IsNull() && element.Type() == cty.String; valid {
+			valid = valid && !element.IsNull() && element.Type() == cty.String
+			if valid {
 				each[element.AsString()] = element
 			}
 		}
@@ -64,7 +74,8 @@ func (b *body) forEach() map[string]cty.Value {
 	}
 	for key := range each {
 		if !address.IsValid(key) {
-			b.errorf("for_each", "Invalid for_each key", "%q becomes part of an address, so it may have only letters, digits, _, - and inner dots.", key)
+			b.errorf("for_each", "Invalid for_each key",
+				"%q becomes part of an address, so it may have only letters, digits, _, - and inner dots.", key)
 		}
 	}
 	return each
@@ -73,15 +84,17 @@ func (b *body) forEach() map[string]cty.Value {
 func (b *body) server() *state.Declared {
 	d := &state.Declared{Source: state.Source{Server: position(b.block.DefRange), Credentials: b.references.labels}}
 	b.launch(d)
-	b.rules(d)
+	b.allowlist(d)
 
 	d.Options.StartupTimeout = b.duration("startup_timeout")
 	d.Options.ShutdownTimeout = b.duration("shutdown_timeout")
 	d.Options.MaxConcurrency = b.count("max_concurrency")
 	d.Options.PinResources, _ = b.boolean("pin_resources")
-	var set bool
-	if d.Options.Handle, set = b.text("handle"); set && !address.IsHandle(d.Options.Handle) {
-		b.errorf("handle", "Invalid handle", "A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", address.MaxHandle)
+	handle, set := b.text("handle")
+	d.Options.Handle = handle
+	if set && !address.IsHandle(handle) {
+		b.errorf("handle", "Invalid handle",
+			"A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", address.MaxHandle)
 	}
 	return d
 }
@@ -94,8 +107,11 @@ func (b *body) launch(d *state.Declared) {
 		if block == nil {
 			continue
 		}
-		if d.Source.Launch, transports = position(block.DefRange), transports+1; transports > 1 {
-			b.loader.errorf(block.DefRange, "More than one transport", "A server has exactly one of stdio, http and sse.")
+		d.Source.Launch = position(block.DefRange)
+		transports++
+		if transports > 1 {
+			b.loader.errorf(block.DefRange, "More than one transport",
+				"A server has exactly one of stdio, http and sse.")
 		}
 		switch transport {
 		case "stdio":
@@ -107,12 +123,15 @@ func (b *body) launch(d *state.Declared) {
 		}
 	}
 	if transports == 0 {
-		b.errorf("", "Missing transport", `A server needs a block that says how to reach it: stdio { command = "..." }, http { url = "..." } or sse { url = "..." }.`)
+		b.errorf("", "Missing transport", `A server needs a block that says how to reach it: `+
+			`stdio { command = "..." }, http { url = "..." } or sse { url = "..." }.`)
 	}
 
-	var set bool
-	if launch.ProtocolVersion, set = b.text("protocol_version"); set && !slices.Contains(wire.Revisions(), launch.ProtocolVersion) {
-		b.errorf("protocol_version", "Unknown protocol version", "mcpctl speaks %s.", strings.Join(wire.Revisions(), ", "))
+	revision, set := b.text("protocol_version")
+	launch.ProtocolVersion = revision
+	if set && !slices.Contains(wire.Revisions(), revision) {
+		b.errorf("protocol_version", "Unknown protocol version",
+			"mcpctl speaks %s.", strings.Join(wire.Revisions(), ", "))
 	}
 	if block := b.child("client"); block != nil {
 		client := b.open(block, b.scope, []string{"name", "version", "capabilities"})
@@ -121,9 +140,9 @@ func (b *body) launch(d *state.Declared) {
 			launch.Client.Capabilities = capabilities.Raw
 		}
 	}
-	for _, variable := range launch.Credentials() {
-		if b.references.notSensitive[variable] {
-			launch.NotSensitive = append(launch.NotSensitive, variable)
+	for _, env := range launch.Credentials() {
+		if b.references.notSensitive[env] {
+			launch.NotSensitive = append(launch.NotSensitive, env)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/wire"
@@ -26,12 +25,14 @@ func (b *body) stdio(block *hcl.Block) *state.Stdio {
 	}
 	invalidName := func(name string) bool { return name == "" || strings.ContainsAny(name, "=\x00") }
 	if slices.ContainsFunc(slices.Collect(maps.Keys(s.Env)), invalidName) {
-		b.secretError(b.rangeOf("env"), "Invalid variable name", "A key of env must not be empty, or hold = or a credential.")
+		b.secretError(b.rangeOf("env"), "Invalid variable name",
+			"A key of env must not be empty, or hold = or a credential.")
 	}
 	s.InheritEnv, _ = b.set("inherit_env")
 	for _, name := range s.InheritEnv {
 		if invalidName(name) || strings.ContainsAny(name, "@*") && name != state.StandardEnv {
-			b.secretError(b.rangeOf("inherit_env"), "Invalid variable name", `inherit_env lists the exact names of variables, or "@standard". Values go in env.`)
+			b.secretError(b.rangeOf("inherit_env"), "Invalid variable name",
+				`inherit_env lists the exact names of variables, or "@standard". Values go in env.`)
 		}
 	}
 	s.PinFiles, _ = b.set("pin_files")
@@ -47,9 +48,14 @@ func (b *body) stdio(block *hcl.Block) *state.Stdio {
 }
 
 func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
-	b = b.open(block, b.scope, []string{"url!", "bearer_token", "headers", "ca_file"}, hcl.BlockHeaderSchema{Type: "oauth"})
-	e := &state.Endpoint{BearerToken: b.secret("bearer_token"), Headers: b.templateMap("headers"), CAFile: b.nonEmpty("ca_file")}
-	e.URL = b.url("url")
+	b = b.open(block, b.scope, []string{"url!", "bearer_token", "headers", "ca_file"},
+		hcl.BlockHeaderSchema{Type: "oauth"})
+	e := &state.Endpoint{
+		BearerToken: b.secret("bearer_token"),
+		Headers:     b.templateMap("headers"),
+		CAFile:      b.nonEmpty("ca_file"),
+		URL:         b.url("url"),
+	}
 
 	authorizations := 0
 	seen := make(map[string]bool)
@@ -64,9 +70,11 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 		case wire.IsReservedHeader(name):
 			problem("Reserved header", "The protocol sets "+lower+". Remove it.")
 		case literal && (lower == "authorization" || lower == "proxy-authorization"):
-			problem("Secret in the configuration", "An Authorization header must take its secret from a credential. "+declareCredential)
+			problem("Secret in the configuration",
+				"An Authorization header must take its secret from a credential. "+declareCredential)
 		}
-		if seen[lower] = true; lower == "authorization" {
+		seen[lower] = true
+		if lower == "authorization" {
 			authorizations++
 		}
 	}
@@ -76,22 +84,38 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 	if oauth := b.child("oauth"); oauth != nil && block.Type == "sse" {
 		b.loader.errorf(oauth.DefRange, "OAuth needs an http block", "Over sse, use bearer_token.")
 	} else if oauth != nil {
-		e.OAuth, authorizations = b.oauth(oauth), authorizations+1
+		e.OAuth = b.oauth(oauth)
+		authorizations++
 	}
 	if authorizations > 1 {
 		b.errorf("", "More than one authorization", "Keep one of bearer_token, an Authorization header and oauth.")
 	}
 
 	if e.CAFile != "" {
-		pem, err := textfile.Read(pins.Path(b.dir, e.CAFile))
-		if err != nil {
-			b.errorf("ca_file", "Cannot read ca_file", "%v. A relative path starts in the configuration's folder.", err)
-		} else if !x509.NewCertPool().AppendCertsFromPEM(pem) {
-			b.errorf("ca_file", "Invalid ca_file", "It holds no certificate in PEM form.")
-		}
-		e.CADigest, _ = pins.DigestOf(bytes.NewReader(pem))
+		e.CADigest = b.caDigest(pins.Path(b.dir, e.CAFile))
 	}
 	return e
+}
+
+// caDigest returns the digest of a file of certificates. It reads one once, however many servers name it.
+func (b *body) caDigest(file string) string {
+	if digest, known := b.caDigests[file]; known {
+		return digest
+	}
+	pem, err := readFile(file)
+	if err != nil {
+		b.spend(textSteps(maxFileSize) / pairsPerStep) // it may have been read to the limit
+		b.errorf("ca_file", "Cannot read ca_file", "%v. A relative path starts in the configuration's folder.", err)
+		return ""
+	}
+	b.spend(textSteps(len(pem)))
+	if ok := x509.NewCertPool().AppendCertsFromPEM(pem); !ok {
+		b.errorf("ca_file", "Invalid ca_file", "It holds no certificate in PEM form.")
+		return ""
+	}
+	digest, _ := pins.DigestOf(bytes.NewReader(pem)) // reading memory cannot fail
+	b.caDigests[file] = digest
+	return digest
 }
 
 func (b *body) url(name string) state.Template {
@@ -110,33 +134,41 @@ func (b *body) secret(name string) state.Template {
 	start := len(b.diags)
 	t, set := b.template(name)
 	for _, d := range b.diags[start:] {
-		if d.Summary != "Undeclared reference" {
+		if _, isMisspelt := d.Extra.(undeclared); !isMisspelt {
 			d.Extra = withheld{}
 		}
 	}
 	if _, literal := template.Literal(t); set && literal {
-		b.secretError(b.rangeOf(name), "Secret in the configuration", name+" must come from a credential. "+declareCredential)
+		b.secretError(b.rangeOf(name), "Secret in the configuration",
+			name+" must come from a credential. "+declareCredential)
 	}
 	return t
 }
 
 func (b *body) oauth(block *hcl.Block) *state.OAuth {
 	b = b.open(block, b.scope, []string{"issuer", "client_id", "scopes", "client_secret", "private_key", "grant"})
-	o := &state.OAuth{ClientID: b.nonEmpty("client_id"), ClientSecret: b.secret("client_secret"), PrivateKey: b.secret("private_key")}
+	o := &state.OAuth{
+		ClientID:     b.nonEmpty("client_id"),
+		ClientSecret: b.secret("client_secret"),
+		PrivateKey:   b.secret("private_key"),
+	}
 	o.Scopes, _ = b.set("scopes")
 	if issuer, set := b.text("issuer"); set {
 		o.Issuer = issuer
-		b.url("issuer")
+		b.url("issuer") // for its problems alone
 	}
-	var set bool
-	if o.Grant, set = b.text("grant"); set && o.Grant != state.AuthorizationCode {
-		b.errorf("grant", "Invalid grant", "Write %q for a person's login to a client that has a secret, or leave grant out.", state.AuthorizationCode)
+	grant, set := b.text("grant")
+	o.Grant = grant
+	if set && grant != state.AuthorizationCode {
+		b.errorf("grant", "Invalid grant",
+			"Write %q for a person's login to a client that has a secret, or leave grant out.", state.AuthorizationCode)
 	}
 	switch secret, key := b.has("client_secret"), b.has("private_key"); {
 	case secret && key:
 		b.errorf("", "More than one client credential", "Keep one of client_secret and private_key.")
 	case (secret || key) && (!b.has("issuer") || !b.has("client_id")):
-		b.errorf("", "Missing issuer or client_id", "A client credential needs both. Without issuer, it would go to whichever one the server names.")
+		b.errorf("", "Missing issuer or client_id",
+			"A client credential needs both. Without issuer, it would go to whichever one the server names.")
 	}
 	return o
 }

@@ -15,18 +15,22 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-func (b *body) rules(d *state.Declared) {
+// allowlist reads the allow and ignore blocks of a server, with deny and timeout.
+func (b *body) allowlist(d *state.Declared) {
 	d.Allowlist.Timeout = b.duration("timeout")
 	d.Allowlist.Deny, _ = b.set("deny")
 	for _, block := range b.unique(b.content.Blocks.OfType("allow")) {
 		if d.Allowlist.Allow == nil {
-			d.Allowlist.Allow, d.Source.Allow = make(map[string]state.Allow), make(map[string]state.Position)
+			d.Allowlist.Allow = make(map[string]state.Allow)
+			d.Source.Allow = make(map[string]state.Position)
 		}
 		tool := block.Labels[0]
 		if tool == "" {
-			b.loader.errorf(block.DefRange, "Invalid allow block", `Its label is a tool's name, or a pattern such as "list_*".`)
+			b.loader.errorf(block.DefRange, "Invalid allow block",
+				`Its label is a tool's name, or a pattern such as "list_*".`)
 		}
-		d.Allowlist.Allow[tool], d.Source.Allow[tool] = b.allow(block), position(block.DefRange)
+		d.Allowlist.Allow[tool] = b.allow(block)
+		d.Source.Allow[tool] = position(block.DefRange)
 	}
 	for _, block := range b.content.Blocks.OfType("ignore") {
 		d.Allowlist.Ignore = append(d.Allowlist.Ignore, b.ignore(block))
@@ -45,7 +49,7 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 	if names, set := b.set("effects"); set {
 		allow.Effects = make([]state.Effect, len(names))
 		for i, name := range names {
-			if allow.Effects[i].UnmarshalText([]byte(name)) != nil {
+			if err := allow.Effects[i].UnmarshalText([]byte(name)); err != nil {
 				known := strings.Trim(fmt.Sprintf("%q", state.Effects()), "[]")
 				b.errorf("effects", "Unknown effect", "%q is not an effect.%s The effects are %s; [] declares none.",
 					name, suggest.Hint(name, slices.Values(state.Effects())), strings.ReplaceAll(known, " ", ", "))
@@ -54,7 +58,8 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 	}
 	for _, parameter := range b.object("arguments").Members() {
 		if len(parameter.Elements()) == 0 {
-			b.errorf("arguments", "Invalid arguments", `Give %q a list of the values that it may have, such as ["list", "show"].`, parameter.Name)
+			b.errorf("arguments", "Invalid arguments",
+				`Give %q a list of the values that it may have, such as ["list", "show"].`, parameter.Name)
 		}
 		var values []json.RawMessage
 		for _, value := range parameter.Elements() {
@@ -71,16 +76,21 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 
 func (b *body) ignore(block *hcl.Block) state.Ignore {
 	b = b.open(block, b.scope, []string{"tool", "path", "pattern!", "reason"})
-	rule := state.Ignore{Tool: b.nonEmpty("tool"), Path: b.nonEmpty("path"), Pattern: b.nonEmpty("pattern")}
-	rule.Reason, _ = b.text("reason")
-	if _, err := regexp.Compile(rule.Pattern); err != nil {
+	ignore := state.Ignore{Tool: b.nonEmpty("tool"), Path: b.nonEmpty("path"), Pattern: b.nonEmpty("pattern")}
+	ignore.Reason, _ = b.text("reason")
+	b.chargePattern(ignore.Pattern, 0)
+	if b.stopped {
+		return ignore
+	}
+	if _, err := regexp.Compile(ignore.Pattern); err != nil {
 		b.errorf("pattern", "Invalid pattern", "It must be a regular expression in RE2 syntax: %v.", err)
 	}
 	switch {
 	case !b.has("tool") && b.has("path"):
-		b.errorf("path", "Path without a tool", "Without tool, the rule is for the server's instructions, which have no path.")
-	case b.has("tool") && !b.has("path"), !jsontext.Pointer(rule.Path).IsValid():
+		b.errorf("path", "Path without a tool",
+			"Without tool, the rule is for the server's instructions, which have no path.")
+	case b.has("tool") && !b.has("path"), !jsontext.Pointer(ignore.Path).IsValid():
 		b.errorf("path", "Invalid path", `path is a JSON pointer to one string of the tool, such as "/description".`)
 	}
-	return rule
+	return ignore
 }
