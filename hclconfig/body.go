@@ -20,28 +20,26 @@ import (
 // and then says that the attribute is not set.
 type body struct {
 	*loader
-	block    *hcl.Block
-	content  *hcl.BodyContent
-	scope    *hcl.EvalContext
-	required map[string]bool
+	block   *hcl.Block
+	content *hcl.BodyContent
+	scope   *hcl.EvalContext
+	schema  *hcl.BodySchema
 }
 
 // open checks a block against its attributes, of which those that end in ! are required.
 func (l *loader) open(
 	block *hcl.Block, scope *hcl.EvalContext, attributes []string, blocks ...hcl.BlockHeaderSchema,
 ) *body {
-	schema := &hcl.BodySchema{Blocks: blocks}
-	required := make(map[string]bool)
-	for _, attribute := range attributes {
-		name := strings.TrimSuffix(attribute, "!")
-		required[name] = name != attribute
-		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name, Required: required[name]})
+	schema := &hcl.BodySchema{Attributes: make([]hcl.AttributeSchema, len(attributes)), Blocks: blocks}
+	for i, attribute := range attributes {
+		name, required := strings.CutSuffix(attribute, "!")
+		schema.Attributes[i] = hcl.AttributeSchema{Name: name, Required: required}
 	}
 	l.at = block.DefRange
 	l.spend(blockSteps + textSteps(len(strings.Join(block.Labels, ""))))
 	content, diags := block.Body.Content(schema)
 	l.report(diags...)
-	return &body{l, block, content, scope, required}
+	return &body{l, block, content, scope, schema}
 }
 
 // child returns the nested block of a type that may occur once, or nil.
@@ -76,7 +74,7 @@ func (b *body) value(name string, want cty.Type) (cty.Value, bool) {
 	case err != nil:
 		b.errorf(name, "Invalid value", "%s must be a %s: %v.", name, want.FriendlyName(), err)
 	case !value.IsWhollyKnown(): // its cause has been reported, or it is only being checked
-	case value.IsNull() && b.required[name]:
+	case value.IsNull() && slices.Contains(b.schema.Attributes, hcl.AttributeSchema{Name: name, Required: true}):
 		b.errorf(name, "Invalid value", "%s is required, so it must not be null.", name)
 	case value.IsNull():
 	case want.IsCollectionType() && slices.ContainsFunc(value.AsValueSlice(), cty.Value.IsNull):

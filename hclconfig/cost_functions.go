@@ -112,7 +112,7 @@ func (l *loader) chargeFormat(args []cty.Value, rows float64) {
 		}
 		arg := args[next]
 		next++
-		if !strings.Contains("svqt", letter) {
+		if strings.ContainsAny(letter, "bdoxXeEfgG") {
 			l.checkNumerals(arg)
 		}
 		// A list gives each row one element. Anything else is repeated in all.

@@ -57,6 +57,12 @@ func (r *references) template(text string) (t state.Template, whole bool) {
 
 // within returns the strings in a value that hold a marker, or a piece of one.
 func (r *references) within(value cty.Value) (texts []string) {
+	if value.Type().IsPrimitiveType() { // as most attributes are
+		if text := textOf(value); r.traces(text) {
+			return []string{text}
+		}
+		return nil
+	}
 	_ = cty.Walk(value, func(path cty.Path, v cty.Value) (bool, error) {
 		values := []cty.Value{v}
 		if len(path) > 0 {
@@ -68,8 +74,8 @@ func (r *references) within(value cty.Value) (texts []string) {
 			}
 		}
 		for _, v := range values {
-			if v.IsKnown() && !v.IsNull() && v.Type() == cty.String && r.traces(v.AsString()) {
-				texts = append(texts, v.AsString())
+			if text := textOf(v); r.traces(text) {
+				texts = append(texts, text)
 			}
 		}
 		return true, nil

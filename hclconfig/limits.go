@@ -11,9 +11,10 @@ import (
 
 // A configuration may come from a branch that nobody has read, and HCL bounds nothing itself.
 const (
-	// These hold before a text is parsed: the parser, and all that
-	// walks its tree, recurse for each operator as for each bracket.
+	// These hold before a text is parsed: a token takes hundreds of bytes, and the
+	// parser, like all that walks its tree, recurses for each operator as for each bracket.
 	maxFileSize  = 4 << 20
+	maxPieces    = 1_000_000
 	maxOperators = 1000
 
 	// A number is held as a mantissa and an exponent, but is written out digit by digit.
@@ -31,7 +32,10 @@ var errFileTooLarge = errors.New("it is larger than 4 MiB, which is the limit")
 type limit struct{ summary, detail string }
 
 var (
-	fileLimit     = limit{"File too large", "A file may have 4 MiB, which is the limit."}
+	fileLimit = limit{
+		"File too large",
+		"A file may have 4 MiB and 1,000,000 words and signs, which is the limit.",
+	}
 	depthLimit    = limit{"Nested too deeply", "Brackets and values may nest 256 levels deep, which is the limit."}
 	operatorLimit = limit{"Expression too long", "An expression may chain 1,000 operators, which is the limit."}
 	problemLimit  = limit{"Too many problems", "One run reports 100 problems, which is the limit."}

@@ -129,6 +129,7 @@ func TestLimits(t *testing.T) {
 
 		"problems":        {"locals {\n" + lines(20_000, "l@ = local.m@") + "}", "100 problems"},
 		"syntax problems": {lines(20_000, "a = @"), "100 problems"},
+		"tokens":          {local("[" + strings.Repeat("1,", 1<<20) + "]"), "1,000,000 words"},
 		"file":            {strings.Repeat("#\n", 3<<20), "4 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {

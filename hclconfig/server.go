@@ -94,7 +94,8 @@ func (b *body) server() *state.Declared {
 	d.Options.Handle = handle
 	if set && !address.IsHandle(handle) {
 		b.errorf("handle", "Invalid handle",
-			"A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.", address.MaxHandle)
+			"A handle is lower case, starts with a letter, and has at most %d letters, digits, _ or -.",
+			address.MaxHandle)
 	}
 	return d
 }

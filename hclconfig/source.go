@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -79,7 +80,7 @@ func (l *loader) parseJSON(name string, source []byte) hcl.Body {
 
 // checkSource stops the loader if a text is past a limit. lines is whether a line break ends an expression in it.
 func (l *loader) checkSource(name string, source []byte, lines bool) {
-	if len(source) > maxFileSize {
+	if len(source) > maxFileSize || pieces(source) > maxPieces {
 		l.stop(fileLimit, hcl.Range{Filename: name, Start: hcl.InitialPos})
 	}
 	if l.stopped {
@@ -101,4 +102,18 @@ func (l *loader) checkSource(name string, source []byte, lines bool) {
 			return
 		}
 	}
+}
+
+// pieces counts the words, signs and line breaks of a text. It is a cheap estimate of its tokens.
+func pieces(source []byte) int {
+	count := 0
+	inWord := false
+	for _, r := range string(source) {
+		isWordPart := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_'
+		if r != ' ' && (!isWordPart || !inWord) {
+			count++
+		}
+		inWord = isWordPart
+	}
+	return count
 }

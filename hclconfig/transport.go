@@ -38,7 +38,8 @@ func (b *body) stdio(block *hcl.Block) *state.Stdio {
 	s.PinFiles, _ = b.set("pin_files")
 	for _, pattern := range s.PinFiles {
 		if !doublestar.ValidatePattern(pattern) {
-			b.errorf("pin_files", "Invalid pattern", "%q is not a pattern of files, such as dist/** or bin/*.js.", pattern)
+			b.errorf("pin_files", "Invalid pattern",
+				"%q is not a pattern of files, such as dist/** or bin/*.js.", pattern)
 		}
 	}
 	if pin, set := b.boolean("pin_package"); set && !pin {
@@ -163,7 +164,9 @@ func (b *body) oauth(block *hcl.Block) *state.OAuth {
 		b.errorf("grant", "Invalid grant",
 			"Write %q for a person's login to a client that has a secret, or leave grant out.", state.AuthorizationCode)
 	}
-	switch secret, key := b.has("client_secret"), b.has("private_key"); {
+	secret := b.has("client_secret")
+	key := b.has("private_key")
+	switch {
 	case secret && key:
 		b.errorf("", "More than one client credential", "Keep one of client_secret and private_key.")
 	case (secret || key) && (!b.has("issuer") || !b.has("client_id")):

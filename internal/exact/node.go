@@ -45,6 +45,10 @@ func Shallow(object []byte) *Node {
 
 func (n *Node) read(r *Reader) (err error) {
 	child := func(name string) error {
+		if len(n.Children) == cap(n.Children) {
+			// Left to itself, a long slice grows by quarters, and leaves four times its size behind.
+			n.Children = slices.Grow(n.Children, 1+len(n.Children))
+		}
 		c := &Node{Name: name}
 		n.Children = append(n.Children, c)
 		return c.read(r)

@@ -13,7 +13,8 @@ func CheckDepth(text []byte) error {
 	if bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) <= MaxDepth {
 		return nil
 	}
-	for i, depth := 0, 0; i < len(text); i++ {
+	depth := 0
+	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			i = stringEnd(text, i) - 1
@@ -34,8 +35,10 @@ func Lookup(object []byte, name string) []byte {
 	if len(object) == 0 || object[0] != '{' {
 		return nil
 	}
-	start, last := -1, 0 // of the wanted value, and of the latest string
-	for i, depth := 0, 0; i < len(object); i++ {
+	start := -1 // of the wanted value
+	last := 0   // where the latest string starts
+	depth := 0
+	for i := 0; i < len(object); i++ {
 		switch c := object[i]; c {
 		case '"':
 			last = i

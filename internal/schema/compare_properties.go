@@ -10,7 +10,8 @@ import (
 
 // wellFormed reports whether properties and required have the shapes that they should.
 func wellFormed(s *exact.Node) bool {
-	properties, required := s.Get("properties"), s.Get("required")
+	properties := s.Get("properties")
+	required := s.Get("required")
 	names := texts(required)
 	return (properties == nil || properties.Kind() == '{') && (required == nil || required.Kind() == '[') &&
 		len(set(names)) == len(names) && !slices.Contains(names, "")

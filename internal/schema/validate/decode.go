@@ -20,16 +20,18 @@ type decoder struct {
 	err     error
 }
 
-// value makes each very short value once. A text can hold millions
-// of them, and each would take ten times its length in memory.
+// value shares the short parts of a value that are alike. A text can hold
+// millions of them, and each would take tens of times its length in memory.
 func (d *decoder) value(n *exact.Node) any {
-	const short = 3
-	if len(n.Raw) > short || d.metered[n] {
+	const short, most = 12, 10_000
+	if len(n.Raw) > short || d.metered != nil {
 		return d.build(n)
 	}
-	value, made := d.short[string(n.Raw)]
-	if !made {
-		value = d.build(n)
+	if value, made := d.short[string(n.Raw)]; made {
+		return value
+	}
+	value := d.build(n)
+	if len(d.short) < most {
 		d.short[string(n.Raw)] = value
 	}
 	return value
