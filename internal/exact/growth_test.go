@@ -45,6 +45,17 @@ func TestOrdinaryTextIsIndentedInFull(t *testing.T) {
 	testdraw.Check(t, 300, func(t *rapid.T) { check(t, testdraw.Value(t, 4).Raw) })
 }
 
+func TestALongArrayOfNumbersTakesFewNodes(t *testing.T) {
+	text := "[" + strings.Repeat("1,-20,3.0,4000,", 10_000) + "5]"
+	var array *exact.Node
+	if allocations := testing.AllocsPerRun(1, func() { array = testdraw.Parse(text) }); allocations > 12_000 {
+		t.Errorf("%v allocations for 40,000 numbers, of which 10,000 are long", allocations)
+	}
+	if string(exact.Array(array.Elements()...).Raw) != text {
+		t.Error("the elements have changed")
+	}
+}
+
 func TestPaths(t *testing.T) {
 	long := strings.Repeat("é", 1000)
 	root := testdraw.Parse(`{"a/b":[0,{"~":{"":1}}],"` + long + `":{"z":2}}`)

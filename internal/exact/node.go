@@ -9,59 +9,11 @@ import (
 
 // A Node is a parsed JSON value. Nodes are never modified, and a nil Node
 // stands for a value that is absent, so lookups can be chained.
+// Equal numbers in a long array may be one Node.
 type Node struct {
 	Name     string  // the member's name, in an object
 	Raw      []byte  // the value as it was written
 	Children []*Node // members or elements, in order
-}
-
-// Parse reads text, refusing repeated names, invalid UTF-8 and deep nesting.
-// With [Lenient] it refuses only the last.
-func Parse(text []byte, opts ...jsontext.Options) (*Node, error) {
-	root := new(Node)
-	if err := Read(text, root.read, opts...); err != nil {
-		return nil, err
-	}
-	return root, nil
-}
-
-// Shallow reads one level of an object, so that a member can be replaced while
-// the others pass through unread. It returns nil for anything else.
-func Shallow(object []byte) *Node {
-	n := &Node{Raw: object}
-	err := Read(object, func(r *Reader) (err error) {
-		n.Raw, err = r.Object(func(name string) error {
-			value, err := r.Value()
-			n.Children = append(n.Children, &Node{Name: name, Raw: value})
-			return err
-		})
-		return err
-	}, Lenient)
-	if err != nil {
-		return nil
-	}
-	return n
-}
-
-func (n *Node) read(r *Reader) (err error) {
-	child := func(name string) error {
-		if len(n.Children) == cap(n.Children) {
-			// Left to itself, a long slice grows by quarters, and leaves four times its size behind.
-			n.Children = slices.Grow(n.Children, 1+len(n.Children))
-		}
-		c := &Node{Name: name}
-		n.Children = append(n.Children, c)
-		return c.read(r)
-	}
-	switch r.Kind() {
-	case '{':
-		n.Raw, err = r.Object(child)
-	case '[':
-		n.Raw, err = r.Array(func() error { return child("") })
-	default:
-		n.Raw, err = r.Value()
-	}
-	return err
 }
 
 // Object returns an object of the given members. Nil members are left out.
