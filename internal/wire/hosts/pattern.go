@@ -27,6 +27,9 @@ func (p Pattern) String() string {
 	return Join(p.host, p.port)
 }
 
+// Port returns the one port that p matches.
+func (p Pattern) Port() uint16 { return p.port }
+
 // Wildcard reports whether p stands for subdomains, and so writes no host exactly.
 func (p Pattern) Wildcard() bool { return p.wildcard }
 

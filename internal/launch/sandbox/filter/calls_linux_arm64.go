@@ -1,0 +1,8 @@
+package filter
+
+import "golang.org/x/sys/unix"
+
+const auditArch = unix.AUDIT_ARCH_AARCH64
+
+// olderMetadataCalls is empty: arm64 has these calls only in their "at" form.
+func olderMetadataCalls() []uint32 { return nil }

@@ -1,0 +1,62 @@
+// Package sandbox confines a server to the files and hosts that it was granted, and keeps its
+// credentials from it. It needs Linux 6.2 on amd64 or arm64, but no root, namespace or daemon.
+//
+// Call [Confine] for each start, and run the command that it returns. If any step of confinement
+// fails, the server is not executed. The parts are these:
+//
+//   - grant works out the files, which Landlock enforces;
+//   - filter is the seccomp policy, which refuses some system calls and holds others;
+//   - supervisor carries out the calls that are held, such as connect and chmod;
+//   - proxy is where every connection leads, and swaps placeholders for secrets;
+//   - stage applies all this to a new process, and sees that its descendants end with it.
+//
+// A server can still learn that a path exists, and its size and times, and can watch a folder for
+// names. Nothing limits its memory, processor time or disk space. It can send whatever it can
+// read to a host that it may reach, and use a credential there as it likes.
+package sandbox
+
+import (
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox/proxy"
+	"github.com/mcpctl/mcpctl/internal/wire/hosts"
+)
+
+// A Spec says what a server may use beyond what its program needs in order to run.
+type Spec struct {
+	// Read and Write are absolute paths of existing files or folders. Write includes reading.
+	Read, Write []string
+	// Home is the server's own HOME, which is made if need be and kept between runs.
+	Home string
+	// Forbidden are mcpctl's own folders, which need not exist. It is an error
+	// for Read or Write to contain one or to lie in one. Home and Code may.
+	Forbidden []string
+	// Code is more that running needs, to read and execute.
+	Code []string
+
+	// Hosts are all that the server may connect to. The hosts of a secret are not implied.
+	Hosts   []hosts.Pattern
+	Secrets []Secret
+	// Blocked, if not nil, is called once for each host, port and reason that was refused.
+	// It may be called from any goroutine, but not after cleanup has returned.
+	Blocked func(Block)
+}
+
+type (
+	// A Secret is a value that the server knows only by its [Placeholder].
+	Secret = proxy.Secret
+	// A Block is something that the server was refused on the network.
+	Block = proxy.Block
+	// A Reason says why.
+	Reason = proxy.Reason
+)
+
+// The reasons for a [Block].
+const (
+	NotGranted     = proxy.NotGranted
+	PrivateAddress = proxy.PrivateAddress
+	LinkLocal      = proxy.LinkLocal
+	MismatchedHost = proxy.MismatchedHost
+	BadCertificate = proxy.BadCertificate
+	PlainText      = proxy.PlainText
+	OpaqueReply    = proxy.OpaqueReply
+	ProxyFailed    = proxy.ProxyFailed
+)
