@@ -72,7 +72,9 @@ func fileChanges() map[string]attempt {
 			return f.withFile(unix.O_RDONLY, func(fd int) error { return unix.Fchmod(fd, 0o666) })
 		},
 		"chmod through proc": func(f fixtures) error {
-			return f.withFile(unix.O_PATH, func(fd int) error { return os.Chmod(fmt.Sprint("/proc/self/fd/", fd), 0o666) })
+			return f.withFile(unix.O_PATH, func(fd int) error {
+				return os.Chmod(fmt.Sprint("/proc/self/fd/", fd), 0o666)
+			})
 		},
 		"chmod by a link": func(f fixtures) error {
 			link := filepath.Join(f.Own, "link")
@@ -154,7 +156,8 @@ func networkAttempts() map[string]attempt {
 		"netlink": func(fixtures) error { return withSocket(unix.AF_NETLINK, unix.SOCK_RAW, 0, unix.Close) },
 		"io_uring": func(fixtures) error {
 			var params [120]byte
-			if _, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 1, uintptr(unsafe.Pointer(&params)), 0); errno != 0 {
+			_, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 1, uintptr(unsafe.Pointer(&params)), 0)
+			if errno != 0 {
 				return errno
 			}
 			return nil
@@ -166,6 +169,7 @@ func processAttempts() map[string]attempt {
 	readProc := func(entry string) attempt {
 		return func(f fixtures) error { return errorOf(os.ReadFile(fmt.Sprintf("/proc/%d/%s", f.Victim, entry))) }
 	}
+	var none unix.Rlimit
 	cloneWith := func(flags uintptr) attempt {
 		return func(fixtures) error {
 			cmd := exec.Command("/bin/true")
@@ -182,7 +186,7 @@ func processAttempts() map[string]attempt {
 		"pidfd":          func(f fixtures) error { return errorOf(unix.PidfdOpen(f.Victim, 0)) },
 		"ptrace":         func(f fixtures) error { return unix.PtraceSeize(f.Victim) },
 		"priority":       func(f fixtures) error { return unix.Setpriority(unix.PRIO_PROCESS, f.Victim, 19) },
-		"limits":         func(f fixtures) error { return unix.Prlimit(f.Victim, unix.RLIMIT_CORE, &unix.Rlimit{}, nil) },
+		"limits":         func(f fixtures) error { return unix.Prlimit(f.Victim, unix.RLIMIT_CORE, &none, nil) },
 		"untraced child": cloneWith(unix.CLONE_UNTRACED),
 		"user namespace": cloneWith(unix.CLONE_NEWUSER),
 		"System V IPC":   func(f fixtures) error { return errorOf(unix.SysvShmAttach(f.Segment, 0, 0)) },

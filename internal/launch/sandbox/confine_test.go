@@ -76,7 +76,8 @@ func searchMemory(t *testing.T, process string, texts ...string) map[string]bool
 
 func TestAValueInTheCommandIsRefused(t *testing.T) {
 	m, secret := thisMachine(t), newSecret(t)
-	for _, cmd := range []proc.Command{{Env: []string{"TOKEN=" + secret.Value}}, {Args: []string{"-t" + secret.Value}}} {
+	holding := []string{"TOKEN=" + secret.Value}
+	for _, cmd := range []proc.Command{{Env: holding}, {Args: holding}} {
 		_, _, err := m.confine(cmd, Spec{Home: t.TempDir(), Secrets: []Secret{secret}})
 		if err == nil || !strings.Contains(err.Error(), "would give") || strings.Contains(err.Error(), secret.Value) {
 			t.Errorf("got %v", err)

@@ -194,7 +194,8 @@ func TestAFailedStepNeverRunsTheServer(t *testing.T) {
 		confined, _ := m.wrap(t, shell("echo ran"), Spec{})
 		confined.Files[i] = null
 		out, err := output(t, confined)
-		if out != "" || err == nil || !strings.Contains(err.Error(), "status 126") || !strings.Contains(err.Error(), want) {
+		said := fmt.Sprint(err)
+		if out != "" || !strings.HasPrefix(said, "exit status 126") || !strings.Contains(said, want) {
 			t.Errorf("got %q and %v, want only an error about %s", out, err, want)
 		}
 	}

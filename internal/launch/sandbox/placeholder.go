@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/rand"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -82,14 +84,8 @@ func alphabetOf(secret string) string {
 			return narrow
 		}
 	}
-	var alphabet string
-	for _, kind := range []string{digits, lower, upper} {
-		if strings.ContainsAny(secret, kind) {
-			alphabet += kind
-		}
-	}
-	if alphabet == "" {
-		return digits + lower + upper
-	}
-	return alphabet
+	kinds := slices.DeleteFunc([]string{digits, lower, upper}, func(kind string) bool {
+		return !strings.ContainsAny(secret, kind)
+	})
+	return cmp.Or(strings.Join(kinds, ""), digits+lower+upper)
 }

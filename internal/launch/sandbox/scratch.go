@@ -16,7 +16,7 @@ type scratch struct{ root, temp string }
 func newScratch() (*scratch, error) {
 	root, err := os.MkdirTemp("", "mcpctl-sandbox-")
 	if err != nil {
-		return nil, fmt.Errorf("making the server's temporary folder: %w; set TMPDIR to a folder that can be written", err)
+		return nil, fmt.Errorf("making the server's temporary folder: %w; set TMPDIR to a writable one", err)
 	}
 	s := &scratch{root: root, temp: filepath.Join(root, "tmp")}
 	if err := os.Mkdir(s.temp, 0o700); err != nil {

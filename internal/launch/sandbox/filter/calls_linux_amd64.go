@@ -6,5 +6,7 @@ const auditArch = unix.AUDIT_ARCH_X86_64
 
 // olderMetadataCalls lists the calls that newer architectures have only in their "at" form.
 func olderMetadataCalls() []uint32 {
-	return []uint32{unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT}
+	return []uint32{
+		unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT,
+	}
 }

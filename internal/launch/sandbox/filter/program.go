@@ -118,7 +118,8 @@ func Install(signalsScoped bool) (listener int, err error) {
 	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
 	// Once the supervisor has taken a question, no signal may restart the call that it is carrying out.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		uintptr(unsafe.Pointer(&program)))
 	runtime.KeepAlive(code)
 	switch errno {
 	case 0:

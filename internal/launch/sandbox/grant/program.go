@@ -60,16 +60,17 @@ func (n *needs) addModules(path string) {
 // scriptOf finds the script in a command such as "node server.js". No other argument is granted.
 func scriptOf(program string, args []string) (script string, ok bool) {
 	name := strings.TrimRight(filepath.Base(program), "0123456789.")
-	interprets := slices.Contains([]string{"node", "nodejs", "bun", "python", "pypy", "ruby", "perl", "sh", "bash"}, name)
+	interpreters := []string{"node", "nodejs", "bun", "python", "pypy", "ruby", "perl", "sh", "bash"}
 	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if !interprets || i < 0 {
+	if !slices.Contains(interpreters, name) || i < 0 {
 		return "", false
 	}
 	return args[i], true
 }
 
 func isScript(path string) bool {
-	return slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".sh"}, filepath.Ext(path))
+	extensions := []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".sh"}
+	return slices.Contains(extensions, filepath.Ext(path))
 }
 
 func isExecutable(path string) bool {

@@ -51,21 +51,7 @@ func (p *Proxy) impersonation(d destination) *tls.Config {
 // newTransport returns the client side, which verifies each host before it sends a request.
 func (p *Proxy) newTransport() *http.Transport {
 	return &http.Transport{
-		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			host, digits, err := net.SplitHostPort(address)
-			if err != nil {
-				return nil, err
-			}
-			port, err := strconv.ParseUint(digits, 10, 16)
-			if err != nil {
-				return nil, err
-			}
-			conn, err := p.dial(ctx, destination{host, uint16(port)})
-			if err != nil {
-				return nil, err
-			}
-			return conn, nil
-		},
+		DialContext:         p.dialForTransport,
 		TLSClientConfig:     &tls.Config{RootCAs: p.config.Upstream.Roots},
 		TLSHandshakeTimeout: dialTimeout,
 		ForceAttemptHTTP2:   true,
@@ -74,6 +60,27 @@ func (p *Proxy) newTransport() *http.Transport {
 		MaxIdleConnsPerHost: 16,
 		IdleConnTimeout:     90 * time.Second,
 	}
+}
+
+// dialForTransport is a task of its own, because a transport lets a dial outlive its request.
+func (p *Proxy) dialForTransport(ctx context.Context, _, address string) (net.Conn, error) {
+	if err := p.enter(); err != nil {
+		return nil, err
+	}
+	defer p.leave()
+	host, digits, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	port, err := strconv.ParseUint(digits, 10, 16)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := p.dial(ctx, destination{host, uint16(port)})
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
 }
 
 // silentLog keeps net/http from printing what a peer sent.

@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
-	"strconv"
 	"sync"
 	"syscall"
 
@@ -73,29 +72,6 @@ func (p *Proxy) Close() {
 	p.mu.Unlock()
 	p.tasks.Wait()
 	p.transport.CloseIdleConnections()
-}
-
-// A destination is a canonical host and a port.
-type destination struct {
-	host string
-	port uint16
-}
-
-func (d destination) address() string { return net.JoinHostPort(d.host, strconv.Itoa(int(d.port))) }
-
-func (d destination) in(patterns []hosts.Pattern) bool {
-	return slices.ContainsFunc(patterns, func(p hosts.Pattern) bool { return p.Matches(d.host, d.port) })
-}
-
-// named reports whether d is known by a name, and so may share its address with hosts that are not allowed.
-func (d destination) named() bool {
-	_, err := netip.ParseAddr(d.host)
-	return err != nil && d.host != localhost
-}
-
-func (d destination) onLoopback() bool {
-	addr, _ := netip.ParseAddr(d.host)
-	return addr.IsLoopback() || d.host == localhost
 }
 
 func (p *Proxy) allows(d destination) bool { return d.in(p.config.Hosts) }

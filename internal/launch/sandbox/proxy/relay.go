@@ -11,7 +11,6 @@ import (
 	"net/url"
 
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
 const (
@@ -127,9 +126,3 @@ type overheard struct {
 
 func (o overheard) Read(p []byte) (int, error) { return o.said.Read(p) }
 func (overheard) Write(p []byte) (int, error)  { return len(p), nil }
-
-// isHost reports whether name, as TLS or HTTP spells it, is d's host.
-func (d destination) isHost(name string) bool {
-	canonical, ok := hosts.Canonical(name)
-	return ok && canonical == d.host
-}

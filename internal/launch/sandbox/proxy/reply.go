@@ -76,6 +76,9 @@ func (b *redactedBody) Read(p []byte) (int, error) {
 
 // Close also redacts the trailers, which are complete only now, and which a ReverseProxy sends next.
 func (b *redactedBody) Close() error {
+	if errors.Is(b.err, io.EOF) {
+		_, _ = b.raw.Read(make([]byte, 1)) // zlib stops at its own end, just short of the body's
+	}
 	err := b.raw.Close()
 	b.sieve.header(b.reply.Trailer)
 	return err

@@ -77,7 +77,8 @@ func watch() error {
 	}
 	defer own.Close()
 
-	const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE
+	const options = unix.PTRACE_O_EXITKILL |
+		unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE
 	errno := ptrace(unix.PTRACE_SEIZE, server, options)
 	if err := sendNumber(firstFile, int(errno)); err != nil {
 		return err
