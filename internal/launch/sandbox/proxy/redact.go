@@ -80,16 +80,36 @@ func (r *redactor) scan(out, text []byte, last bool) (redacted, rest []byte) {
 	}
 }
 
-// undecided returns where the longest end of text begins that is the start of a secret, or else its length.
+// undecided returns where the longest end of text begins that may be the start of a secret, or else its length.
 func (r *redactor) undecided(text []byte) int {
 	for at := max(0, len(text)-len(r.from[0])+1); at < len(text); at++ {
-		for _, from := range r.from {
-			if len(from) > len(text)-at && bytes.HasPrefix(from, text[at:]) {
+		for i, from := range r.from {
+			if mayStart(text[at:], from, r.to[i]) {
 				return at
 			}
 		}
 	}
 	return len(text)
+}
+
+// mayStart compares end with only as much of a secret as its placeholder shares, and takes any token's characters
+// for the rest. The server sees what is held back, so an exact answer would let it guess the secret byte by byte.
+func mayStart(end, secret, placeholder []byte) bool {
+	if len(end) >= len(secret) {
+		return false
+	}
+	shared := true
+	for i, b := range end {
+		shared = shared && i < len(placeholder) && secret[i] == placeholder[i]
+		if shared && b != secret[i] || !inToken(b) && bytes.IndexByte(secret, b) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func inToken(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || strings.IndexByte("-_.+/=%", b) >= 0
 }
 
 // indexFrom returns the first place of part at or after start, or else the length of text.

@@ -97,12 +97,12 @@ func TestPiecesAreRedactedLikeTheWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		word := rapid.StringMatching(`[ab]{1,5}`)
 		r := newRedactor([]replacement{{word.Draw(t, "first"), "1"}, {word.Draw(t, "second"), "22"}})
-		pieces := rapid.SliceOf(rapid.StringMatching(`[abc]{0,6}`)).Draw(t, "pieces")
+		pieces := rapid.SliceOf(rapid.StringMatching(`[abc ]{0,6}`)).Draw(t, "pieces")
 		s := sieve{redactor: r}
 		var got []byte
 		for _, piece := range pieces {
 			got = append(got, s.pass([]byte(piece), false)...)
-			if len(s.held) >= len(r.from[0]) || strings.HasSuffix(piece, "c") && len(s.held) > 0 {
+			if len(s.held) >= len(r.from[0]) || strings.HasSuffix(piece, " ") && len(s.held) > 0 {
 				t.Fatalf("%q is held back", s.held)
 			}
 		}
@@ -165,4 +165,23 @@ func BenchmarkStream(b *testing.B) {
 		check(b, reply.Body.Close())
 	}
 	b.ReportMetric(float64(peak)/(1<<20), "peak-heap-MB")
+}
+
+// A server that can make a host send text of its choice must not be able to guess the value byte by byte.
+func TestWhatIsHeldBackTellsNothingOfTheValue(t *testing.T) {
+	r := newRedactor(spellings(Secret{Value: "ghp_Real0123456789abcdef", Placeholder: "ghp_Fake9876543210fedcba"}))
+	held := func(piece string) int {
+		s := sieve{redactor: r}
+		return len(piece) - len(s.pass([]byte(piece), false))
+	}
+	for right, wrong := range map[string]string{" ghp_R": " ghp_S", " ghp_Real01": " ghp_Real02"} {
+		if held(right) != held(wrong) {
+			t.Errorf("%d bytes of %q are held back, but %d of %q", held(right), right, held(wrong), wrong)
+		}
+	}
+	for _, piece := range []string{"ghp_Real\n", `{"a":"ghp_Real"}`, "other words"} {
+		if held(piece) > 0 {
+			t.Errorf("%q is delayed", piece)
+		}
+	}
 }
