@@ -96,8 +96,16 @@ func askForReadableReply(header http.Header) {
 		encoding = "gzip"
 	}
 	header.Set("Accept-Encoding", encoding)
-	header.Del("Grpc-Accept-Encoding")
-	header.Del("Sec-WebSocket-Extensions")
+	for _, offer := range []string{
+		"Accept-Charset", "Grpc-Accept-Encoding", "Connect-Accept-Encoding", "Sec-WebSocket-Extensions",
+	} {
+		header.Del(offer)
+	}
+	// A range of bytes could cut a secret in two, and a host may always send the whole. Other units count records.
+	if strings.Contains(lowerField(header, "Range"), "bytes") {
+		header.Del("Range")
+		header.Del("If-Range")
+	}
 	if !strings.EqualFold(header.Get("Upgrade"), "websocket") {
 		header.Del("Upgrade")
 		header.Del("Connection")

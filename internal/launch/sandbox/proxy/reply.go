@@ -13,7 +13,10 @@ var errOpaque = errors.New("the reply cannot be searched")
 
 // redactReply makes reply free of secrets, or returns an error if it cannot be read.
 func redactReply(reply *http.Response, r *redactor) error {
-	encoding := strings.ToLower(strings.Join(reply.Header.Values("Content-Encoding"), ","))
+	if isDisguised(reply) {
+		return errOpaque
+	}
+	encoding := lowerField(reply.Header, "Content-Encoding")
 	r.header(reply.Header)
 	r.header(reply.Trailer)
 	if reply.StatusCode == http.StatusSwitchingProtocols {
@@ -41,6 +44,27 @@ func redactReply(reply *http.Response, r *redactor) error {
 	}
 	reply.Body = body
 	return nil
+}
+
+// isDisguised reports whether the body is only a part of a text, or has an encoding beneath that of HTTP.
+func isDisguised(reply *http.Response) bool {
+	kind := lowerField(reply.Header, "Content-Type")
+	ofBytes := strings.Contains(lowerField(reply.Header, "Content-Range"), "bytes") ||
+		strings.Contains(kind, "multipart/byteranges")
+	if reply.StatusCode == http.StatusPartialContent && ofBytes {
+		return true
+	}
+	for _, name := range []string{"Grpc-Encoding", "Connect-Content-Encoding"} {
+		if encoding := lowerField(reply.Header, name); encoding != "" && encoding != "identity" {
+			return true
+		}
+	}
+	return strings.Contains(kind, "utf-16") || strings.Contains(kind, "utf-32")
+}
+
+// lowerField returns all the values of a field as one, in lower case.
+func lowerField(header http.Header, name string) string {
+	return strings.ToLower(strings.Join(header.Values(name), ","))
 }
 
 // A redactedBody is the body of a reply, decompressed and without secrets.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 const api = "https://api.example.com/"
@@ -188,5 +189,57 @@ func TestASchemeIsNoPartOfTheSecret(t *testing.T) {
 	got := Secret{Value: "Bearer " + value, Placeholder: "Bearer " + placeholder}.withoutScheme()
 	if got.Value != value || got.Placeholder != placeholder {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAReplyCannotBringTheValueBackInDisguise(t *testing.T) {
+	const hexValue, hexPlaceholder = "1a2b3c4d5e6f7a8b9C0D", "99887766554433221100"
+	w := newWorld(t, "api.example.com")
+	w.config.Secrets[0].Value, w.config.Secrets[0].Placeholder = hexValue, hexPlaceholder
+	w.serve(func(rw http.ResponseWriter, r *http.Request) {
+		got := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		switch {
+		case r.Method == http.MethodTrace:
+			_ = r.Header.Write(rw)
+		case r.URL.Path == "/lower":
+			fmt.Fprint(rw, strings.ToLower(got))
+		case r.URL.Path == "/query":
+			fmt.Fprint(rw, r.URL.Query().Get("q"))
+		default:
+			if other := r.Header.Get("X-Range"); other != "" {
+				r.Header.Set("Range", other)
+			}
+			http.ServeContent(rw, r, "", time.Time{}, strings.NewReader(got))
+		}
+	})
+	for name, test := range map[string]struct {
+		method, path, header, text string
+		status                     int
+	}{
+		"a range":             {"GET", "", "Range", "bytes=1-", http.StatusOK},
+		"a host's own range":  {"GET", "", "X-Range", "bytes=1-", http.StatusForbidden},
+		"several ranges":      {"GET", "", "X-Range", "bytes=0-0,1-", http.StatusForbidden},
+		"TRACE":               {"TRACE", "", "Max-Forwards", "0", http.StatusOK},
+		"lower case":          {"GET", "lower", "Accept", "*/*", http.StatusOK},
+		"an unfinished octet": {"GET", "query?q=%4" + hexPlaceholder, "Accept", "*/*", http.StatusOK},
+	} {
+		r := w.request(test.method, api+test.path, nil)
+		r.Header.Set("Authorization", "Bearer "+hexPlaceholder)
+		r.Header.Set(test.header, test.text)
+		if got := w.do(w.client(true), r); got.status != test.status || strings.Contains(got.body, hexValue[2:12]) {
+			t.Errorf("%s: got %d %q", name, got.status, got.body)
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for name, text := range map[string]string{
+		"Grpc-Encoding": "gzip", "Connect-Content-Encoding": "br", "Content-Type": "text/plain; charset=UTF-16LE",
+	} {
+		w := newWorld(t, "api.example.com")
+		w.serve(func(rw http.ResponseWriter, _ *http.Request) { rw.Header().Set(name, text) })
+		if got := w.do(w.client(true), w.request(http.MethodGet, api, nil)); got.status != http.StatusForbidden {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }

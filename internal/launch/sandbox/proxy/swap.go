@@ -62,6 +62,12 @@ func (s *swap) request(header http.Header, query string) string {
 			values[i] = s.field(value)
 		}
 	}
+	for _, secret := range s.secrets {
+		// After "%4" the host would decode the start of the value, and might repeat a text that we do not know.
+		if _, err := url.QueryUnescape(strings.ReplaceAll(query, escapeQuery(secret.Placeholder), "-")); err != nil {
+			return query
+		}
+	}
 	return s.text(query, escapeQuery)
 }
 
@@ -97,6 +103,7 @@ func spellings(secret Secret) []replacement {
 	var forms []replacement
 	for _, encode := range []func(string) string{
 		verbatim, escapeQuery, url.QueryEscape, url.PathEscape, escapeJSON, escapeJSONAndSlashes,
+		strings.ToLower, strings.ToUpper,
 	} {
 		forms = append(forms, replacement{encode(secret.Value), encode(secret.Placeholder)})
 	}
