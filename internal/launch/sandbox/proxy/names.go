@@ -120,20 +120,23 @@ func (d *directory) answer(query []byte) ([]byte, error) {
 
 // ServeNames takes over conn, which must keep messages apart, and answers DNS queries on it in the background.
 func (p *Proxy) ServeNames(conn net.Conn) error {
-	return p.start(conn, func() error {
-		query := make([]byte, 512)
-		for {
-			n, err := conn.Read(query)
-			if err != nil {
-				return err
-			}
-			reply, err := p.names.answer(query[:n])
-			if err != nil {
-				continue // like any datagram that nobody listens for
-			}
-			if _, err := conn.Write(reply); err != nil {
-				return err
-			}
+	serve := func() error { return p.names.serve(conn) }
+	return p.start(conn, func() (task, error) { return serve, nil })
+}
+
+func (d *directory) serve(conn net.Conn) error {
+	query := make([]byte, 512)
+	for {
+		n, err := conn.Read(query)
+		if err != nil {
+			return err
 		}
-	})
+		reply, err := d.answer(query[:n])
+		if err != nil {
+			continue // like any datagram that nobody listens for
+		}
+		if _, err := conn.Write(reply); err != nil {
+			return err
+		}
+	}
 }

@@ -79,15 +79,13 @@ func (p *Proxy) allows(d destination) bool { return d.in(p.config.Hosts) }
 // Serve takes over conn, on which the server means to reach to, and serves it in the background.
 // An error is what the server's connect should fail with.
 func (p *Proxy) Serve(conn *net.TCPConn, to netip.AddrPort) error {
-	work, err := p.route(conn, to)
-	if err != nil {
-		_ = conn.Close()
-		return err
-	}
-	return p.start(conn, work)
+	return p.start(conn, func() (task, error) { return p.route(conn, to) })
 }
 
-func (p *Proxy) route(conn *net.TCPConn, to netip.AddrPort) (work func() error, err error) {
+// A task is the work on one socket.
+type task func() error
+
+func (p *Proxy) route(conn *net.TCPConn, to netip.AddrPort) (task, error) {
 	meanings := p.names.meanings(to)
 	if scopeOf(to.Addr()) == linkLocal {
 		p.report(meanings[0].block(LinkLocal))
@@ -116,10 +114,17 @@ func (p *Proxy) route(conn *net.TCPConn, to netip.AddrPort) (work func() error, 
 	return func() error { return p.relay(conn, upstream, d) }, nil
 }
 
-// start does work in the background, and closes conn when either the work or the proxy ends.
-func (p *Proxy) start(conn net.Conn, work func() error) error {
+// start prepares a task and runs it in the background. It closes conn when either the task or the proxy ends.
+// The task is admitted first, because to prepare it may open a connection.
+func (p *Proxy) start(conn net.Conn, prepare func() (task, error)) error {
 	if err := p.enter(); err != nil {
 		_ = conn.Close()
+		return err
+	}
+	work, err := prepare()
+	if err != nil {
+		_ = conn.Close()
+		p.leave()
 		return err
 	}
 	release := context.AfterFunc(p.life, func() { _ = conn.Close() })

@@ -175,3 +175,14 @@ func TestBlocksAreBounded(t *testing.T) {
 		t.Errorf("%d blocks were reported", len(w.blocks))
 	}
 }
+
+func TestAFullProxyDialsNothing(t *testing.T) {
+	w := newWorld(t, "localhost:25")
+	w.echo()
+	for w.enter() == nil {
+		defer w.leave()
+	}
+	if _, err := w.connect(t.Context(), "tcp", "localhost:25"); err == nil || len(w.dialed) > 0 {
+		t.Errorf("got %v, and dialed %v", err, w.dialed)
+	}
+}
