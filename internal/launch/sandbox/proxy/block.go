@@ -55,7 +55,7 @@ func (r Reason) explain() string {
 	case PrivateAddress:
 		return "it leads to a private address, which a wildcard does not allow"
 	case LinkLocal:
-		return "it leads to a link-local address, which is never allowed"
+		return "it leads to a link-local address or a cloud's metadata service, which is never allowed"
 	case MismatchedHost:
 		return "the server connected to it but asked for another host"
 	case BadCertificate:

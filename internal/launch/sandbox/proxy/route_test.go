@@ -186,3 +186,20 @@ func TestAFullProxyDialsNothing(t *testing.T) {
 		t.Errorf("got %v, and dialed %v", err, w.dialed)
 	}
 }
+
+func TestEverySpellingOfAnAddressHasItsScope(t *testing.T) {
+	for want, addrs := range map[scope][]string{
+		public:  {"203.0.113.1", "2001:db8::1", "64:ff9b::203.0.113.1", "2002:cb00:7101::1"},
+		private: {"::", "::10.0.0.5", "::ffff:0:10.0.0.5", "2002:a00:5::1", "2001::1", "64:ff9b:1::1", "ff02::1"},
+		linkLocal: {
+			"::ffff:169.254.0.1", "::169.254.0.1", "64:ff9b::169.254.0.1", "64:ff9b:1::169.254.0.1", "2002:a9fe:1::",
+			"fe80::1%lo", "fd00:ec2::254", "fd00:ec2::23", "fd20:ce::254", "100.100.100.200", "168.63.129.16",
+		},
+	} {
+		for _, addr := range addrs {
+			if got := scopeOf(netip.MustParseAddr(addr)); got != want {
+				t.Errorf("%s: got scope %d, want %d", addr, got, want)
+			}
+		}
+	}
+}
