@@ -88,13 +88,16 @@ func hostAskedFor(conn net.Conn, opening *bufio.Reader) (string, error) {
 	_, _ = opening.Peek(1) // an early end is for the copy to pass on
 	start, _ := opening.Peek(opening.Buffered())
 	if len(start) > 0 && start[0] == tlsHandshake {
-		version, _ := opening.Peek(3)
-		if len(version) == 3 && version[1] == 3 && version[2] >= 1 && version[2] <= 4 {
+		// Hosts accept any minor version in a record. The type of its message tells TLS from other protocols.
+		const major, typeAt, clientHello = 3, 5, 1
+		record, _ := opening.Peek(typeAt + 1)
+		if len(record) > typeAt && record[1] == major && record[typeAt] == clientHello {
 			return serverName(overheard{conn, opening})
 		}
 		return "", nil
 	}
-	line, _, _ := bytes.Cut(start, []byte("\r\n"))
+	line, _, _ := bytes.Cut(start, []byte("\n"))
+	line = bytes.TrimSuffix(line, []byte("\r"))
 	if !bytes.HasSuffix(line, []byte(" HTTP/1.1")) && !bytes.HasSuffix(line, []byte(" HTTP/1.0")) {
 		return "", nil
 	}

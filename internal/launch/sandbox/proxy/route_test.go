@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"bytes"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -203,3 +205,30 @@ func TestEverySpellingOfAnAddressHasItsScope(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnusualOpeningIsJudgedToo(t *testing.T) {
+	var hello bytes.Buffer
+	_ = tls.Client(recorder{said: &hello}, &tls.Config{ServerName: "other.example.com"}).Handshake()
+	withVersion := func(minor byte) string { return string([]byte{tlsHandshake, 3, minor}) + hello.String()[3:] }
+	for name, opening := range map[string]string{
+		"the oldest record version": withVersion(0),
+		"an unknown record version": withVersion(9),
+		"bare line feeds":           "GET / HTTP/1.1\nHost: other.example.com\n\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "a.example.com:25")
+			w.echo()
+			w.talk("a.example.com:25", opening)
+			w.wantBlocks(Block{"a.example.com", 25, MismatchedHost})
+		})
+	}
+}
+
+// A recorder keeps what is written to it, and never answers.
+type recorder struct {
+	net.Conn
+	said io.Writer
+}
+
+func (r recorder) Write(p []byte) (int, error) { return r.said.Write(p) }
+func (recorder) Read([]byte) (int, error)      { return 0, io.EOF }
