@@ -27,7 +27,7 @@ func TestTheBoundHostGetsTheValueInHeadersAndTheQuery(t *testing.T) {
 			key := r.URL.Query().Get("key")
 			seen <- fmt.Sprintln(r.Proto, password, r.Header.Get("X-Key"), key, r.URL.Path, string(body))
 		})
-		r := w.request(http.MethodPost, api+placeholder+"?key="+placeholder, strings.NewReader(placeholder))
+		r := w.request(http.MethodPost, api+placeholder+"?q=5%&key="+placeholder, strings.NewReader(placeholder))
 		r.SetBasicAuth("user", placeholder)
 		r.Header.Set("X-Key", "token="+placeholder)
 		if got := w.do(w.client(http2), r); got.status != http.StatusOK || (got.version == 2) != http2 {

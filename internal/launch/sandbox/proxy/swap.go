@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
@@ -62,13 +63,19 @@ func (s *swap) request(header http.Header, query string) string {
 			values[i] = s.field(value)
 		}
 	}
-	for _, secret := range s.secrets {
-		// After "%4" the host would decode the start of the value, and might repeat a text that we do not know.
-		if _, err := url.QueryUnescape(strings.ReplaceAll(query, escapeQuery(secret.Placeholder), "-")); err != nil {
-			return query
-		}
+	if slices.ContainsFunc(s.secrets, func(secret Secret) bool { return followsOpenEscape(query, secret) }) {
+		return query
 	}
 	return s.text(query, escapeQuery)
+}
+
+// followsOpenEscape reports whether a placeholder comes after "%" or "%4". The host
+// would decode the start of the value, and might repeat a text that we do not know.
+func followsOpenEscape(query string, secret Secret) bool {
+	parts := strings.Split(query, escapeQuery(secret.Placeholder))
+	return slices.ContainsFunc(parts[:len(parts)-1], func(before string) bool {
+		return strings.Contains(before[max(0, len(before)-2):], "%")
+	})
 }
 
 func (s *swap) field(value string) string {
