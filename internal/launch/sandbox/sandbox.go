@@ -26,7 +26,11 @@ import (
 // A Spec says what a server may use beyond what its program needs in order to run.
 type Spec struct {
 	// Read and Write are absolute paths of existing files or folders. Write includes reading.
+	// Neither may lead through a link in the project, or through one that leaves a granted folder.
 	Read, Write []string
+	// Project is the folder of the configuration. A branch decides what is in its checkout, so no
+	// file there may widen the sandbox. The same holds around the command's Dir, even if this is empty.
+	Project string
 	// Home is the server's own HOME, which is made if need be and kept between runs.
 	Home string
 	// Forbidden are mcpctl's own folders, which need not exist. It is an error

@@ -51,7 +51,7 @@ func (e *environment) offer(path string, authority []byte, sources []string, var
 	bundle := slices.Clone(authority)
 	slices.Sort(sources)
 	for _, source := range slices.Compact(sources) {
-		text, _ := os.ReadFile(source) // libraries too pass over a file that they cannot read
+		text := grant.ReadRegular(source) // libraries too pass over a file that they cannot read
 		bundle = appendCertificates(bundle, text)
 	}
 	if len(bundle) == 0 {

@@ -5,14 +5,12 @@
 package grant
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
@@ -20,6 +18,8 @@ import (
 // A Request is a command, and the paths that a sandbox names for it.
 type Request struct {
 	Command proc.Command
+	// Project is a folder whose files are not trusted, as are those around the command's Dir. It may be empty.
+	Project string
 	// Read and Write may not overlap Forbidden.
 	Read, Write, Forbidden []string
 	// Code is read and Own is written, wherever they lie.
@@ -37,22 +37,27 @@ type Set struct {
 
 // Resolve checks a request, and adds what its command needs.
 func Resolve(r Request) (Set, error) {
-	forbidden := make([]string, len(r.Forbidden))
-	for i, path := range r.Forbidden {
-		forbidden[i] = resolveExisting(path)
-	}
-	read, readErr := resolveAll(r.Read, forbidden)
-	write, writeErr := resolveAll(r.Write, forbidden)
-	code, codeErr := resolveAll(r.Code, nil)
-	own, ownErr := resolveAll(r.Own, nil)
+	read, readErr := resolveAll(r.Read)
+	write, writeErr := resolveAll(r.Write)
+	code, codeErr := resolveAll(r.Code)
+	own, ownErr := resolveAll(r.Own)
 	if err := errors.Join(readErr, writeErr, codeErr, ownErr); err != nil {
 		return Set{}, err
 	}
-	if err := checkLinks(slices.Concat(r.Read, r.Write, r.Code), write); err != nil {
-		return Set{}, err
+	// What is only read in this run may have been writable in an earlier one.
+	granted := slices.Concat(read, write, own)
+	needs := newNeeds(r, granted)
+	for _, path := range slices.Concat(r.Read, r.Write) {
+		if err := cmp.Or(checkForbidden(path, r.Forbidden), checkProjectLinks(path, needs.projects)); err != nil {
+			return Set{}, err
+		}
+	}
+	for _, path := range slices.Concat(r.Read, r.Write, r.Code) {
+		if err := checkServerLinks(path, granted); err != nil {
+			return Set{}, err
+		}
 	}
 
-	needs := newNeeds(r.Command, forbidden)
 	needs.addSystem()
 	needs.addCommand()
 	return Set{
@@ -63,82 +68,61 @@ func Resolve(r Request) (Set, error) {
 	}, nil
 }
 
-func resolveAll(paths, forbidden []string) ([]string, error) {
+func resolveAll(paths []string) ([]string, error) {
 	resolved := make([]string, len(paths))
 	for i, path := range paths {
 		if !filepath.IsAbs(path) {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: give an absolute path", path)
 		}
-		target, err := filepath.EvalSymlinks(path)
+		r, err := follow(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out", path, fs.ErrNotExist)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: %w", path, err)
 		}
-		for _, kept := range forbidden {
-			if Within(kept, target) {
-				return nil, fmt.Errorf("the sandbox cannot grant %s: it contains %s, which is mcpctl's own; "+
-					"grant only the folders in it that the server needs", path, kept)
-			}
-			if Within(target, kept) {
-				return nil, fmt.Errorf("the sandbox cannot grant %s: it lies in %s, which is mcpctl's own; "+
-					"keep the server's files elsewhere", path, kept)
-			}
-		}
-		resolved[i] = target
+		resolved[i] = r.target
 	}
 	return resolved, nil
 }
 
-// checkLinks refuses a grant that passes through a writable folder and comes out elsewhere.
-// The server could have made that link in an earlier run.
-func checkLinks(grants, writable []string) error {
-	for _, path := range grants {
-		target := resolveExisting(path)
-		for above := range ancestors(filepath.Dir(path)) {
-			passed := resolveExisting(above)
-			for _, folder := range writable {
-				if Within(passed, folder) && !Within(target, folder) {
-					return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in %s, which the server "+
-						"may change; remove the link, or grant its target by name", path, target, folder)
-				}
-			}
+// checkForbidden refuses a grant that overlaps one of mcpctl's folders, or holds a link by which mcpctl finds one.
+func checkForbidden(path string, forbidden []string) error {
+	granted, _ := follow(path)
+	for _, folder := range forbidden {
+		folder, _ = filepath.Abs(folder)
+		kept, _ := follow(folder)
+		if Within(kept.target, granted.target) || kept.linkIn(granted.target) != "" {
+			return fmt.Errorf("the sandbox cannot grant %s: it contains %s, which is mcpctl's own; "+
+				"grant only the folders in it that the server needs", path, folder)
+		}
+		if Within(granted.target, kept.target) {
+			return fmt.Errorf("the sandbox cannot grant %s: it lies in %s, which is mcpctl's own; "+
+				"keep the server's files elsewhere", path, folder)
 		}
 	}
 	return nil
 }
 
-// Within reports whether path is folder or lies beneath it. Both must be clean and absolute.
-func Within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
+// checkProjectLinks refuses a grant that a branch could point at any file, with no change to the lock.
+func checkProjectLinks(path string, projects []string) error {
+	r, _ := follow(path)
+	if link := r.linkIn(projects...); link != "" {
+		return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in the project, %s; "+
+			"grant its target by name", path, r.target, link)
+	}
+	return nil
 }
 
-// resolveExisting resolves the links in as much of path as exists.
-func resolveExisting(path string) string {
-	path, _ = filepath.Abs(path)
-	for above := range ancestors(path) {
-		if resolved, err := filepath.EvalSymlinks(above); err == nil {
-			return filepath.Join(resolved, strings.TrimPrefix(path, above))
+// checkServerLinks refuses a grant that passes through a granted folder and comes out elsewhere.
+// The server could have made that link in an earlier run.
+func checkServerLinks(path string, granted []string) error {
+	r, _ := follow(path)
+	for _, folder := range granted {
+		if r.linkIn(folder) != "" && !Within(r.target, folder) {
+			return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in %s, which the server "+
+				"may have made; remove the link, or grant its target by name", path, r.target, folder)
 		}
 	}
-	return path
-}
-
-// ancestors yields path, and then each folder above it.
-func ancestors(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for {
-			more := yield(path)
-			if !more || filepath.Dir(path) == path {
-				return
-			}
-			path = filepath.Dir(path)
-		}
-	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return nil
 }

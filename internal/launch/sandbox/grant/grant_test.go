@@ -96,7 +96,7 @@ func TestWhatAProgramNeeds(t *testing.T) {
 
 func TestAProjectIsCutOutOfWhatContainsIt(t *testing.T) {
 	at := tree(t, map[string]string{"share/app/.env": "", "share/zoneinfo/UTC": "", "share/link": "-> app"})
-	n := newNeeds(proc.Command{Dir: at("@/share/app")[0]}, nil)
+	n := newNeeds(Request{Command: proc.Command{Dir: at("@/share/app")[0]}}, nil)
 	n.addSystemPath(at("@/share")[0])
 	if want := at("@/share/zoneinfo"); !slices.Equal(n.paths, want) {
 		t.Errorf("got %q, want %q", n.paths, want)

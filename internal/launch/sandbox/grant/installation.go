@@ -23,7 +23,8 @@ func (n *needs) addInstallation(program string) {
 		n.addBasePython(prefix, filepath.Base(program))
 	}
 	// Homebrew's packages link against each other.
-	if brew, _, ok := strings.Cut(program, "/Cellar/"); ok {
+	brew, _, inCellar := strings.Cut(program, "/Cellar/")
+	if inCellar && !n.isGuarded(brew) && exists(filepath.Join(brew, "bin", "brew")) {
 		n.addBeneath(brew, "Cellar", "lib", "etc/openssl*/openssl.cnf", "etc/ca-certificates")
 	}
 }
@@ -51,11 +52,11 @@ func (n *needs) addPrefix(prefix string) {
 
 // addBasePython grants the Python of which a virtual environment has a copy instead of a link.
 func (n *needs) addBasePython(prefix, program string) {
-	config, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
+	config := ReadRegular(filepath.Join(prefix, "pyvenv.cfg"))
 	for line := range strings.Lines(string(config)) {
 		key, folder, _ := strings.Cut(line, "=")
 		if strings.TrimSpace(key) == "home" && strings.HasPrefix(program, "python") {
-			n.addProgram(filepath.Join(strings.TrimSpace(folder), "python3"))
+			n.addInterpreter(n.absolute(filepath.Join(strings.TrimSpace(folder), "python3")))
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package grant
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,17 +18,21 @@ type needs struct {
 	command proc.Command
 	dir     string // where the command starts
 	local   string // the user's ~/.local
+	// A branch decides what is in projects. In changeable, either a branch or the server does.
+	projects, changeable []string
 	// guarded folders are never granted whole, and neither is one that contains them.
 	guarded []string
+	// Nothing in a closed folder is granted.
+	closed []string
 
 	paths    []string
 	followed []string // programs
 	userBase string
 }
 
-func newNeeds(command proc.Command, forbidden []string) *needs {
-	n := &needs{command: command, dir: resolveExisting(command.Dir)}
-	n.guarded = append([]string{n.dir, "/etc", "/proc"}, forbidden...)
+func newNeeds(r Request, granted []string) *needs {
+	n := &needs{command: r.Command, dir: resolveExisting(r.Command.Dir)}
+	n.guarded = []string{"/etc", "/proc"}
 	ours, _ := os.UserHomeDir()
 	for _, home := range []string{n.getenv("HOME"), ours} {
 		if home != "" {
@@ -35,7 +40,34 @@ func newNeeds(command proc.Command, forbidden []string) *needs {
 			n.guarded = append(n.guarded, resolveExisting(home), n.local, filepath.Join(n.local, "share"))
 		}
 	}
+	for _, folder := range []string{n.dir, resolveExisting(cmp.Or(r.Project, n.dir))} {
+		if project, ok := n.projectOf(folder); ok {
+			n.projects = append(n.projects, project)
+		}
+	}
+	n.changeable = slices.Concat(n.projects, granted)
+	n.guarded = slices.Concat(n.guarded, n.projects, []string{n.dir})
+
+	program := resolveExisting(filepath.Dir(n.absolute(r.Command.Path)))
+	for _, folder := range r.Forbidden {
+		folder = resolveExisting(folder)
+		n.guarded = append(n.guarded, folder)
+		if !Within(program, folder) { // a program that mcpctl has installed may need what is beside it
+			n.closed = append(n.closed, folder)
+		}
+	}
 	return n
+}
+
+// projectOf returns the outermost checkout around folder, or else folder. A home and all above it are no project.
+func (n *needs) projectOf(folder string) (project string, ok bool) {
+	project = folder
+	for above := range ancestors(folder) {
+		if !n.isGuarded(above) && exists(filepath.Join(above, ".git")) {
+			project = above
+		}
+	}
+	return project, !n.isGuarded(project)
 }
 
 // getenv reads the command's environment, in which the last setting wins.
@@ -56,9 +88,7 @@ func (n *needs) absolute(path string) string {
 	return filepath.Join(n.dir, path)
 }
 
-func (n *needs) isGuarded(path string) bool {
-	return slices.ContainsFunc(n.guarded, func(guarded string) bool { return Within(guarded, path) })
-}
+func (n *needs) isGuarded(path string) bool { return containsAny(path, n.guarded) }
 
 // addSystemPath grants a path that only the administrator can change, wherever it leads.
 func (n *needs) addSystemPath(path string) {
@@ -70,12 +100,12 @@ func (n *needs) addSystemPath(path string) {
 	}
 }
 
-// addBeneath grants what matches the patterns in folder. It follows no link out of the
-// folder, since a server that can write there could point one at any file.
+// addBeneath grants what matches the patterns in folder. It follows no
+// link, since a branch or a server could point one at any file, even in the same folder.
 func (n *needs) addBeneath(folder string, patterns ...string) {
 	for _, path := range matches(folder, patterns...) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil && Within(resolved, folder) {
-			n.add(resolved)
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && resolved == path {
+			n.add(path)
 		}
 	}
 }
@@ -83,9 +113,8 @@ func (n *needs) addBeneath(folder string, patterns ...string) {
 // add grants a path without links. Landlock cannot take a guarded folder out of
 // a grant, so one that contains any is replaced by its other entries.
 func (n *needs) add(path string) {
-	covered := slices.ContainsFunc(n.paths, func(granted string) bool { return Within(path, granted) })
 	switch {
-	case covered || slices.Contains(n.guarded, path):
+	case withinAny(path, n.paths) || withinAny(path, n.closed) || slices.Contains(n.guarded, path):
 	case !n.isGuarded(path):
 		n.paths = append(n.paths, path)
 	default:

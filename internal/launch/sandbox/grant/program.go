@@ -14,39 +14,57 @@ import (
 
 // addCommand grants the program, and the script that an interpreter is told to run.
 func (n *needs) addCommand() {
-	n.addProgram(n.absolute(n.command.Path))
+	program, err := follow(n.absolute(n.command.Path))
+	if err == nil && isExecutable(program.target) {
+		if program.linkIn(n.changeable...) == "" || withinAny(program.target, n.changeable) {
+			n.add(program.target)
+			n.addModules(program.target)
+		}
+		n.addRuntime(program)
+	}
 	if script, ok := scriptOf(n.command.Path, n.command.Args); ok {
 		n.addScript(n.absolute(script))
 	}
 }
 
-// addProgram grants an executable file, its installation, and the same for its interpreter.
-// Any other file is passed over: a script must not get to read one by calling it its interpreter.
-func (n *needs) addProgram(path string) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || !isExecutable(resolved) || slices.Contains(n.followed, path) {
+// addInterpreter is for a path that some file has named. That must not be a way to read whatever it likes.
+func (n *needs) addInterpreter(path string) {
+	program, err := follow(path)
+	if err != nil || !isExecutable(program.target) || slices.Contains(n.followed, path) {
 		return
 	}
 	n.followed = append(n.followed, path)
-	n.add(resolved)
-	n.addModules(resolved)
+	if withinAny(program.target, n.projects) {
+		n.addModules(program.target)
+	}
+	n.addRuntime(program)
+}
+
+// addRuntime grants only what is recognised as software: the program if it is a
+// known interpreter, its installation, and the same for what is executed to run it.
+func (n *needs) addRuntime(program route) {
+	if isInterpreter(program.target) || isLoader(program.target) {
+		n.add(program.target)
+	}
 	// Each link on the way may lie in an installation of its own, as that of a virtual environment does.
-	for _, hop := range hops(path) {
+	for _, hop := range append(program.links, program.target) {
 		n.addInstallation(hop)
 	}
-	for _, interpreter := range n.interpreters(resolved) {
-		n.addProgram(n.absolute(interpreter))
+	for _, interpreter := range n.interpreters(program.target) {
+		n.addInterpreter(n.absolute(interpreter))
 	}
 }
 
 func (n *needs) addScript(path string) {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
+	script, err := follow(path)
+	if err != nil || !isScript(script.target) {
 		return
 	}
-	if info, err := os.Stat(resolved); err == nil && info.Mode().IsRegular() && isScript(resolved) {
-		n.add(resolved)
-		n.addModules(resolved)
+	// Package managers make links, but only among their own modules.
+	isModule := strings.Contains(script.target, "/node_modules/") && withinAny(script.target, n.changeable)
+	if script.linkIn(n.changeable...) == "" || isModule {
+		n.add(script.target)
+		n.addModules(script.target)
 	}
 }
 
@@ -59,42 +77,33 @@ func (n *needs) addModules(path string) {
 
 // scriptOf finds the script in a command such as "node server.js". No other argument is granted.
 func scriptOf(program string, args []string) (script string, ok bool) {
-	name := strings.TrimRight(filepath.Base(program), "0123456789.")
-	interpreters := []string{"node", "nodejs", "bun", "python", "pypy", "ruby", "perl", "sh", "bash"}
 	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if !slices.Contains(interpreters, name) || i < 0 {
+	if !isInterpreter(program) || i < 0 {
 		return "", false
 	}
 	return args[i], true
 }
 
+func isInterpreter(path string) bool {
+	name := strings.TrimRight(filepath.Base(path), "0123456789.")
+	known := []string{"node", "nodejs", "bun", "deno", "python", "pypy", "ruby", "perl", "sh", "bash"}
+	return slices.Contains(known, name)
+}
+
+func isLoader(path string) bool {
+	matched, _ := filepath.Match("ld-*.so*", filepath.Base(path))
+	return matched
+}
+
 func isScript(path string) bool {
 	extensions := []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".sh"}
-	return slices.Contains(extensions, filepath.Ext(path))
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && slices.Contains(extensions, filepath.Ext(path))
 }
 
 func isExecutable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-}
-
-// hops returns path and each link's target in turn, with their folders resolved.
-func hops(path string) []string {
-	const mostLinks = 40 // the kernel's limit
-	var passed []string
-	for range mostLinks {
-		path = filepath.Join(resolveExisting(filepath.Dir(path)), filepath.Base(path))
-		passed = append(passed, path)
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(path), target)
-		}
-		path = target
-	}
-	return passed
 }
 
 // interpreters returns what is executed in order to run a file: by its "#!" line, or as its ELF loader.
