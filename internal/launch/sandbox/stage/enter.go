@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
@@ -67,14 +68,12 @@ func dropPrivileges() error {
 
 // restrictFiles enforces the ruleset, with the one rule that had to wait for this process to exist.
 func (o orders) restrictFiles() error {
-	own, err := unix.Open("/proc/self", unix.O_PATH|unix.O_CLOEXEC, 0)
+	own, err := filepath.EvalSymlinks("/proc/self")
 	if err != nil {
-		return fmt.Errorf("opening /proc/self: %w", err)
+		return fmt.Errorf("finding /proc/self: %w", err)
 	}
-	defer unix.Close(own)
-	rule := ll.PathBeneathAttr{ParentFd: own, AllowedAccess: ll.AccessFSReadFile | ll.AccessFSReadDir}
-	if err := ll.LandlockAddPathBeneathRule(o.ruleset, &rule, 0); err != nil {
-		return fmt.Errorf("granting /proc/self with Landlock: %w", err)
+	if err := allow(o.ruleset, ll.AccessFSReadFile|ll.AccessFSReadDir, own); err != nil {
+		return err
 	}
 	if err := ll.LandlockRestrictSelf(o.ruleset, 0); err != nil {
 		return fmt.Errorf("restricting files with Landlock: %w", err)

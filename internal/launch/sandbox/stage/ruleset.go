@@ -10,6 +10,7 @@ import (
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
 
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox/filter"
 )
@@ -72,27 +73,44 @@ type Ruleset struct {
 	file *os.File
 }
 
-// NewRuleset grants the paths, which must exist, and all that lies beneath them.
+// NewRuleset grants the paths, which must exist and be free of links, and all that lies beneath them.
 func NewRuleset(abi ABI, read, write []string) (*Ruleset, error) {
-	var rules []landlock.Rule
-	for _, path := range read {
-		rules = append(rules, rule(path, readFile, readFolder))
-	}
-	for _, path := range write {
-		rules = append(rules, rule(path, writeFile, writeFolder))
-	}
-	fd, _, err := abi.config().NewRulesetFD(rules...)
+	fd, _, err := abi.config().NewRulesetFD()
 	if err != nil {
-		return nil, fmt.Errorf("granting files with Landlock: %w", err)
+		return nil, fmt.Errorf("making a Landlock ruleset: %w", err)
 	}
-	return &Ruleset{abi: abi, file: os.NewFile(uintptr(fd), "ruleset")}, nil
+	r := &Ruleset{abi: abi, file: os.NewFile(uintptr(fd), "ruleset")}
+	if err := errors.Join(allow(fd, readFolder, read...), allow(fd, writeFolder, write...)); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
 }
 
-func rule(path string, onFile, onFolder landlock.AccessFSSet) landlock.Rule {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return landlock.PathAccess(onFolder, path)
+func allow(ruleset int, rights uint64, paths ...string) error {
+	for _, path := range paths {
+		if err := addRule(ruleset, rights, path); err != nil {
+			return fmt.Errorf("granting %s with Landlock: %w", path, err)
+		}
 	}
-	return landlock.PathAccess(onFile, path)
+	return nil
+}
+
+// addRule follows no link: a server that is still running may have made one since the path was judged.
+func addRule(ruleset int, rights uint64, path string) error {
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil {
+		return err
+	}
+	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		rights &= writeFile // the others apply only to folders
+	}
+	return ll.LandlockAddPathBeneathRule(ruleset, &ll.PathBeneathAttr{ParentFd: fd, AllowedAccess: rights}, 0)
 }
 
 // Close releases the ruleset. A stage that has started keeps its own copy.
