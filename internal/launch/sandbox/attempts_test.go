@@ -91,6 +91,12 @@ func attributeAttempts() map[string]attempt {
 	return map[string]attempt{
 		"setuid": func(f fixtures) error { return unix.Chmod(f.path("program"), 0o4755) },
 		"xattr":  func(f fixtures) error { return unix.Setxattr(f.path("file"), "user.mark", []byte("x"), 0) },
+		// A lease makes others wait to open the file. The fourth mode of open asks Landlock for no right.
+		"lease": func(f fixtures) error {
+			return f.withFile(unix.O_ACCMODE, func(fd int) error {
+				return errorOf(unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_WRLCK))
+			})
+		},
 		"file flags": func(f fixtures) error {
 			return f.withFile(unix.O_RDONLY, func(fd int) error {
 				flags, _ := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)

@@ -2,7 +2,10 @@ package filter
 
 import "golang.org/x/sys/unix"
 
-const auditArch = unix.AUDIT_ARCH_X86_64
+const (
+	auditArch       = unix.AUDIT_ARCH_X86_64
+	firstUnassigned = unix.SYS_UPROBE + 1
+)
 
 // olderMetadataCalls lists the calls that newer architectures have only in their "at" form.
 func olderMetadataCalls() []uint32 {

@@ -8,8 +8,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// newestCall is the last system call that the policy has taken into account.
-const newestCall = unix.SYS_MSEAL
+// The policy has taken into account the calls below firstUnassigned, and those from firstShared to newestCall.
+// The numbers in between are kept for calls of one architecture, and are still being given out.
+const (
+	firstShared = unix.SYS_PIDFD_SEND_SIGNAL
+	newestCall  = unix.SYS_MSEAL
+)
 
 func policy(signalsScoped bool) []rule {
 	rules := slices.Concat(network(), metadata(), ioctls(), processes(), facilities())
@@ -61,6 +65,8 @@ func metadata() []rule {
 		each(ask, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2,
 			unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
 		each(ask, olderMetadataCalls()...),
+		// A lease makes every other program wait to open the file.
+		[]rule{when(unix.SYS_FCNTL, fail(unix.EINVAL), is(1, unix.F_SETLEASE))},
 		each(fail(unix.EOPNOTSUPP),
 			unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
 			unix.SYS_GETXATTR, unix.SYS_LGETXATTR, unix.SYS_FGETXATTR,
@@ -122,6 +128,8 @@ func signals() []rule {
 		// The owner of a descriptor gets its SIGIO.
 		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETOWN)),
 		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETOWN_EX)),
+		// A terminal makes its foreground processes the owner, and can be opened with no right to read or write.
+		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETFL), hasAny(2, unix.O_ASYNC)),
 	)
 }
 

@@ -72,6 +72,8 @@ func compile(rules []rule) []bpf.Instruction {
 		bpf.RetConstant{Val: uint32(kill)},
 		// Calls newer than the policy seem not to exist. So do those of x32, which set a high bit.
 		load(numberOffset),
+		bpf.JumpIf{Cond: bpf.JumpLessThan, Val: firstUnassigned, SkipTrue: 3},
+		bpf.JumpIf{Cond: bpf.JumpLessThan, Val: firstShared, SkipTrue: 1},
 		bpf.JumpIf{Cond: bpf.JumpLessOrEqual, Val: newestCall, SkipTrue: 1},
 		bpf.RetConstant{Val: uint32(fail(unix.ENOSYS))},
 	}
