@@ -59,6 +59,8 @@ func play(role string, args []string) error {
 		return hostSandbox(args[0])
 	case "dial":
 		return greet(args[0])
+	case "crowd":
+		return connectAtOnce(args[0])
 	case "get":
 		return errors.Join(get(args[0]), os.Stdout.Close(), drain(os.Stdin))
 	default:

@@ -19,6 +19,9 @@ import (
 	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
+// mostCalls are carried out at once, since each takes descriptors and perhaps a thread of ours. The others wait.
+const mostCalls = 32
+
 // A Supervisor serves one stage, and the server that it becomes.
 type Supervisor struct {
 	// Socket is for the stage, which sends its listener there.
@@ -60,16 +63,19 @@ func (s *Supervisor) serve() error {
 	}
 	defer s.calls.Wait()
 	defer l.file.Close()
+	busy := make(chan struct{}, mostCalls)
 	for {
 		c, err := l.next(s.inbox)
 		if err != nil {
 			return err
 		}
+		busy <- struct{}{}
 		s.calls.Add(1)
 		rescue.Then(func() error { return s.handle(c) }, func(err error) {
 			if err != nil {
 				c.fail(errnoOf(err))
 			}
+			<-busy
 			s.calls.Done()
 		})
 	}
