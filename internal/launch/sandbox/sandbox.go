@@ -14,8 +14,8 @@
 // names. Nothing limits its memory, processor time or disk space. It can send whatever it can
 // read to a host that it may reach, and use a credential there as it likes.
 //
-// A call that the filter holds fails with EINTR if a signal comes before the supervisor has
-// taken it, and the server's handler for that signal does not ask for calls to be restarted.
+// On arm64, a call that the filter holds fails with EINTR if a signal comes before the supervisor
+// has taken it, and the server's handler for that signal does not ask for calls to be restarted.
 package sandbox
 
 import (

@@ -23,6 +23,17 @@ func policy(signalsScoped bool) []rule {
 	return rules
 }
 
+// Held returns the numbers of the calls that may have to wait for the supervisor.
+func Held() []uint32 {
+	var calls []uint32
+	for _, r := range policy(false) {
+		if r.verdict == ask {
+			calls = append(calls, r.call)
+		}
+	}
+	return calls
+}
+
 // network leaves TCP sockets that only the supervisor can connect, and pairs that reach only each other.
 func network() []rule {
 	const typeMask = 0xf // without SOCK_NONBLOCK and SOCK_CLOEXEC

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox/filter"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
@@ -88,6 +89,7 @@ func watch() error {
 
 // follow lets every tracee carry on as if it were not traced, until the server ends.
 func follow(server int) error {
+	held := filter.Held()
 	var status unix.WaitStatus
 	for {
 		thread, err := unix.Wait4(-1, &status, unix.WALL, nil)
@@ -96,7 +98,7 @@ func follow(server int) error {
 		case err != nil:
 			return err
 		case status.Stopped():
-			resume(thread, status)
+			resume(thread, status, held)
 		case thread == server:
 			return nil
 		}
@@ -104,10 +106,11 @@ func follow(server int) error {
 }
 
 // resume ends a stop in the way that ptrace(2) prescribes for its kind. It can fail only if the thread was killed.
-func resume(thread int, status unix.WaitStatus) {
+func resume(thread int, status unix.WaitStatus, held []uint32) {
 	event, signal := int(status>>16), status.StopSignal()
 	switch {
 	case event == 0: // a signal is on its way
+		restartIfHeld(thread, held)
 		_ = ptrace(unix.PTRACE_CONT, thread, uintptr(signal))
 	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP: // job control: stay stopped until SIGCONT
 		_ = ptrace(unix.PTRACE_LISTEN, thread, 0)
