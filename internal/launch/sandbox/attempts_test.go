@@ -91,11 +91,14 @@ func attributeAttempts() map[string]attempt {
 	return map[string]attempt{
 		"setuid": func(f fixtures) error { return unix.Chmod(f.path("program"), 0o4755) },
 		"xattr":  func(f fixtures) error { return unix.Setxattr(f.path("file"), "user.mark", []byte("x"), 0) },
-		// A lease makes others wait to open the file. The fourth mode of open asks Landlock for no right.
 		"lease": func(f fixtures) error {
-			return f.withFile(unix.O_ACCMODE, func(fd int) error {
-				return errorOf(unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_WRLCK))
+			return f.withFile(unix.O_RDONLY, func(fd int) error {
+				return errorOf(unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK))
 			})
+		},
+		"open with no right": func(f fixtures) error { return f.withFile(unix.O_ACCMODE, unix.Close) },
+		"openat2 with no right": func(f fixtures) error {
+			return errorOf(unix.Openat2(unix.AT_FDCWD, f.path("file"), &unix.OpenHow{Flags: unix.O_ACCMODE}))
 		},
 		"file flags": func(f fixtures) error {
 			return f.withFile(unix.O_RDONLY, func(fd int) error {

@@ -13,3 +13,5 @@ func olderMetadataCalls() []uint32 {
 		unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT,
 	}
 }
+
+func olderOpening() []rule { return []rule{when(unix.SYS_OPEN, fail(unix.EACCES), withNoRight(1))} }

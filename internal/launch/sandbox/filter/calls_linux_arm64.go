@@ -9,3 +9,5 @@ const (
 
 // olderMetadataCalls is empty: arm64 has these calls only in their "at" form.
 func olderMetadataCalls() []uint32 { return nil }
+
+func olderOpening() []rule { return nil }

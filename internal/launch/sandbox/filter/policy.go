@@ -16,7 +16,7 @@ const (
 )
 
 func policy(signalsScoped bool) []rule {
-	rules := slices.Concat(network(), metadata(), ioctls(), processes(), facilities())
+	rules := slices.Concat(opening(), network(), metadata(), ioctls(), processes(), facilities())
 	if !signalsScoped {
 		rules = append(rules, signals()...)
 	}
@@ -33,6 +33,17 @@ func Held() []uint32 {
 	}
 	return calls
 }
+
+// opening refuses the access mode that is for neither reading nor writing. Landlock allows
+// it on every file, and merely to open a device, such as a watchdog or a serial line, acts on it.
+func opening() []rule {
+	return append(olderOpening(),
+		when(unix.SYS_OPENAT, fail(unix.EACCES), withNoRight(2)),
+		when(unix.SYS_OPENAT2, fail(unix.ENOSYS)), // its flags are out of a filter's sight
+	)
+}
+
+func withNoRight(arg uint32) test { return masked(arg, unix.O_ACCMODE, unix.O_ACCMODE) }
 
 // network leaves TCP sockets that only the supervisor can connect, and pairs that reach only each other.
 func network() []rule {
@@ -139,7 +150,7 @@ func signals() []rule {
 		// The owner of a descriptor gets its SIGIO.
 		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETOWN)),
 		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETOWN_EX)),
-		// A terminal makes its foreground processes the owner, and can be opened with no right to read or write.
+		// A terminal makes its foreground processes the owner.
 		when(unix.SYS_FCNTL, fail(unix.EPERM), is(1, unix.F_SETFL), hasAny(2, unix.O_ASYNC)),
 	)
 }
