@@ -101,7 +101,11 @@ func (b *box) build(m machine, cmd proc.Command, spec Spec) (confined proc.Comma
 	}
 
 	env := environment(slices.Clone(cmd.Env))
-	env.rehome(spec.Home, b.scratch.temp, files.UserBase)
+	env.rehome(spec.Home, b.scratch.temp)
+	env.suggest(files.UserBase, "PYTHONUSERBASE")
+	for name, folder := range files.Managers {
+		env.suggest(folder, name)
+	}
 	if len(spec.Hosts) == 0 {
 		env.unset(trustVariables()...)
 	} else if err := env.trust(b.proxy.Authority(), b.scratch.root); err != nil {

@@ -204,3 +204,15 @@ func BenchmarkStart(b *testing.B) {
 		})
 	}
 }
+
+// Under a new HOME, mise finds no runtime of its own and silently runs the system's.
+func TestAVersionManagerFindsItsRuntimes(t *testing.T) {
+	for folder, variable := range map[string]string{"mise": "MISE_DATA_DIR", ".asdf": "ASDF_DATA_DIR"} {
+		root := filepath.Join(resolved(t.TempDir()), folder)
+		writeFile(t, filepath.Join(root, "installs", "node"), "echo managed", 0o700)
+		shim := writeFile(t, filepath.Join(root, "shims", "node"), "#!/bin/sh\n. $"+variable+"/installs/node", 0o700)
+		if out, err := thisMachine(t).run(t, proc.Command{Path: shim, Dir: "/"}, Spec{}); out != "managed" {
+			t.Errorf("%s: got %q, %v", folder, out, err)
+		}
+	}
+}

@@ -33,16 +33,20 @@ func (e *environment) set(value string, names ...string) {
 	}
 }
 
+// suggest sets a variable unless the server has its own setting.
+func (e *environment) suggest(value, name string) {
+	if value != "" && e.get(name) == "" {
+		e.set(value, name)
+	}
+}
+
 // rehome points the server at its own folders, and away from what it cannot reach.
-func (e *environment) rehome(home, temp, userBase string) {
+func (e *environment) rehome(home, temp string) {
 	e.set(home, "HOME")
 	e.set(temp, "TMPDIR", "TEMP", "TMP")
 	e.unset("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 	// The sandbox uses these for the server, which would otherwise also learn the proxy's password.
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "FTP_PROXY", "NO_PROXY"} {
 		e.unset(name, strings.ToLower(name))
-	}
-	if userBase != "" && e.get("PYTHONUSERBASE") == "" {
-		e.set(userBase, "PYTHONUSERBASE")
 	}
 }

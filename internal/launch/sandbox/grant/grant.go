@@ -33,6 +33,8 @@ type Set struct {
 	Devices []string
 	// UserBase is where Python must look for packages, if the program was installed with pip's user scheme.
 	UserBase string
+	// Managers tell version managers, by their own variables, where the runtimes are under another HOME.
+	Managers map[string]string
 }
 
 // Resolve checks a request, and adds what its command needs.
@@ -65,6 +67,7 @@ func Resolve(r Request) (Set, error) {
 		Write:    slices.Concat(write, own),
 		Devices:  devices(),
 		UserBase: needs.userBase,
+		Managers: needs.managers,
 	}, nil
 }
 

@@ -67,6 +67,12 @@ func (n *needs) addVersionManager(root string) {
 		return
 	}
 	n.addBeneath(root, "shims", "bin", "libexec", "plugins", "*env.d", "version", "versions", "installs")
+	switch filepath.Base(root) {
+	case "mise":
+		n.managers["MISE_DATA_DIR"] = root
+	case "asdf", ".asdf":
+		n.managers["ASDF_DATA_DIR"] = root
+	}
 	for folder := range ancestors(n.dir) {
 		for _, choice := range matches(folder, ".python-version", ".node-version", ".ruby-version", ".tool-versions") {
 			if info, err := os.Lstat(choice); err == nil && info.Mode().IsRegular() {

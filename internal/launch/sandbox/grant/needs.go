@@ -28,10 +28,11 @@ type needs struct {
 	paths    []string
 	followed []string // programs
 	userBase string
+	managers map[string]string
 }
 
 func newNeeds(r Request, granted []string) *needs {
-	n := &needs{command: r.Command, dir: resolveExisting(r.Command.Dir)}
+	n := &needs{command: r.Command, dir: resolveExisting(r.Command.Dir), managers: make(map[string]string)}
 	n.guarded = []string{"/etc", "/proc"}
 	ours, _ := os.UserHomeDir()
 	for _, home := range []string{n.getenv("HOME"), ours} {
