@@ -141,9 +141,8 @@ func checkSecrets(cmd proc.Command, secrets []Secret) error {
 		if secret.Value == "" || secret.Placeholder == "" || secret.Value == secret.Placeholder {
 			return errors.New("a credential with hosts is empty or has no placeholder; give it a value")
 		}
-		holds := func(text string) bool {
-			return len(secret.Value) >= distinctive && strings.Contains(text, secret.Value)
-		}
+		token := secret.WithoutScheme().Value
+		holds := func(text string) bool { return len(token) >= distinctive && strings.Contains(text, token) }
 		if i := slices.IndexFunc(cmd.Env, holds); i >= 0 {
 			name, _, _ := strings.Cut(cmd.Env[i], "=")
 			return fmt.Errorf("the variable %s would give the server the value of a credential with hosts; "+

@@ -77,6 +77,7 @@ func searchMemory(t *testing.T, process string, texts ...string) map[string]bool
 func TestAValueInTheCommandIsRefused(t *testing.T) {
 	m, secret := thisMachine(t), newSecret(t)
 	holding := []string{"TOKEN=" + secret.Value}
+	secret.Value, secret.Placeholder = "Bearer "+secret.Value, "Bearer "+secret.Placeholder
 	for _, cmd := range []proc.Command{{Env: holding}, {Args: holding}} {
 		_, _, err := m.confine(cmd, Spec{Home: t.TempDir(), Secrets: []Secret{secret}})
 		if err == nil || !strings.Contains(err.Error(), "would give") || strings.Contains(err.Error(), secret.Value) {

@@ -186,7 +186,7 @@ func TestAReplyThatCannotBeSearchedIsRefused(t *testing.T) {
 }
 
 func TestASchemeIsNoPartOfTheSecret(t *testing.T) {
-	got := Secret{Value: "Bearer " + value, Placeholder: "Bearer " + placeholder}.withoutScheme()
+	got := Secret{Value: "Bearer " + value, Placeholder: "Bearer " + placeholder}.WithoutScheme()
 	if got.Value != value || got.Placeholder != placeholder {
 		t.Errorf("got %+v", got)
 	}

@@ -22,14 +22,14 @@ func (p *Proxy) secretsFor(d destination) []Secret {
 	var bound []Secret
 	for _, secret := range p.config.Secrets {
 		if d.in(secret.Hosts) {
-			bound = append(bound, secret.withoutScheme())
+			bound = append(bound, secret.WithoutScheme())
 		}
 	}
 	return bound
 }
 
-// withoutScheme drops a leading word such as "Bearer ", since either side may use the token alone.
-func (s Secret) withoutScheme() Secret {
+// WithoutScheme drops a leading word such as "Bearer ", since either side may use the token alone.
+func (s Secret) WithoutScheme() Secret {
 	scheme, value, _ := strings.Cut(s.Value, " ")
 	if placeholder, shared := strings.CutPrefix(s.Placeholder, scheme+" "); shared && value != "" {
 		s.Value, s.Placeholder = value, placeholder
