@@ -12,7 +12,9 @@
 //
 // A server can still learn that a path exists, and its size and times, and can watch a folder for
 // names. Nothing limits its memory, processor time or disk space. It can send whatever it can
-// read to a host that it may reach, and use a credential there as it likes.
+// read to a host that it may reach, and use a credential there as it likes. A host that repeats a
+// credential cut short or encoded anew gives it away. Without a credential, only the opening of a
+// connection is checked for the host's name, so other sites at the same address may be within reach.
 //
 // On arm64, a call that the filter holds fails with EINTR if a signal comes before the supervisor
 // has taken it, and the server's handler for that signal does not ask for calls to be restarted.
