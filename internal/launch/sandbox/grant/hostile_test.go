@@ -24,21 +24,22 @@ func TestAProjectsFilesCannotWidenWhatIsInferred(t *testing.T) {
 		command string
 		files   map[string]string
 	}{
-		"a library that is a link": {venv, map[string]string{"bin/python": "", "lib/python3": "-> ../.env"}},
-		"a mark that is a link":    {venv, map[string]string{"bin/python": "", "pyvenv.cfg": "-> .env"}},
-		"a link to the project":    {venv, map[string]string{"bin/python": "", "lib/python3": "-> .."}},
-		"a false Cellar":           {server, map[string]string{"bin/server": "-> ../Cellar/bin/x", "Cellar/bin/x": ""}},
+		"a linked library":      {venv, map[string]string{"bin/python": "", "lib/python3": "-> ../.env"}},
+		"a linked mark":         {venv, map[string]string{"bin/python": "", "pyvenv.cfg": "-> .env"}},
+		"a link to the project": {venv, map[string]string{"bin/python": "", "lib/python3": "-> .."}},
+		"a false Cellar":        {server, map[string]string{"bin/server": "-> ../Cellar/bin/x", "Cellar/bin/x": ""}},
 		"a Cellar that is never passed": {server, map[string]string{
 			"bin/server": "-> ../deep/../../home/app/Cellar/bin/x", "deep": "-> a/b", "a/b/c": "",
 			"home/app/Cellar/bin/x": "",
 		}},
-		"an option of env":          {server, map[string]string{"bin/server": "#!/usr/bin/env -S -u " + deploy + " sh"}},
-		"a program that is a link":  {server, map[string]string{"bin/server": "-> " + deploy}},
-		"an interpreter in a cache": {server, map[string]string{"bin/server": "#!" + cached}},
-		"a script that leads out":   {script, map[string]string{"run.sh": "-> @/home/app/settings.py"}},
-		"a script that leads aside": {script, map[string]string{"run.sh": "-> keys.js"}},
+		"an option of env":     {server, map[string]string{"bin/server": "#!/usr/bin/env -S -u " + deploy + " sh"}},
+		"a linked program":     {server, map[string]string{"bin/server": "-> " + deploy}},
+		"a cached interpreter": {server, map[string]string{"bin/server": "#!" + cached}},
+		"a script led out":     {script, map[string]string{"run.sh": "-> @/home/app/settings.py"}},
+		"a script led aside":   {script, map[string]string{"run.sh": "-> keys.js"}},
 		"modules that are a link": {
-			"/bin/sh @/project/node_modules/a/index.js", map[string]string{"node_modules": "-> @/home/app/node_modules"},
+			"/bin/sh @/project/node_modules/a/index.js",
+			map[string]string{"node_modules": "-> @/home/app/node_modules"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
