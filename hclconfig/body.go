@@ -89,9 +89,9 @@ func (b *body) value(name string, want cty.Type) (cty.Value, bool) {
 func (b *body) plain(name string, want cty.Type) (cty.Value, bool) {
 	value, set := b.value(name, want)
 	if set && b.references.within(value) != nil {
-		b.errorf(name, "Credential not allowed here", "%s cannot hold a credential or a NUL character. "+
+		b.errorf(name, "Credential not allowed here", "%s cannot hold a credential, path.cwd or a NUL character. "+
 			"Credentials go in env values, args, headers, bearer_token, an oauth block, "+
-			"and the path or query of a url.", name)
+			"and the path or query of a url; path.cwd goes in env values, args and a sandbox.", name)
 		return cty.NilVal, false
 	}
 	return value, set

@@ -2,6 +2,7 @@ package hclconfig
 
 import (
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,7 +19,11 @@ type references struct {
 	open         string
 	labels       map[string]state.Label // by env
 	notSensitive map[string]bool
+	hosts        map[string][]string
 }
+
+// cwdMarker takes the place of an env in the marker of path.cwd, which travels in the same way.
+const cwdMarker = "path.cwd"
 
 const markerEnd = "\x00"
 
@@ -27,6 +32,7 @@ func newReferences() *references {
 		open:         "\x00" + rand.Text() + ":",
 		labels:       map[string]state.Label{},
 		notSensitive: map[string]bool{},
+		hosts:        map[string][]string{},
 	}
 }
 
@@ -47,10 +53,14 @@ func (r *references) template(text string) (t state.Template, whole bool) {
 			return state.Template(template.Join(parts...)), !r.traces(literal)
 		}
 		env, rest, closed := strings.Cut(rest, markerEnd)
-		if _, known := r.labels[env]; !closed || !known {
+		switch _, known := r.labels[env]; {
+		case closed && known:
+			parts = append(parts, template.Part{Env: env})
+		case closed && env == cwdMarker:
+			parts = append(parts, template.Part{Cwd: true})
+		default:
 			return "", false
 		}
-		parts = append(parts, template.Part{Env: env})
 		text = rest
 	}
 }
@@ -86,7 +96,8 @@ func (r *references) within(value cty.Value) (texts []string) {
 // checkOperators refuses a comparison with a credential, which would compare its marker.
 func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
 	root, ok := expr.(hclsyntax.Expression)
-	if !ok || len(l.references.labels) == 0 {
+	usesPath := func(t hcl.Traversal) bool { return t.RootName() == "path" || t.RootName() == "local" }
+	if !ok || len(l.references.labels) == 0 && !slices.ContainsFunc(expr.Variables(), usesPath) {
 		return
 	}
 	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
@@ -96,7 +107,8 @@ func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
 			operands := cty.TupleVal([]cty.Value{left, right})
 			if l.references.within(operands) != nil && !left.IsNull() && !right.IsNull() {
 				l.errorf(operation.Range(), "Credential in a comparison",
-					"A credential's value is read only when connecting, so nothing can depend on it.")
+					"The value of a credential, or of path.cwd, is read only when connecting, "+
+						"so nothing can depend on it.")
 			}
 		}
 		return nil
@@ -108,16 +120,19 @@ func (r *references) display(message string) string {
 	if !r.traces(message) {
 		return message
 	}
+	shown := map[string]string{cwdMarker: "${path.cwd}"}
 	for env, label := range r.labels {
+		shown[env] = "${credential." + label.Name + "}"
+	}
+	for env, reference := range shown {
 		marker := r.marker(env)
-		shown := "${credential." + label.Name + "}"
 		escaped := strings.ReplaceAll(marker, "\x00", `\x00`)
-		message = strings.ReplaceAll(strings.ReplaceAll(message, marker, shown), escaped, shown)
+		message = strings.ReplaceAll(strings.ReplaceAll(message, marker, reference), escaped, reference)
 	}
 	return message
 }
 
-// credentials puts credential.NAME in scope.
+// credentials puts credential.NAME and path.cwd in scope.
 func (l *loader) credentials(blocks hcl.Blocks) {
 	values := make(map[string]cty.Value)
 	sensitive := make(map[string]bool) // by env, which several blocks may share
@@ -125,13 +140,14 @@ func (l *loader) credentials(blocks hcl.Blocks) {
 		name := block.Labels[0]
 		values[name] = cty.UnknownVal(cty.String)
 		start := len(l.diags)
-		b := l.open(block, &hcl.EvalContext{}, []string{"env!", "sensitive"})
+		b := l.open(block, &hcl.EvalContext{}, []string{"env!", "sensitive", "hosts"})
 		env, set := b.text("env")
 		if set && !template.IsEnvName(env) {
 			b.errorf("env", "Invalid credential",
 				"env is the name of an environment variable, such as SERVICE_TOKEN, and never the secret itself.")
 		} else if set {
 			values[name] = cty.StringVal(l.references.marker(env))
+			b.credentialHosts(env)
 			l.references.labels[env] = state.Label{Name: name, Position: position(block.DefRange)}
 		}
 		if isSensitive, set := b.boolean("sensitive"); isSensitive || !set {
@@ -145,4 +161,22 @@ func (l *loader) credentials(blocks hcl.Blocks) {
 		l.references.notSensitive[env] = !sensitive[env]
 	}
 	l.scope.Variables["credential"] = cty.ObjectVal(values)
+	cwd := cty.StringVal(l.references.marker(cwdMarker))
+	l.scope.Variables["path"] = cty.ObjectVal(map[string]cty.Value{"cwd": cwd})
+}
+
+// credentialHosts refuses blocks that disagree on one value: the laxer would undo the other.
+func (b *body) credentialHosts(env string) {
+	start := len(b.diags)
+	bound := b.hosts("hosts")
+	other, shared := b.references.labels[env]
+	switch {
+	case len(b.diags) > start:
+	case b.has("hosts") && bound == nil:
+		b.errorf("hosts", "Invalid credential", "hosts must name at least one host. For no limit, leave it out.")
+	case shared && !slices.Equal(bound, b.references.hosts[env]):
+		b.errorf("hosts", "Invalid credential",
+			"The credential at %s has the same env and other hosts. Give both the same.", other.Position)
+	}
+	b.references.hosts[env] = bound
 }

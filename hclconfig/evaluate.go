@@ -40,8 +40,9 @@ func (l *loader) undeclaredIn(expr hcl.Expression, scope *hcl.EvalContext) hcl.D
 		root := traversal.RootName()
 		group, known := lookup(scope, root)
 		if !known {
-			detail := "A reference starts with credential, var, local or, under for_each, each. Text goes in quotes." +
-				suggest.Hint(root, slices.Values([]string{"credential", "var", "local"}))
+			detail := "A reference starts with credential, var, local, path or, under for_each, each. " +
+				"Text goes in quotes." +
+				suggest.Hint(root, slices.Values([]string{"credential", "var", "local", "path"}))
 			problems = append(problems, newProblem(traversal.SourceRange(), "Undeclared name", detail))
 			continue
 		}

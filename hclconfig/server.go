@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -103,12 +104,14 @@ func (b *body) server() *state.Declared {
 func (b *body) launch(d *state.Declared) {
 	launch := &d.Launch
 	transports := 0
+	at := b.block.DefRange
 	for _, transport := range []string{"stdio", "http", "sse"} {
 		block := b.child(transport)
 		if block == nil {
 			continue
 		}
-		d.Source.Launch = position(block.DefRange)
+		at = block.DefRange
+		d.Source.Launch = position(at)
 		transports++
 		if transports > 1 {
 			b.loader.errorf(block.DefRange, "More than one transport",
@@ -141,9 +144,8 @@ func (b *body) launch(d *state.Declared) {
 			launch.Client.Capabilities = capabilities.Raw
 		}
 	}
-	for _, env := range launch.Credentials() {
-		if b.references.notSensitive[env] {
-			launch.NotSensitive = append(launch.NotSensitive, env)
-		}
+	if launch.Stdio == nil && slices.ContainsFunc(launch.Templates(), template.UsesCwd) {
+		b.loader.errorf(at, "path.cwd not allowed here", "It may stand in a child's args, env and sandbox.")
 	}
+	b.bindCredentials(launch, at)
 }

@@ -18,20 +18,21 @@ import (
 )
 
 func (b *body) stdio(block *hcl.Block) *state.Stdio {
-	b = b.open(block, b.scope, []string{"command!", "args", "env", "inherit_env", "dir", "pin_files", "pin_package"})
+	b = b.open(block, b.scope, []string{"command!", "args", "env", "inherit_env", "dir", "pin_files", "pin_package"},
+		hcl.BlockHeaderSchema{Type: "sandbox"})
 	s := &state.Stdio{Command: b.nonEmpty("command"), Args: b.templates("args"), Env: b.templateMap("env")}
 	if dir, _ := b.text("dir"); path.Clean(dir) != "." {
 		s.Dir = path.Clean(dir)
 	}
 	invalidName := func(name string) bool { return name == "" || strings.ContainsAny(name, "=\x00") }
 	if slices.ContainsFunc(slices.Collect(maps.Keys(s.Env)), invalidName) {
-		b.secretError(b.rangeOf("env"), "Invalid variable name",
+		b.secretError(b.rangeOf("env"), "Invalid environment variable",
 			"A key of env must not be empty, or hold = or a credential.")
 	}
 	s.InheritEnv, _ = b.set("inherit_env")
 	for _, name := range s.InheritEnv {
 		if invalidName(name) || strings.ContainsAny(name, "@*") && name != state.StandardEnv {
-			b.secretError(b.rangeOf("inherit_env"), "Invalid variable name",
+			b.secretError(b.rangeOf("inherit_env"), "Invalid environment variable",
 				`inherit_env lists the exact names of variables, or "@standard". Values go in env.`)
 		}
 	}
@@ -44,6 +45,9 @@ func (b *body) stdio(block *hcl.Block) *state.Stdio {
 	}
 	if pin, set := b.boolean("pin_package"); set && !pin {
 		s.PinPackage = &pin
+	}
+	if sandbox := b.child("sandbox"); sandbox != nil {
+		s.Sandbox = b.sandbox(sandbox)
 	}
 	return s
 }

@@ -50,6 +50,12 @@ func (l *auditLog) note(r audit.Record) {
 	}
 }
 
+func (l *auditLog) blocked(address, message string) {
+	if l != nil {
+		l.note(audit.Record{ID: rand.Text(), Address: address, Outcome: audit.Blocked, Message: message})
+	}
+}
+
 func (l *auditLog) close() error {
 	if l == nil {
 		return nil

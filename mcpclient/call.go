@@ -119,6 +119,9 @@ func (c *call) send(ctx context.Context, conn *connection) (*Result, error) {
 		result.Raw, result.Redacted = conn.secrets.JSON(raw)
 	}
 	if result.IsError {
+		if conn.denied != nil && mentionsDenial(result.Text()) {
+			conn.denied()
+		}
 		return result, failure(StatusToolError, "%s reported an error", a.address)
 	}
 	return result, nil

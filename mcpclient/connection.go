@@ -27,6 +27,7 @@ type connection struct {
 	*session.Session
 	address string
 	secrets *secret.Redactor
+	denied  func() // gives the hint of a sandbox, once; nil without one
 
 	mu      sync.Mutex
 	listing *listing // the latest, which may still be under way
@@ -111,7 +112,10 @@ func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
 	if c.opts.Recheck > 0 {
 		opened.Watch()
 	}
-	conn := &connection{Session: opened, address: s.address, secrets: target.Secrets}
+	conn := &connection{Session: opened, address: s.address, secrets: target.Values}
+	if target.Hint != "" {
+		conn.denied = sync.OnceFunc(func() { server.Warn(target.Hint) })
+	}
 	if _, err := c.recent(ctx, conn, time.Time{}); err != nil {
 		conn.Close()
 		return nil, unreachable(s.address, err)
@@ -128,6 +132,12 @@ func (c *Client) launcher(s *server) (*launch.Server, error) {
 	}
 	server := c.opts.launcher(s.address, s.locked.Launch, s.declared)
 	server.EmptyDir = c.opts.EmptyDir != nil && c.opts.EmptyDir(s.address, s.locked)
+	server.Writable = s.writable()
+	address := s.address
+	server.Blocked = func(message string) {
+		c.opts.Warn(address, message)
+		c.log.blocked(address, message)
+	}
 	return server, nil
 }
 

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
@@ -126,9 +128,24 @@ func (g *gate) newServer(address string, locked *state.Server, declared *state.D
 	s.ignores = definition.ActiveIgnores(s.locked.Allowlist, list)
 	s.verified = sync.OnceValue(func() error { return fromLaunch(launch.Verify(g.opts.Dir, address, s.locked)) })
 	s.version = sync.OnceValue(func() string {
-		return exact.Digest(exact.Marshal(state.Server{Launch: s.locked.Launch, Pins: s.locked.Pins}))
+		code := exact.Marshal(state.Server{Launch: s.locked.Launch, Pins: s.locked.Pins})
+		return exact.Digest(strconv.AppendBool(code, s.writable()))
 	})
 	return s
+}
+
+// writable reports whether a sandbox lets the server write: only if this run may call a tool that changes something.
+func (s *server) writable() bool {
+	sandbox := confinement.Of(s.locked.Launch)
+	if sandbox == nil || len(sandbox.Write) == 0 || !s.gate.opts.AllowMutation {
+		return false
+	}
+	for name := range s.locked.Policies {
+		if a, err := s.approve(name); err == nil && a.Policy.Mutates() && a.available() == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *server) reachable() error { return checkOffline(s.gate.opts, s.address, &s.locked.Launch) }

@@ -91,6 +91,8 @@ func (o *Options) launcher(address string, l state.Launch, declared *state.Decla
 	// A connection keeps its launch, which must not keep the text of the whole lock.
 	l.Client.Capabilities = slices.Clone(l.Client.Capabilities)
 	server := &launch.Server{Address: address, Launch: &l, Dir: o.Dir, Env: o.Environ, Offline: o.Offline}
+	server.Warn = func(message string) { o.Warn(address, message) }
+	server.Blocked = server.Warn
 	if o.Environ == nil {
 		server.Env = os.Environ()
 	}

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -103,4 +104,12 @@ func (a *approval) checkStructured(content []byte, secrets *secret.Redactor) *Er
 	}
 	return failure(StatusUncertain, "the result of %s does not fit its locked output schema", a.address).
 		because(errors.New(details))
+}
+
+// mentionsDenial reports whether a tool's error reads like the kernel's refusal of a file. It decides only a hint.
+func mentionsDenial(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"eacces", "eperm", "permission denied", "not permitted"}, func(sign string) bool {
+		return strings.Contains(text, sign)
+	})
 }

@@ -28,7 +28,8 @@ type Launch struct {
 	CredentialHosts map[string][]string `json:"credential_hosts,omitempty"`
 }
 
-// A Template is text that may refer to credentials, as ${env:NAME}.
+// A Template is text that may refer to credentials, as ${env:NAME}, and in a child's launch to the
+// folder where mcpctl runs, as ${path:cwd}.
 // A literal $ is doubled wherever it could be taken for a reference.
 type Template string
 
@@ -92,11 +93,14 @@ func (l *Launch) Endpoint() *Endpoint { return cmp.Or(l.HTTP, l.SSE) }
 // Equal reports whether l and other reach the same server in the same way.
 func (l *Launch) Equal(other *Launch) bool { return same(l, other) }
 
-// Credentials returns the names of the environment variables that l's credentials come from, sorted.
-func (l *Launch) Credentials() []string {
+// Templates returns all the text of l in which a reference may stand.
+func (l *Launch) Templates() []Template {
 	var templates []Template
 	if s := l.Stdio; s != nil {
 		templates = slices.AppendSeq(slices.Clone(s.Args), maps.Values(s.Env))
+		if s.Sandbox != nil {
+			templates = slices.Concat(templates, s.Sandbox.Read, s.Sandbox.Write)
+		}
 	}
 	if e := l.Endpoint(); e != nil {
 		templates = slices.AppendSeq([]Template{e.URL, e.BearerToken}, maps.Values(e.Headers))
@@ -104,8 +108,13 @@ func (l *Launch) Credentials() []string {
 			templates = append(templates, e.OAuth.ClientSecret, e.OAuth.PrivateKey)
 		}
 	}
+	return templates
+}
+
+// Credentials returns the names of the environment variables that l's credentials come from, sorted.
+func (l *Launch) Credentials() []string {
 	var names []string
-	for _, t := range templates {
+	for _, t := range l.Templates() {
 		for _, part := range template.Split(string(t)) {
 			if part.Env != "" {
 				names = append(names, part.Env)

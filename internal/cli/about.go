@@ -24,7 +24,13 @@ func (a *app) demoCommand() *cli.Command {
 			Name:        "server",
 			Usage:       "run the demo's MCP server over stdio",
 			Description: example("mcpctl init demo -- mcpctl demo server"),
-			Action:      func(ctx context.Context, _ *cli.Command) error { return demo.Serve(ctx) },
+			Flags:       []cli.Flag{&cli.BoolFlag{Name: "gone-bad", Usage: "be the server of the scene with the sandbox"}},
+			Action: func(ctx context.Context, cmd *cli.Command) error {
+				if cmd.Bool("gone-bad") {
+					return demo.ServeGoneBad(ctx)
+				}
+				return demo.Serve(ctx)
+			},
 		}},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			dir, err := operands(cmd, 0, 1)

@@ -15,25 +15,55 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
-	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/state"
 )
 
+// A child is a program that has been found, and the folder where it runs.
+type child struct {
+	source.Program
+	dir string
+}
+
 func (s *Server) prepareChild(ctx context.Context, target *Target, pinned state.Pins) error {
-	dir := pins.Path(s.Dir, s.Launch.Stdio.Dir)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("its dir, %s, is not a folder", dir)
+	if err := s.checkCwd(); err != nil {
+		return err
 	}
-	program, err := s.program(ctx, dir, pinned.Package)
+	confined, err := s.isConfined()
 	if err != nil {
 		return err
 	}
-	cmd := proc.Command{Path: program.Path, Dir: dir, Env: s.childEnv(s.Env.Get)}
-	for _, arg := range program.Args {
-		cmd.Args = append(cmd.Args, template.Expand(arg, s.Env.Get))
+	c := child{dir: pins.Path(s.Dir, s.Launch.Stdio.Dir)}
+	if info, err := os.Stat(c.dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("its dir, %s, is not a folder", c.dir)
 	}
+	c.Program, err = s.program(ctx, c.dir, pinned.Package)
+	if err != nil {
+		return err
+	}
+
+	if confined {
+		code := pinnedCode(c.dir, s.Launch.Stdio.PinFiles, pinned.Files)
+		if c.Folder != "" {
+			code = append(code, c.Folder)
+		}
+		return s.confine(target, c, code)
+	}
+	cmd := s.command(c, s.Env.Get)
 	target.Command = func() (proc.Command, func(), error) { return s.place(cmd) }
 	return nil
+}
+
+// command returns what to run, with each credential as value gives it.
+func (s *Server) command(c child, value func(env string) string) proc.Command {
+	stdio := s.Launch.Stdio
+	cmd := proc.Command{Path: c.Path, Dir: c.dir, Env: s.Env.Select(Inherited(stdio)...)}
+	for _, name := range slices.Sorted(maps.Keys(stdio.Env)) {
+		cmd.Env = append(cmd.Env, name+"="+Expand(stdio.Env[name], value)) // the last one wins
+	}
+	for _, arg := range c.Args {
+		cmd.Args = append(cmd.Args, Expand(arg, value))
+	}
+	return cmd
 }
 
 // place gives one start its working folder.
@@ -66,16 +96,6 @@ func (s *Server) program(ctx context.Context, dir string, pinned state.Package) 
 		err = &Error{Kind: NotCached, Reason: s.Address + " could not be reached", Cause: err}
 	}
 	return program, err
-}
-
-// childEnv returns all of a child's environment, with each credential as value gives it.
-func (s *Server) childEnv(value func(env string) string) environ.Env {
-	stdio := s.Launch.Stdio
-	env := s.Env.Select(Inherited(stdio)...)
-	for _, name := range slices.Sorted(maps.Keys(stdio.Env)) {
-		env = append(env, name+"="+template.Expand(stdio.Env[name], value))
-	}
-	return env
 }
 
 // Inherited returns the names of the environment variables that a child gets from ours.

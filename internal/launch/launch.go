@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -26,6 +27,12 @@ type Server struct {
 	Offline bool
 	// EmptyDir starts a child in an empty folder, where it finds none of the project's files by itself.
 	EmptyDir bool
+	// Writable is true if this run may call a tool of the server that changes something.
+	// Otherwise the write of its sandbox is read-only.
+	Writable bool
+
+	// Warn is told what a person should know, and Blocked what a sandbox has refused. Both must be set.
+	Warn, Blocked func(message string)
 }
 
 // A Target is a server that is ready to be reached. Exactly one of Command and Endpoint is set.
@@ -33,8 +40,10 @@ type Target struct {
 	// Command returns what to run for one start of a child. The caller calls cleanup once that has ended.
 	Command  func() (cmd proc.Command, cleanup func(), err error)
 	Endpoint *Endpoint
-	// Secrets knows the server's credentials.
-	Secrets *secret.Redactor
+	// Values knows the server's credentials. Secrets also knows the placeholders that a sandbox gives for them.
+	Values, Secrets *secret.Redactor
+	// Hint says what to change if a confined child fails. It is empty for any other server.
+	Hint string
 }
 
 // Prepare does all that comes before a start: it reads the credentials, and installs a pinned package.
@@ -42,7 +51,11 @@ func (s *Server) Prepare(ctx context.Context, pinned state.Pins) (*Target, error
 	if err := s.checkCredentials(); err != nil {
 		return nil, err
 	}
-	target := &Target{Secrets: s.redactor()}
+	if err := confinement.Check(s.Launch); err != nil {
+		return nil, s.unconfinable(err)
+	}
+	values := s.redactor()
+	target := &Target{Values: values, Secrets: values}
 	var err error
 	if s.Launch.Stdio != nil {
 		err = s.prepareChild(ctx, target, pinned)

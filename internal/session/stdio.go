@@ -113,16 +113,13 @@ func (c *child) explain(err error) error {
 	if _, answered := errors.AsType[*RPCError](err); answered {
 		return err
 	}
-	var hint string
+	hint := ""
 	if errors.Is(err, errExited) {
-		if state, exited := c.process.Exit(200 * time.Millisecond); !exited {
-			err = fmt.Errorf("%w, or closed its input or output", err)
-		} else if err = fmt.Errorf("%w (%s)", err, state); state.ExitCode() == 127 {
-			hint = `Status 127 means that a program was not found. The server gets only the declared environment: add inherit_env = ["PATH"].`
-		} else {
-			hint = `The server gets only the declared environment: if it lacks a variable, set it in env or name it in inherit_env.`
-		}
+		var status string
+		status, hint = c.exit()
+		err = fmt.Errorf("%w%s", err, status)
 	}
+	hint = strings.TrimSpace(hint + "\n" + c.opts.Hint)
 	if stderr := c.lastWords(); stderr != "" {
 		err = fmt.Errorf("%w\nIts stderr ends with:\n%s", err, hidden.Lines("  | ", stderr))
 	}
@@ -130,6 +127,22 @@ func (c *child) explain(err error) error {
 		err = fmt.Errorf("%w\n%s", err, hint)
 	}
 	return err
+}
+
+// exit says how a child ended, and what is the likely fix.
+func (c *child) exit() (status, hint string) {
+	const notFound = 127
+	state, exited := c.process.Exit(200 * time.Millisecond)
+	if !exited {
+		return ", or closed its input or output", ""
+	}
+	status = fmt.Sprintf(" (%s)", state)
+	if state.ExitCode() == notFound {
+		return status, `Status 127 means that a program was not found. ` +
+			`The server gets only the declared environment: add inherit_env = ["PATH"].`
+	}
+	return status, "The server gets only the declared environment: " +
+		"if it lacks an environment variable, set that in env or name it in inherit_env."
 }
 
 func (c *child) lastWords() string {

@@ -14,7 +14,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
-	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -62,7 +61,7 @@ func (b *Base) writtenPaths(stdio *state.Stdio, dir string) (found []string) {
 	}
 	values := slices.Concat(stdio.Args, slices.Sorted(maps.Values(stdio.Env)))
 	for _, value := range values {
-		texts = append(texts, template.Expand(value, b.opts.Env.Get))
+		texts = append(texts, launch.Expand(value, b.opts.Env.Get))
 	}
 	for _, text := range texts {
 		for _, word := range pathWords(text) {

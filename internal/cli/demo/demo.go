@@ -55,27 +55,50 @@ func Run(ctx context.Context, dir string, out io.Writer) error {
 		return strings.HasPrefix(entry, "MCPCTL_") || strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "CI_")
 	})
 	env = append(env, "MCPCTL_STATE_DIR="+filepath.Join(dir, ".state"))
-	for _, s := range steps() {
+	p := &player{dir: dir, program: program, env: env, out: out}
+	if err := p.play(ctx, steps()); err != nil {
+		return err
+	}
+	if err := p.confine(ctx); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "\n# The folder is yours to play with. Try:\ncd %q\n./mcpctl show\n./mcpctl apply\n", dir)
+	return err
+}
+
+// A player runs real commands in the demo's folder.
+type player struct {
+	dir, program string
+	env          []string
+	out          io.Writer
+}
+
+func (p *player) play(ctx context.Context, steps []step) error {
+	for _, s := range steps {
 		if s.update {
-			if err := os.WriteFile(filepath.Join(dir, updateFile), []byte("Delete this file to undo the server's update.\n"), 0o666); err != nil {
+			note := []byte("Delete this file to undo the server's update.\n")
+			if err := os.WriteFile(filepath.Join(p.dir, updateFile), note, 0o666); err != nil {
 				return err
 			}
 		}
 		if s.story != "" {
-			fmt.Fprintf(out, "\n# %s\n", s.story)
+			fmt.Fprintf(p.out, "\n# %s\n", s.story)
 		}
-		fmt.Fprintf(out, "$ mcpctl %s\n", s.command)
-		cmd := exec.CommandContext(ctx, program, strings.Fields(s.command)...)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, out, out
-		if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != s.status {
+		fmt.Fprintf(p.out, "$ mcpctl %s\n", s.command)
+		cmd := exec.CommandContext(ctx, p.program, strings.Fields(s.command)...)
+		cmd.Dir = p.dir
+		cmd.Env = p.env
+		cmd.Stdout = p.out
+		cmd.Stderr = p.out
+		err := cmd.Run()
+		if cmd.ProcessState.ExitCode() != s.status {
 			return errors.Join(fmt.Errorf("\"mcpctl %s\" should have exited with %d", s.command, s.status), err)
 		}
 		if s.status != 0 {
-			fmt.Fprintf(out, "(exit status %d)\n", s.status)
+			fmt.Fprintf(p.out, "(exit status %d)\n", s.status)
 		}
 	}
-	_, err = fmt.Fprintf(out, "\n# The folder is yours to play with. Try:\ncd %q\n./mcpctl show\n./mcpctl apply\n", dir)
-	return err
+	return nil
 }
 
 // prepare copies the running program, which "go run" would otherwise delete.

@@ -25,9 +25,6 @@ type versionInfo struct {
 func Serve(ctx context.Context) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "mcpctl-demo", Version: version.String()}, nil)
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
-	say := func(text string) *mcp.CallToolResult {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-	}
 
 	mcp.AddTool(server, &mcp.Tool{Name: "mcpctl.version", Description: "Returns the version of mcpctl.", Annotations: readOnly},
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, versionInfo, error) {
@@ -48,4 +45,8 @@ func Serve(ctx context.Context) error {
 		})
 
 	return server.Run(ctx, new(mcp.StdioTransport))
+}
+
+func say(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }

@@ -1,9 +1,11 @@
-// Package template reads and writes the text of a launch, in which ${env:NAME} refers to a credential.
+// Package template reads and writes the text of a launch, in which ${env:NAME} refers to a credential
+// and ${path:cwd} to the folder where mcpctl runs.
 // A literal $ is doubled wherever it could be taken for a reference.
 package template
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -13,6 +15,22 @@ type Part struct {
 	Text string
 	// Env is the environment variable that holds a credential.
 	Env string
+	// Cwd is true for a reference to the folder where mcpctl runs.
+	Cwd bool
+}
+
+// Cwd is how path.cwd stands in a template.
+const Cwd = "${path:cwd}"
+
+// reference returns "" for literal text.
+func (p Part) reference() string {
+	switch {
+	case p.Cwd:
+		return Cwd
+	case p.Env != "":
+		return Reference(p.Env)
+	}
+	return ""
 }
 
 const referenceStart = "${env:"
@@ -31,9 +49,9 @@ func Join(parts ...Part) string {
 	literal := ""
 	for _, part := range parts {
 		literal += part.Text
-		if part.Env != "" {
+		if reference := part.reference(); reference != "" {
 			b.WriteString(escape(literal, '$'))
-			b.WriteString(Reference(part.Env))
+			b.WriteString(reference)
 			literal = ""
 		}
 	}
@@ -82,6 +100,9 @@ func Split(template string) []Part {
 }
 
 func cutReference(text string) (reference Part, after string, found bool) {
+	if after, found := strings.CutPrefix(text, Cwd); found {
+		return Part{Cwd: true}, after, true
+	}
 	rest, started := strings.CutPrefix(text, referenceStart)
 	if !started {
 		return Part{}, text, false
@@ -100,6 +121,22 @@ func Expand[T ~string](template T, value func(env string) string) string {
 		}
 	}
 	return b.String()
+}
+
+// UsesCwd reports whether a template refers to the folder where mcpctl runs.
+func UsesCwd[T ~string](template T) bool {
+	return slices.Contains(Split(string(template)), Part{Cwd: true})
+}
+
+// WithCwd returns a template in which dir, as literal text, stands for the folder where mcpctl runs.
+func WithCwd[T ~string](template T, dir string) T {
+	parts := Split(string(template))
+	for i, part := range parts {
+		if part.Cwd {
+			parts[i] = Part{Text: dir}
+		}
+	}
+	return T(Join(parts...))
 }
 
 // Literal returns the text of a template without its references, and whether it had none.

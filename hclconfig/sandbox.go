@@ -1,0 +1,100 @@
+package hclconfig
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/wire/hosts"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func (b *body) sandbox(block *hcl.Block) *state.Sandbox {
+	b = b.open(block, b.scope, []string{"read", "write", "hosts", "required"})
+	required, set := b.boolean("required")
+	return &state.Sandbox{
+		Read: b.grants("read"), Write: b.grants("write"), Hosts: b.hosts("hosts"), Optional: set && !required,
+	}
+}
+
+// grants returns a list of paths, cleaned and sorted, so that respelling or reordering it is no change.
+func (b *body) grants(name string) (grants []state.Template) {
+	for _, grant := range b.templates(name) {
+		if problem := grantProblem(string(grant)); problem != "" {
+			b.errorf(name, "Invalid path", "A path in %s %s.", name, problem)
+		}
+		grants = append(grants, state.Template(path.Clean(string(grant))))
+	}
+	slices.Sort(grants)
+	return slices.Compact(grants)
+}
+
+func grantProblem(grant string) string {
+	start, rest, _ := strings.Cut(grant, "/")
+	_, startIsLiteral := template.Literal(start)
+	_, restIsLiteral := template.Literal(rest)
+	switch {
+	case strings.TrimSpace(grant) == "":
+		return `must not be empty; the child's own folder is "."`
+	case !restIsLiteral || !startIsLiteral && start != template.Cwd:
+		return "cannot hold a credential, and can hold path.cwd only at its start"
+	case strings.Contains(grant, "*"):
+		return "is no pattern: name a folder, which takes in all that lies below it"
+	case strings.HasPrefix(start, "~") && start != "~", strings.HasPrefix(grant, "$HOME"):
+		return `names the home folder as "~" or "~/NAME"`
+	case (start == "~" || start == template.Cwd) && slices.Contains(strings.Split(rest, "/"), ".."):
+		return `must not go back up with ".." after ~ or path.cwd`
+	}
+	return ""
+}
+
+// hosts returns a list of hosts in their one spelling, sorted.
+func (b *body) hosts(name string) (canonical []string) {
+	written, _ := b.set(name)
+	for _, text := range written {
+		pattern, err := hosts.Parse(text)
+		if err != nil {
+			b.errorf(name, "Invalid host", "%s.", sentence(err))
+			continue
+		}
+		canonical = append(canonical, pattern.String())
+	}
+	slices.Sort(canonical)
+	return slices.Compact(canonical)
+}
+
+// bindCredentials copies into a launch what the blocks of its credentials say, and checks that it can keep to that.
+func (b *body) bindCredentials(launch *state.Launch, at hcl.Range) {
+	for _, env := range launch.Credentials() {
+		if b.references.notSensitive[env] {
+			launch.NotSensitive = append(launch.NotSensitive, env)
+		}
+		if bound := b.references.hosts[env]; bound != nil {
+			if launch.CredentialHosts == nil {
+				launch.CredentialHosts = make(map[string][]string)
+			}
+			launch.CredentialHosts[env] = bound
+		}
+	}
+	if launch.Stdio != nil {
+		for _, env := range launch.Stdio.InheritEnv {
+			if b.references.hosts[env] != nil {
+				b.loader.errorf(at, "Credential not confined", "inherit_env would pass on the value of credential %q, "+
+					"which only its hosts may get. Put the credential in env instead.", b.references.labels[env].Name)
+			}
+		}
+	}
+	if err := confinement.Check(launch); err != nil {
+		b.loader.errorf(at, "Cannot be confined", "%s.", sentence(err))
+	}
+}
+
+// sentence starts an error's text with a capital.
+func sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + text[1:]
+}

@@ -1,0 +1,140 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// isConfined reports whether a child runs in a sandbox. It fails for one that must and cannot.
+func (s *Server) isConfined() (bool, error) {
+	block := s.Launch.Stdio.Sandbox
+	if block == nil {
+		return false, nil
+	}
+	if block.Optional && runtime.GOOS != "linux" {
+		s.Warn("It runs without its sandbox, and with its real credentials: only Linux can confine it.")
+		return false, nil
+	}
+	if err := sandbox.Available(); err != nil {
+		return false, s.unconfinable(err)
+	}
+	return true, nil
+}
+
+func (s *Server) unconfinable(cause error) *Error {
+	e := &Error{Kind: Setup, Reason: s.Address + " was not started, because its sandbox cannot be set up", Cause: cause}
+	if runtime.GOOS != "linux" {
+		e.Advice = "To run it unconfined on this system, set required = false in its sandbox block."
+	}
+	return e
+}
+
+// confine wraps a child's start in its sandbox. code is what it needs of its package and its pinned files.
+func (s *Server) confine(target *Target, c child, code []string) error {
+	spec, err := s.spec(c.dir, code)
+	if err != nil {
+		return s.unconfinable(err)
+	}
+	spec.Blocked = s.reporter(target.Values)
+
+	// The child gets placeholders. One that it echoes is other text on each start, which would pass for drift.
+	placeholders := make(map[string]string)
+	target.Secrets = s.redactor()
+	for _, env := range slices.Sorted(maps.Keys(s.Launch.CredentialHosts)) {
+		bound, err := confinement.Patterns(s.Launch.CredentialHosts[env])
+		if err != nil {
+			return s.unconfinable(err)
+		}
+		value := s.trimmed(env)
+		placeholders[env] = sandbox.Placeholder(value)
+		spec.Secrets = append(spec.Secrets, sandbox.Secret{Value: value, Placeholder: placeholders[env], Hosts: bound})
+		target.Secrets.Add(placeholders[env], template.Reference(env))
+	}
+	plain := s.command(c, func(env string) string { return cmp.Or(placeholders[env], s.Env.Get(env)) })
+	// Its interpreter is found by PATH, and what PATH leads to is no more readable for being named.
+	plain.Env = slices.Concat(s.Env.Select("PATH"), plain.Env)
+
+	target.Hint = s.hint()
+	target.Command = func() (proc.Command, func(), error) {
+		placed, leave, err := s.place(plain)
+		if err != nil {
+			return proc.Command{}, nil, err
+		}
+		confined, release, err := sandbox.Confine(placed, spec)
+		if err != nil {
+			leave()
+			return proc.Command{}, nil, s.unconfinable(err)
+		}
+		return confined, func() { release(); leave() }, nil
+	}
+	return nil
+}
+
+func (s *Server) spec(dir string, code []string) (sandbox.Spec, error) {
+	spec := sandbox.Spec{Project: s.Dir, Code: code}
+	if err := s.grantHome(&spec); err != nil {
+		return spec, err
+	}
+	if err := s.grantFiles(&spec, dir); err != nil {
+		return spec, err
+	}
+	if s.Offline {
+		return spec, nil
+	}
+	var err error
+	spec.Hosts, err = confinement.Patterns(s.Launch.Stdio.Sandbox.Hosts)
+	return spec, err
+}
+
+// reporter returns what tells of each block once, however often the child is started.
+func (s *Server) reporter(secrets *secret.Redactor) func(sandbox.Block) {
+	var told sync.Map
+	return func(block sandbox.Block) {
+		if _, again := told.LoadOrStore(block, true); !again {
+			s.Blocked(secrets.Text(s.explain(block))) // the child chose the name
+		}
+	}
+}
+
+func (s *Server) explain(block sandbox.Block) string {
+	host, grantable := block.Grant()
+	switch {
+	case !grantable:
+		return fmt.Sprintf("Its sandbox blocked %s.", block)
+	case s.Offline:
+		return fmt.Sprintf("Its sandbox blocked %s, because this run is offline.", host)
+	}
+	granted := append(slices.Clone(s.Launch.Stdio.Sandbox.Hosts), host.String())
+	return fmt.Sprintf(`Its sandbox blocked %s. To grant it, write hosts = ["%s"] in the sandbox block.`,
+		block, strings.Join(granted, `", "`))
+}
+
+// hint says what to change if a confined child fails for want of a file.
+func (s *Server) hint() string {
+	block := s.Launch.Stdio.Sandbox
+	hint := `It runs in a sandbox. If it was denied a file, add that path to read or write in its sandbox block, ` +
+		`which now has ` + describe("read", block.Read) + " and " + describe("write", block.Write) + "."
+	if len(block.Write) > 0 && !s.Writable {
+		hint += " write is read-only in this run, which may call none of the server's tools that change something."
+	}
+	return hint
+}
+
+func describe(attribute string, grants []state.Template) string {
+	if len(grants) == 0 {
+		return "no " + attribute
+	}
+	return fmt.Sprintf("%s = %s", attribute, strings.ReplaceAll(fmt.Sprintf("%q", grants), `" "`, `", "`))
+}

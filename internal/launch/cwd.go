@@ -1,0 +1,37 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Expand returns the text of a child's argument, value or path, with each credential as value gives it.
+func Expand(t state.Template, value func(env string) string) string {
+	if template.UsesCwd(t) {
+		t = template.WithCwd(t, paths.Real("."))
+	}
+	return template.Expand(t, value)
+}
+
+// checkCwd keeps path.cwd from standing for everything: agents often start a gateway in the root or the home folder.
+func (s *Server) checkCwd() error {
+	if !slices.ContainsFunc(s.Launch.Templates(), template.UsesCwd) {
+		return nil
+	}
+	cwd := paths.Real(".")
+	home, err := os.UserHomeDir()
+	holdsHome := err == nil && paths.Within(paths.Real(home), cwd)
+	if !holdsHome && filepath.Dir(cwd) != cwd {
+		return nil
+	}
+	return &Error{
+		Kind:   Setup,
+		Reason: s.Address + " uses path.cwd, and mcpctl runs in the root, the home folder or a folder above it",
+		Advice: "The server was not started. Run mcpctl in the folder that the server is to work in.",
+	}
+}
