@@ -90,7 +90,7 @@ func TestProblems(t *testing.T) {
 		stdio(`args = [format("%v", [credential.c])]`):       "cannot be changed",
 		stdio(`args = [format("%s %[1]q", credential.c)]`):   "cannot be changed",
 		stdio(`args = [credential.c == "" ? "a" : "b"]`):     "comparison",
-		stdio(`env = { (credential.c) = "a" }`):              "Invalid variable name",
+		stdio(`env = { (credential.c) = "a" }`):              "Invalid environment variable",
 	} {
 		if _, err := load(t, source, nil); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "hunter") {
 			t.Errorf("%.200s\ngot: %v\nwant: %s", source, err, want)
