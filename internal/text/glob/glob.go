@@ -16,6 +16,7 @@ func Match(pattern, name string) bool {
 	if !wild {
 		return pattern == name
 	}
+	// Taking the first place where each part fits leaves the most for the parts after it.
 	name, found := strings.CutPrefix(name, prefix)
 	for found {
 		var part string

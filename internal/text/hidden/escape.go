@@ -1,5 +1,6 @@
-// Package hidden deals with characters that a reader cannot see: it makes them
-// visible in output, and recognises the ones that are used to hide text.
+// Package hidden deals with text that does more than a reader sees: characters
+// that show nothing, and commands to a terminal or to the runner of a pipeline.
+// It makes them plain text in output, and recognises what is used to hide text.
 package hidden
 
 import (
@@ -21,10 +22,11 @@ func Is(r rune) bool {
 		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// Escape returns s as one line in which every character is visible.
-func Escape(s string) string {
-	// CI runners obey "##[command]" anywhere in a line of a log.
-	s = strings.ReplaceAll(s, "##[", `##\u005b`)
+// Escape returns s as one line in which every character is visible, and in
+// which the runner of a pipeline finds no command. Its escapes are also HCL's.
+func Escape(s string) string { return escapeCommands(escapeCharacters(s)) }
+
+func escapeCharacters(s string) string {
 	if !strings.ContainsFunc(s, Is) && utf8.ValidString(s) {
 		return s
 	}
@@ -58,19 +60,21 @@ func Lines(prefix, s string) string {
 	return strings.Join(lines, "\n")
 }
 
-// EscapeJSON writes the hidden characters of a JSON text as \u escapes, which
-// leaves its value as it is. Bytes that are not UTF-8 become U+FFFD.
+// EscapeJSON writes the hidden characters of a JSON text, and the bracket that
+// opens a runner's command, as \u escapes, which leaves its value as it is.
+// Bytes that are not UTF-8 become U+FFFD. Colons stay: no line of JSON starts with one.
 func EscapeJSON(text []byte) []byte {
 	var out []byte
 	copied := 0
 	for i := 0; i < len(text); {
 		// Valid JSON has no raw control character but DEL in a string.
-		if text[i] < unicode.MaxASCII {
+		isCommand := text[i] == '[' && endsInMarker(text[:i])
+		if text[i] < unicode.MaxASCII && !isCommand {
 			i++
 			continue
 		}
 		r, size := utf8.DecodeRune(text[i:])
-		if Is(r) || (r == utf8.RuneError && size == 1) {
+		if isCommand || Is(r) || (r == utf8.RuneError && size == 1) {
 			out = append(out, text[copied:i]...)
 			for _, unit := range utf16.AppendRune(nil, r) {
 				out = fmt.Appendf(out, `\u%04x`, unit)

@@ -1,6 +1,11 @@
 package hidden_test
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,6 +23,41 @@ func TestEscape(t *testing.T) {
 		if got := hidden.Escape(text); got != want {
 			t.Errorf("Escape(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestEscapeBreaksCommands(t *testing.T) {
+	for _, test := range []struct{ text, want string }{
+		{"a ##vso[task.setvariable variable=x]1", `a ##vso\u005btask.setvariable variable=x]1`},
+		{"###VsO[a.b] ##teamcity[c] ##octopus[d]", `###VsO\u005ba.b] ##teamcity\u005bc] ##octopus\u005bd]`},
+		{"#\u0640#[error]", "#\u0640#" + `\u005berror]`},
+		{"  ::error::x", `  \u003a\u003aerror::x`},
+		{"see ::Warning file=a::x", `see \u003a\u003aWarning file=a::x`},
+		{"word::stop-commands::x", `word\u003a\u003astop-commands::x`},
+
+		{text: "## Heading [link](x), #[derive(Debug)], a[0]"},
+		{text: "std::error::Error, ::1 or fe80::1, arn:aws:iam::1:root"},
+		{text: "the ::before selector"},
+	} {
+		want := cmp.Or(test.want, test.text)
+		if got := hidden.Escape(test.text); got != want || hidden.Escape(got) != got {
+			t.Errorf("Escape(%q) = %q, want %q, also when escaped again", test.text, got, want)
+		}
+	}
+}
+
+func TestEscapeJSONKeepsTheValue(t *testing.T) {
+	const text = `{"##[a]":["##vso[b]","\\##TeamCity[c]","##\n[d]","\u0023#[e]"],"##":["::f::"]}`
+	escaped := hidden.EscapeJSON([]byte(text))
+	if command := regexp.MustCompile(`##\w*\[`).Find(escaped); command != nil {
+		t.Errorf("%s still holds %s", escaped, command)
+	}
+	var before, after any
+	if err := errors.Join(json.Unmarshal([]byte(text), &before), json.Unmarshal(escaped, &after)); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(before, after) {
+		t.Errorf("%s became %s", text, escaped)
 	}
 }
 

@@ -27,10 +27,11 @@ func Scan(s string) []string {
 		return nil
 	}
 	var (
-		tags                    strings.Builder
-		bidi, terminal          bool
-		run, longest, scattered int
-		previous                rune
+		tags           strings.Builder
+		bidi, terminal bool
+		run, longest   int  // of zero-width characters in a row
+		scattered      int  // zero-width characters that follow a Latin letter
+		previous       rune // the last character that is not one
 	)
 	for _, r := range tagFlags.ReplaceAllString(s, "") {
 		switch {
@@ -48,7 +49,8 @@ func Scan(s string) []string {
 			}
 			continue
 		}
-		run, previous = 0, r
+		run = 0
+		previous = r
 	}
 
 	var found []string

@@ -12,11 +12,13 @@ import (
 // Split returns the words of a sentence or an identifier, in lower case.
 func Split(s string) []string {
 	var all []string
-	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		start, previous := 0, ' '
+	for field := range strings.FieldsFuncSeq(s, isSeparator) {
+		start := 0
+		previous := ' '
 		for i, r := range field {
 			if unicode.IsUpper(r) && unicode.IsLower(previous) {
-				all, start = append(all, strings.ToLower(field[start:i])), i
+				all = append(all, strings.ToLower(field[start:i]))
+				start = i
 			}
 			previous = r
 		}
@@ -24,6 +26,8 @@ func Split(s string) []string {
 	}
 	return all
 }
+
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // A Bag is the set of words in a text.
 type Bag map[string]bool
