@@ -15,18 +15,20 @@ import (
 // A known secret, with the ways in which a server or a library is likely to write it.
 type known struct {
 	value, reference string
-	distinctive      bool
-	number           int // among those with its reference
+	distinctive      bool // it is replaced in catalogs and results too
+	generation       int  // counts the credentials that have had its reference
 
 	encoded []string // as a whole, longest first
 	anchor  string   // a run of it that no escaping touches
 	escaped func() *regexp.Regexp
 }
 
-func newKnown(value, reference string, distinctive bool) *known {
-	k := &known{value: value, reference: reference, distinctive: distinctive}
+func newKnown(p part, reference string, generation int) *known {
+	value := p.text
+	k := &known{value: value, reference: reference, distinctive: p.distinctive, generation: generation}
 	digits := hex.EncodeToString([]byte(value))
-	k.encoded = slices.Concat([]string{digits, strings.ToUpper(digits)}, base64Forms(value), base64Forms(url.QueryEscape(value)))
+	hexForms := []string{digits, strings.ToUpper(digits)}
+	k.encoded = slices.Concat(hexForms, base64Forms(value), base64Forms(url.QueryEscape(value)))
 	slices.SortStableFunc(k.encoded, func(a, b string) int { return len(b) - len(a) })
 
 	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
@@ -45,6 +47,7 @@ func newKnown(value, reference string, distinctive bool) *known {
 	return k
 }
 
+// replace puts the reference in the place of each form of k in s.
 func (k *known) replace(s string) string {
 	for _, form := range k.encoded {
 		s = strings.ReplaceAll(s, form, k.reference)
@@ -72,17 +75,23 @@ func spellings(r rune) string {
 	for _, unit := range utf16.AppendRune(nil, r) {
 		unicode = fmt.Appendf(unicode, `\\+u%04x`, unit)
 	}
-	named := map[rune]string{'"': "|&quot;", '&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '\'': "|&apos;", ' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`}
-	return fmt.Sprintf(`(?:(?i:%s|%s|&#0*%d;|&#x0*%[3]x;%s)|\\*%s)`, percent, unicode, r, named[r], regexp.QuoteMeta(string(r)))
+	named := map[rune]string{
+		'"': "|&quot;", '&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '\'': "|&apos;",
+		' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`,
+	}
+	escapes := fmt.Sprintf(`%s|%s|&#0*%d;|&#x0*%[3]x;%s`, percent, unicode, r, named[r])
+	return fmt.Sprintf(`(?:(?i:%s)|\\*%s)`, escapes, regexp.QuoteMeta(string(r)))
 }
 
+// base64Forms returns what value becomes in base64, alone or inside a longer text.
 func base64Forms(value string) (forms []string) {
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		forms = append(forms, encoding.EncodeToString([]byte(value)))
 		// Inside a longer text, such as "user:password", base64 has three alignments.
 		for offset := range min(3, len(value)) {
 			aligned := value[offset:]
-			if aligned = aligned[:len(aligned)/3*3]; len(aligned) >= 6 {
+			aligned = aligned[:len(aligned)/3*3]
+			if len(aligned) >= 6 {
 				forms = append(forms, encoding.EncodeToString([]byte(aligned)))
 			}
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -18,49 +16,49 @@ import (
 // A Redactor replaces secret values by their references.
 // The zero value knows none. It is safe for concurrent use.
 type Redactor struct {
-	mu    sync.RWMutex
-	known []*known // longest first, so that one secret inside another leaves nothing behind
-	added map[string]int
+	mu          sync.RWMutex
+	known       []*known       // longest first, so that one secret inside another leaves nothing behind
+	generations map[string]int // how many credentials each reference has had
 }
 
 // mostPerReference keeps the tokens that a long connection has outlived from piling up.
 const mostPerReference = 32
 
-// Add makes r replace value, and its usual encodings, by reference.
+// Add makes r replace value by reference, along with the secrets inside it,
+// such as the password of a URL, and the usual encodings of each.
 func (r *Redactor) Add(value, reference string) {
-	value = strings.TrimSpace(value)
-	r.add(value, reference, distinctive(value))
-	// A server may echo only the token of "Bearer TOKEN", or the password of a URL.
-	if strings.ContainsAny(value, " :=") {
-		for _, span := range Find("", value) {
-			r.add(value[span.Start:span.End], reference, distinctive(value[span.Start:span.End]))
-		}
-	}
-}
-
-func distinctive(value string) bool {
-	n := utf8.RuneCountInString(value)
-	return n >= 16 || n >= 8 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+	r.add(partsOf(strings.TrimSpace(value)), reference)
 }
 
 // Suspect is [Redactor.Add] for what only looks like a secret. Catalogs and results keep it.
-func (r *Redactor) Suspect(value string) { r.add(value, Masked, false) }
+func (r *Redactor) Suspect(value string) { r.add([]part{{text: value}}, Masked) }
 
-func (r *Redactor) add(value, reference string, distinctive bool) {
+func (r *Redactor) add(parts []part, reference string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.added == nil {
-		r.added = make(map[string]int)
+	generation := r.generations[reference] + 1
+	all := slices.Clone(r.known) // readers keep the old slice without the lock
+	for _, p := range parts {
+		isKnown := slices.ContainsFunc(all, func(k *known) bool {
+			return k.value == p.text && (k.distinctive || !p.distinctive)
+		})
+		if p.text != "" && !isKnown {
+			all = append(all, newKnown(p, reference, generation))
+		}
 	}
-	if value != "" && !slices.ContainsFunc(r.known, func(k *known) bool { return k.value == value }) {
-		k := newKnown(value, reference, distinctive)
-		r.added[reference]++
-		k.number = r.added[reference]
-		r.known = append(slices.DeleteFunc(slices.Clone(r.known), func(old *known) bool {
-			return old.reference == reference && old.number <= k.number-mostPerReference
-		}), k)
-		slices.SortStableFunc(r.known, func(a, b *known) int { return len(b.value) - len(a.value) })
+	if len(all) == len(r.known) {
+		return
 	}
+
+	all = slices.DeleteFunc(all, func(k *known) bool {
+		return k.reference == reference && k.generation <= generation-mostPerReference
+	})
+	slices.SortStableFunc(all, func(a, b *known) int { return len(b.value) - len(a.value) })
+	r.known = all
+	if r.generations == nil {
+		r.generations = make(map[string]int)
+	}
+	r.generations[reference] = generation
 }
 
 func (r *Redactor) all() []*known {
@@ -81,7 +79,8 @@ func (r *Redactor) Text(s string) string {
 // escaping or cutting would disguise them.
 func (r *Redactor) Quote(text string) string {
 	const longest = 1000
-	if text = strings.TrimSpace(r.Text(text)); len(text) > longest {
+	text = strings.TrimSpace(r.Text(text))
+	if len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"
 	}
 	return hidden.Escape(text)
@@ -97,10 +96,12 @@ func (r *Redactor) Within(text []byte) bool {
 // where a secret may have been cut in two.
 func (r *Redactor) Tail(s string) string {
 	const longestEscape = len(`\\u0000`)
-	if s = r.Text(s); len(r.all()) > 0 {
-		return s[min(len(s), longestEscape*len(r.all()[0].value)):]
+	s = r.Text(s)
+	all := r.all()
+	if len(all) == 0 {
+		return s
 	}
-	return s
+	return s[min(len(s), longestEscape*len(all[0].value)):]
 }
 
 // JSON replaces secrets in a catalog or a result. A value that could be an ordinary
@@ -115,7 +116,8 @@ func (r *Redactor) JSON(text []byte) (out []byte, changed bool) {
 		// Digits that are still there are in a number.
 		if strings.Trim(k.value, "0123456789") == "" && bytes.Contains(text, []byte(k.value)) {
 			number := regexp.MustCompile(`[-+.\deE]*` + k.value + `[-+.\deE]*`)
-			text, found = number.ReplaceAllLiteral(text, exact.AppendQuote(nil, k.reference)), true
+			text = number.ReplaceAllLiteral(text, exact.AppendQuote(nil, k.reference))
+			found = true
 		}
 		changed = changed || found
 	}

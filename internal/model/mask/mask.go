@@ -27,6 +27,7 @@ func Literals(l state.Launch) []Literal {
 	return m.found
 }
 
+// A masker copies a launch, and collects what it leaves out.
 type masker struct{ found []Literal }
 
 func (m *masker) launch(l state.Launch) state.Launch {
@@ -55,9 +56,19 @@ func (m *masker) endpoint(e *state.Endpoint) *state.Endpoint {
 		return nil
 	}
 	masked := *e
-	masked.URL = m.value("url", "", e.URL)
+	spans := secret.Find(secret.Endpoint, string(e.URL))
+	if authenticates(e) {
+		spans = slices.DeleteFunc(spans, func(span secret.Span) bool { return span.MayBeID })
+	}
+	masked.URL = m.without("url", e.URL, spans)
 	masked.Headers = m.values("headers", e.Headers)
 	return &masked
+}
+
+// authenticates reports whether e has a way in that is not a literal in its URL.
+func authenticates(e *state.Endpoint) bool {
+	launch := state.Launch{HTTP: e}
+	return e.OAuth != nil || len(launch.Credentials()) > 0
 }
 
 func (m *masker) values(place string, values map[string]state.Template) map[string]state.Template {
@@ -70,9 +81,14 @@ func (m *masker) values(place string, values map[string]state.Template) map[stri
 
 // value masks one template. name is the flag, header or environment variable that it is given to, if any.
 func (m *masker) value(place, name string, value state.Template) state.Template {
-	for _, span := range secret.Find(name, string(value)) {
+	return m.without(place, value, secret.Find(name, string(value)))
+}
+
+// without records the given parts of a template, and masks them.
+func (m *masker) without(place string, value state.Template, spans []secret.Span) state.Template {
+	for _, span := range spans {
 		text, _ := template.Literal(value[span.Start:span.End])
 		m.found = append(m.found, Literal{place, text})
 	}
-	return state.Template(secret.Mask(name, string(value)))
+	return state.Template(secret.MaskSpans(string(value), spans))
 }

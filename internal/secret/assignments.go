@@ -1,0 +1,78 @@
+package secret
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// An assignment gives a value to a name inside a text: "--name value",
+// "name=value", "name: value" or a member of JSON.
+type assignment struct {
+	name  string
+	value Span // without its quotes
+	// spaced marks "name = value" outside a connection string, which may as well be source code.
+	spaced bool
+}
+
+var (
+	assignedName = lazily(`(--[\w-]+) +|([\w.-]+)(?: = |=|["']?: *)`)
+	// In a connection string of ADO.NET, ODBC or JDBC, only a semicolon ends a value.
+	connectionString = lazily(`(?i)(?:^|[;="])\s*(?:server|data source|host|driver|dsn|uid|user id) *=[^;]*;|` +
+		`sqlserver://`)
+)
+
+// These have a value as their first group.
+var (
+	doubleQuoted   = lazily(`^"((?:\\.|""|[^"\\])*)`)
+	singleQuoted   = lazily(`^'((?:\\.|''|[^'\\])*)`)
+	braced         = lazily(`^\{((?:\}\}|[^}"])*)\}(?:;|$)`)
+	untilSemicolon = lazily(`^([^;"]*[^;"\s])`)
+	queryValue     = lazily(`^([^\s&;"]+)`)
+	// A comma or an ampersand is part of a value, unless another assignment follows it.
+	plainValue = lazily(`^([^\s;"]+?)(?:[,&][\w.-]+=|&&|[\s;"]|$)`)
+)
+
+// assignments yields those in text. One may hold another, as in --env=TOKEN=abc.
+func assignments(text string) iter.Seq[assignment] {
+	const most = 1000 // each may read the rest of the text
+	return func(yield func(assignment) bool) {
+		matches := assignedName().FindAllStringSubmatchIndex(text, most)
+		inConnectionString := matches != nil && connectionString().MatchString(text)
+		for _, m := range matches {
+			before, after := text[:m[0]], text[m[1]:]
+			value := valuePattern(before, after, inConnectionString).FindStringSubmatchIndex(after)
+			if value == nil {
+				continue
+			}
+			// Of the two groups, the one that did not match is at -1.
+			name := text[max(m[2], m[4]):max(m[3], m[5])]
+			a := assignment{
+				name:   name,
+				value:  Span{Start: m[1] + value[2], End: m[1] + value[3]},
+				spaced: strings.HasSuffix(text[:m[1]], " = ") && !inConnectionString,
+			}
+			more := yield(a)
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// valuePattern returns how to read a value, given the text on each side of its name.
+func valuePattern(before, after string, inConnectionString bool) *regexp.Regexp {
+	switch {
+	case strings.HasPrefix(after, `"`):
+		return doubleQuoted()
+	case strings.HasPrefix(after, "'"):
+		return singleQuoted()
+	case braced().MatchString(after):
+		return braced()
+	case strings.HasSuffix(before, "?"), strings.HasSuffix(before, "&"):
+		return queryValue()
+	case inConnectionString:
+		return untilSemicolon()
+	}
+	return plainValue()
+}
