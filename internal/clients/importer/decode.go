@@ -21,39 +21,62 @@ func isYAML(name string) bool {
 	return strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml")
 }
 
-// decode gives only the place of a syntax error: the libraries' messages quote the file, secrets and all.
+// decode reads a file in the language that its name tells.
 func decode(name string, content []byte) (*exact.Node, error) {
 	var text []byte
-	var document map[string]any
 	var err error
-	language := "JSON"
 	switch {
 	case strings.HasSuffix(name, ".toml"):
-		language, err = "TOML", toml.Unmarshal(content, &document)
+		text, err = convert("TOML", toml.Unmarshal, content)
 	case isYAML(name):
-		language, err = "YAML", yaml.Unmarshal(content, &document)
-	case len(bytes.TrimSpace(content)) == 0:
+		text, err = convert("YAML", yaml.Unmarshal, content)
 	default:
-		if err := exact.CheckDepth(content); err != nil {
-			return nil, err
-		}
-		text, err = hujson.Standardize(append(bytes.Clone(content), '\n'))
+		text, err = standardize(content)
 	}
 	if err != nil {
-		place := regexp.MustCompile(`line \d+(, column \d+)?`).FindString(err.Error())
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := syntax.Position()
-			place = fmt.Sprintf("line %d", line)
-		}
-		return nil, fmt.Errorf("it is not valid %s, at %s", language, cmp.Or(place, "a place that is not known"))
-	}
-	if text == nil {
-		if text, err = json.Marshal(document, json.Deterministic(true), exact.Lenient); err != nil {
-			return nil, fmt.Errorf("its %s holds a key or a value that no client's configuration has", language)
-		}
+		return nil, err
 	}
 	if !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	return exact.Parse(text, exact.Lenient)
+}
+
+// convert returns a document of another language as JSON.
+func convert(language string, unmarshal func([]byte, any) error, content []byte) ([]byte, error) {
+	var document map[string]any
+	if err := unmarshal(content, &document); err != nil {
+		return nil, syntaxError(language, err)
+	}
+	text, err := json.Marshal(document, json.Deterministic(true), exact.Lenient)
+	if err != nil {
+		return nil, fmt.Errorf("its %s holds a key or a value that no client's configuration has", language)
+	}
+	return text, nil
+}
+
+// standardize takes the comments and trailing commas out of JSON.
+func standardize(content []byte) ([]byte, error) {
+	if len(bytes.TrimSpace(content)) == 0 {
+		return []byte("{}"), nil
+	}
+	if err := exact.CheckDepth(content); err != nil {
+		return nil, err
+	}
+	// The line break ends a comment on the last line.
+	text, err := hujson.Standardize(append(bytes.Clone(content), '\n'))
+	if err != nil {
+		return nil, syntaxError("JSON", err)
+	}
+	return text, nil
+}
+
+// syntaxError gives only the place of err: the libraries' messages quote the file, secrets and all.
+func syntaxError(language string, err error) error {
+	place := regexp.MustCompile(`line \d+(, column \d+)?`).FindString(err.Error())
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decodeErr.Position()
+		place = fmt.Sprintf("line %d", line)
+	}
+	return fmt.Errorf("it is not valid %s, at %s", language, cmp.Or(place, "a place that is not known"))
 }

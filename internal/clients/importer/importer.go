@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,14 +24,15 @@ var ErrNoServers = errors.New("it declares no MCP server")
 // ProjectFiles returns where agents and editors keep a project's servers.
 func ProjectFiles() []string {
 	return []string{
-		".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".codex/config.toml", ".gemini/settings.json", ".zed/settings.json",
-		"opencode.json", "opencode.jsonc", ".acorn.yml", ".acorn.yaml", "mcp_config.json", "claude_desktop_config.json",
+		".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".codex/config.toml", ".gemini/settings.json",
+		".zed/settings.json", "opencode.json", "opencode.jsonc", ".acorn.yml", ".acorn.yaml",
+		"mcp_config.json", "claude_desktop_config.json",
 	}
 }
 
 // An Importer collects servers for one HCL file.
 type Importer struct {
-	existing    map[string]string // the labels of the credentials in other files, by variable
+	existing    map[string]string // the labels of the credentials in other files, by environment variable
 	credentials []*credential
 	variables   []variable
 	servers     []*server
@@ -42,35 +43,51 @@ type Importer struct {
 
 // New returns an importer whose output can stand beside the given configuration files.
 func New(neighbours ...[]byte) *Importer {
-	im := &Importer{existing: make(map[string]string), imported: make(map[string]string), names: make(map[string]bool)}
+	im := &Importer{
+		existing: make(map[string]string),
+		imported: make(map[string]string),
+		names:    make(map[string]bool),
+	}
 	for _, source := range neighbours {
 		file, _ := hclsyntax.ParseConfig(source, "", hcl.InitialPos) // what can be read of it is enough
-		for _, block := range file.Body.(*hclsyntax.Body).Blocks {
-			if len(block.Labels) != 1 {
-				continue
-			}
-			im.names[block.Type+" "+block.Labels[0]] = true
-			if env := block.Body.Attributes["env"]; env != nil && block.Type == "credential" {
-				if variable, _ := env.Expr.Value(nil); variable.IsKnown() && !variable.IsNull() && variable.Type() == cty.String {
-					im.existing[variable.AsString()], im.names["environment "+variable.AsString()] = block.Labels[0], true
-				}
-			}
+		for _, declared := range file.Body.(*hclsyntax.Body).Blocks {
+			im.reserve(declared)
 		}
 	}
 	return im
 }
 
-// Notes tells what was not carried over, and which variables to set.
+// reserve keeps the name of a neighbour's block from being used again, and remembers a credential for reuse.
+func (im *Importer) reserve(declared *hclsyntax.Block) {
+	if len(declared.Labels) != 1 {
+		return
+	}
+	label := declared.Labels[0]
+	im.names[declared.Type+" "+label] = true
+
+	env := declared.Body.Attributes["env"]
+	if declared.Type != "credential" || env == nil {
+		return
+	}
+	envName, _ := env.Expr.Value(nil)
+	if envName.IsKnown() && !envName.IsNull() && envName.Type() == cty.String {
+		im.existing[envName.AsString()] = label
+		im.names["environment "+envName.AsString()] = true
+	}
+}
+
+// Notes tells what was not carried over, and which variables and environment variables to set.
 func (im *Importer) Notes() []string {
-	notes := im.notes
+	notes := slices.Clone(im.notes)
 	for _, c := range im.credentials {
 		if c.replaces != "" {
-			notes = append(notes, fmt.Sprintf("Set %s to %s.", c.variable, c.replaces))
+			notes = append(notes, fmt.Sprintf("Set %s to %s.", c.envName, c.replaces))
 		}
 	}
 	for _, v := range im.variables {
 		if v.fallback == "" {
-			notes = append(notes, fmt.Sprintf("Give the variable %s a value, with --var %[1]s=VALUE or a default.", v.name))
+			const advice = "Give the variable %s a value, with --var %[1]s=VALUE or a default."
+			notes = append(notes, fmt.Sprintf(advice, v.name))
 		}
 	}
 	for i, note := range notes {
@@ -95,37 +112,48 @@ func (im *Importer) AddFile(name string, content []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	type group struct {
-		entries *exact.Node
-		syntax  syntax
-	}
-	common := commonSyntax(name, content)
-	groups := []group{
-		{root.Get("mcpServers"), common}, {root.Get("servers"), braces}, {root.Get("mcp_servers"), literal}, {root.Get("context_servers"), literal},
-	}
-	switch mcp := root.Get("mcp"); {
-	case mcp.Get("servers") != nil && mcp.At("/servers/type") == nil:
-		groups = append(groups, group{mcp.Get("servers"), braces}) // VS Code's settings.json
-	case isYAML(strings.ToLower(name)):
-		groups = append(groups, group{mcp, literal})
-	default:
-		groups = append(groups, group{mcp, openCode})
-	}
-	for _, project := range root.Get("projects").Members() {
-		groups = append(groups, group{project.Get("mcpServers"), common})
-	}
-
 	found := false
-	for _, g := range groups {
+	for _, g := range groupsOf(name, content, root) {
 		for _, entry := range g.entries.Members() {
 			found = true
 			im.add(filepath.ToSlash(name), entry, g.syntax)
 		}
 	}
 	if !found {
-		return fmt.Errorf("%s: %w (looked under mcpServers, servers, mcp_servers, context_servers and mcp)", name, ErrNoServers)
+		const roots = "mcpServers, servers, mcp_servers, context_servers and mcp"
+		return fmt.Errorf("%s: %w (looked under %s)", name, ErrNoServers, roots)
 	}
 	return nil
+}
+
+// A group is an object whose members are servers, with the syntax of the client that reads it.
+type group struct {
+	entries *exact.Node // nil if the file has none
+	syntax  syntax
+}
+
+// groupsOf returns each place in a file where some client keeps its servers.
+func groupsOf(name string, content []byte, root *exact.Node) []group {
+	common := commonSyntax(name, content)
+	groups := []group{
+		{root.Get("mcpServers"), common},
+		{root.Get("servers"), braces},          // VS Code
+		{root.Get("mcp_servers"), literal},     // Codex
+		{root.Get("context_servers"), literal}, // Zed
+	}
+	mcp := root.Get("mcp")
+	switch {
+	case mcp.Get("servers") != nil && mcp.At("/servers/type") == nil:
+		groups = append(groups, group{mcp.Get("servers"), braces}) // VS Code's settings.json
+	case isYAML(strings.ToLower(name)):
+		groups = append(groups, group{mcp, literal}) // ACORN
+	default:
+		groups = append(groups, group{mcp, openCode})
+	}
+	for _, project := range root.Get("projects").Members() {
+		groups = append(groups, group{project.Get("mcpServers"), common})
+	}
+	return groups
 }
 
 // AddServer adds a server that a person names: a command and its arguments, or else a URL.
@@ -137,12 +165,14 @@ func (im *Importer) AddServer(name string, command []string, url string) error {
 		Command []string `json:"command,omitempty"`
 		URL     string   `json:"url,omitempty"`
 	}{command, url}))
-	if im.add("", entry.Named(name), literal); len(im.servers) == 0 {
+	im.add("", entry.Named(name), literal)
+	if len(im.servers) == 0 {
 		return errors.New(strings.Join(im.Notes(), "\n"))
 	}
 	return nil
 }
 
+// add imports one entry, or leaves a note that says why not.
 func (im *Importer) add(file string, entry *exact.Node, syntax syntax) {
 	key := entry.Name + " " + exact.Key(entry)
 	if same, seen := im.imported[key]; seen {
@@ -159,14 +189,4 @@ func (im *Importer) add(file string, entry *exact.Node, syntax syntax) {
 	for _, note := range r.server.notes {
 		im.notes = append(im.notes, r.server.name+": "+note)
 	}
-}
-
-// unique returns name, or name with a number, so that no two of a kind are alike.
-func (im *Importer) unique(kind, name, separator string) string {
-	candidate := name
-	for n := 2; im.names[kind+" "+candidate]; n++ {
-		candidate = name + separator + strconv.Itoa(n)
-	}
-	im.names[kind+" "+candidate] = true
-	return candidate
 }

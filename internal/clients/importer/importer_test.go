@@ -53,6 +53,15 @@ var cases = []struct{ file, content, holds, note string }{
 	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","env":{"A":"$B"},"timeout":1500,"includeTools":["t"],"trust":true}}}`, `"allow":{"t":{}},"timeout":"1.5s"`, "trust"},
 	{"config.toml", "[mcp_servers.s]\nurl = 'https://h'\nenv_http_headers = {X = 'V'}\ndisabled_tools = ['t']", `"headers":{"X":"${env:V}"}}},"options":{},"rules":{"deny":["t"]}`, ""},
 	{"opencode.json", `{"mcp":{"s":{"type":"local","command":["docker","run","-e","A_KEY","{env:V}"]}}}`, `"env":{"A_KEY":"${env:A_KEY}"}`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["start","napi_hush1hush2hush3hush4hush5hush6"]}}}`, `["start","${env:S_SECRET}"]`, "argument 2"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["acme-dev-hush1aB2cD3eF4gH5iJ6kL7mN8oP9qR0s"]}}}`, `["${env:S_SECRET}"]`, "argument 1"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["0123456789abcdef0123456789abcdef"]}}}`, `["0123456789abcdef0123456789abcdef"]`, "taken for an id"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","env":{"DSN":"u:hush@tcp(h:3306)/d"}}}}`, `"u:${env:S_PASSWORD}@tcp(h:3306)/d"`, "Set S_PASSWORD"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["db://${U}:hush@${H}/d"]}}}`, `"db://${env:U}:${env:S_PASSWORD}@${env:H}/d"`, "Set S_PASSWORD"},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://h/hush1hush2hush3hush4hush5/mcp"}}}`, `"https://h/${env:S_URL_KEY}/mcp"`, "Set S_URL_KEY"},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://h/hush-01234567-89ab-cdef-0123-456789abcdef/mcp"}}}`, `"https://h/${env:S_URL_KEY}/mcp"`, "Set S_URL_KEY"},
+	{".acorn.yml", "mcp: {s: {transport: {command: x}, allowed: {a: {}, b: null, c: {timeout: 5}}}}", `{"a":{"effects":[]},"b":{"effects":[]},"c":{"effects":[],"timeout":"5s"}}`, ""},
+	{".acorn.yml", "mcp: {s: {transport: {command: x}, allowed: {a: {effects: mutation}}}}", `{"a":{}}`, "effects of the tool a"},
 	{".acorn.yml", "mcp: {s: {transport: {command: x, environment: {A: B}}, allowed: {t: {effects: [odd], timeout: 5}}}}", `"effects":["destructive"],"timeout":"5s"`, `"odd"`},
 }
 
@@ -74,7 +83,7 @@ func TestTextStaysText(t *testing.T) {
 	testdraw.Check(t, 500, func(t *rapid.T) {
 		text := "x"
 		for range rapid.IntRange(0, 6).Draw(t, "pieces") {
-			text += testdraw.OneOf(t, "$", "%", "{", "}", `"`, `\`, "\n", "\r", "\x1b", "é", "\U000e0041", "#", "[", " ", "~")
+			text += testdraw.OneOf(t, "$", "%", "{", "}", `"`, `\`, "\n", "\r", "\x1b", "é", "\U000e0041", "#", "[", " ", "~", "##[", "::a")
 		}
 		im := importer.New()
 		q := string(exact.AppendQuote(nil, text))

@@ -1,24 +1,15 @@
 package importer
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/mcpctl/mcpctl/internal/environ"
-	"github.com/mcpctl/mcpctl/internal/model/address"
-	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
-// A syntax is how a client writes a reference to a variable.
+// A syntax is how a client writes a reference to an environment variable or an input.
 type syntax int
 
 const (
@@ -31,21 +22,23 @@ const (
 // commonSyntax tells apart the clients that share the root mcpServers.
 func commonSyntax(file string, content []byte) syntax {
 	file = strings.ToLower(shortPath(filepath.ToSlash(file)))
+	geminiMember := regexp.MustCompile(`"(httpUrl|includeTools|excludeTools)"`)
 	switch {
 	case strings.Contains(file, "claude_desktop"):
 		return literal
-	case strings.Contains(file, "gemini"), file == "settings.json" && regexp.MustCompile(`"(httpUrl|includeTools|excludeTools)"`).Match(content):
+	case strings.Contains(file, "gemini"), file == "settings.json" && geminiMember.Match(content):
 		return shell
 	}
 	return braces
 }
 
+// pattern matches one reference.
 func (s syntax) pattern() *regexp.Regexp { return patterns()[s] }
 
 var patterns = sync.OnceValue(func() []*regexp.Regexp {
 	const inBraces = `\$\{(/|[A-Za-z_]\w*(?::[^}]+)?)\}`
 	return []*regexp.Regexp{
-		literal:  regexp.MustCompile(`\b\B()`),
+		literal:  regexp.MustCompile(`\b\B`), // matches nothing
 		braces:   regexp.MustCompile(inBraces),
 		shell:    regexp.MustCompile(inBraces + `|\$[A-Za-z_]\w*`),
 		openCode: regexp.MustCompile(`\{(?:env|file):[^}]+\}`),
@@ -55,15 +48,6 @@ var patterns = sync.OnceValue(func() []*regexp.Regexp {
 // A piece is literal text or an HCL expression.
 type piece struct{ text, expression string }
 
-type credential struct {
-	label, variable string
-	notSensitive    bool
-	literal         string // the secret that it replaces, to recognise it in another place
-	replaces        string // that, in words
-}
-
-type variable struct{ name, fallback, purpose string }
-
 // value converts text in which a credential may stand. name is what the text is given to.
 func (r *reader) value(text, name, place string) string {
 	return join(r.withoutSecrets(r.pieces(text, false), name, place))
@@ -72,7 +56,8 @@ func (r *reader) value(text, name, place string) string {
 // fixed converts text in which no credential may stand.
 func (r *reader) fixed(text, place string) string {
 	if masked := secret.Mask("", text); masked != text {
-		r.note("Its %s held what looks like a secret, which was left out. Pass that in args or env, as a credential.", place)
+		r.note("Its %s held what looks like a secret, which was left out. "+
+			"Pass that in args or env, as a credential.", place)
 		text = masked
 	}
 	return join(r.pieces(text, true))
@@ -81,139 +66,69 @@ func (r *reader) fixed(text, place string) string {
 // pieces splits text at its references, which become variables if fixed and else credentials.
 func (r *reader) pieces(text string, fixed bool) (pieces []piece) {
 	text = strings.ReplaceAll(text, "\x00", "")
-	add := func(literal string) {
-		if last := len(pieces) - 1; last >= 0 && pieces[last].expression == "" {
-			pieces[last].text += literal
-		} else if literal != "" {
-			pieces = append(pieces, piece{text: literal})
-		}
-	}
 	position := 0
 	for _, match := range r.syntax.pattern().FindAllStringIndex(text, -1) {
-		add(text[position:match[0]])
+		pieces = appendPiece(pieces, piece{text: text[position:match[0]]})
+		pieces = appendPiece(pieces, r.resolve(text[match[0]:match[1]], fixed))
 		position = match[1]
-		reference := strings.TrimPrefix(strings.TrimSuffix(strings.TrimLeft(text[match[0]:match[1]], "${"), "}"), "env:")
-		name, fallback, _ := strings.Cut(reference, ":-")
-		switch name {
-		case "workspaceFolder", "workspaceRoot":
-			add(r.root)
-			continue
-		case "/", "pathSeparator":
-			add("/")
-			continue
-		case "userHome":
-			name = "HOME"
-		}
-		if fixed {
-			pieces = append(pieces, piece{expression: r.variable(name, fallback)})
-			continue
-		}
-		if pieces = append(pieces, piece{expression: r.credential(name)}); fallback != "" {
-			r.note("Not carried over: the default of %s. A credential has none, so set the variable.", name)
-		}
 	}
-	add(text[position:])
-	return pieces
+	return appendPiece(pieces, piece{text: text[position:]})
 }
 
-func (r *reader) withoutSecrets(pieces []piece, name, place string) (clean []piece) {
-	for _, p := range pieces {
-		position := 0
-		owner := name
-		if len(pieces) > 1 {
-			owner = "" // the reference is the secret, and the rest only frames it
-		}
-		for _, span := range secret.Find(owner, p.text) {
-			before := p.text[position:span.Start]
-			hint := cmp.Or(name, "SECRET")
-			if assigned := regexp.MustCompile(`([\w-]+)"?[=:] ?"?$`).FindStringSubmatch(before); strings.HasPrefix(p.text[span.End:], "@") {
-				hint = "PASSWORD"
-			} else if assigned != nil {
-				hint = assigned[1]
-			}
-			clean = append(clean, piece{text: before}, piece{expression: r.newSecret(hint, p.text[span.Start:span.End], "the secret in "+place)})
-			position = span.End
-		}
-		clean = append(clean, piece{p.text[position:], p.expression})
+// appendPiece joins text with the text before it, and leaves out an empty piece.
+func appendPiece(pieces []piece, p piece) []piece {
+	last := len(pieces) - 1
+	switch {
+	case p == piece{}:
+		return pieces
+	case p.expression == "" && last >= 0 && pieces[last].expression == "":
+		pieces[last].text += p.text
+		return pieces
 	}
-	return slices.DeleteFunc(clean, func(p piece) bool { return p == piece{} })
+	return append(pieces, p)
 }
 
-// newSecret returns the credential that takes the place of a literal.
-func (r *reader) newSecret(hint, value, what string) string {
-	if i := slices.IndexFunc(r.credentials, func(c *credential) bool { return value != "" && c.literal == value }); i >= 0 {
-		return "credential." + r.credentials[i].label
+// resolve returns what stands for one reference, written in any syntax.
+func (r *reader) resolve(reference string, fixed bool) piece {
+	inner := strings.TrimSuffix(strings.TrimLeft(reference, "${"), "}")
+	name, fallback, _ := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
+	switch name {
+	case "workspaceFolder", "workspaceRoot":
+		return piece{text: r.root}
+	case "/", "pathSeparator":
+		return piece{text: "/"}
+	case "userHome":
+		name = "HOME"
 	}
-	name := variableName(hint)
-	if hint != name || !strings.Contains(name, "_") || name == "API_KEY" || name == "BASIC_AUTH" || r.names["environment "+name] {
-		name = variableName(r.server.name + "_" + name)
+	if fixed {
+		return piece{expression: r.variable(name, fallback)}
 	}
-	expression := r.credential(r.unique("environment", name, "_"))
-	if n := len(r.credentials); n > 0 && expression == "credential."+r.credentials[n-1].label {
-		r.credentials[n-1].literal, r.credentials[n-1].replaces = value, what+" of server "+r.server.name
+	if fallback != "" {
+		r.note("Not carried over: the default of %s. A credential has none, so set the environment variable.", name)
 	}
-	return expression
+	return piece{expression: r.credential(name)}
 }
 
-// credential returns the expression for an environment variable, or for a value that the client got in another way.
-func (r *reader) credential(reference string) string {
-	name, replaces := reference, ""
-	if secret.Find("", reference) != nil {
-		return r.newSecret("SECRET", reference, "the secret that stands for a variable's name in the entry")
-	}
-	if !template.IsEnvName(name) {
-		_, id, _ := strings.Cut(reference, ":")
-		name, replaces = variableName(cmp.Or(id, r.server.name+"_SECRET")), "what the client supplies for server "+r.server.name
-		if id != "" {
-			replaces = "what the client supplies for " + reference
-		}
-	}
-	if label, declared := r.existing[name]; declared {
-		return "credential." + label
-	}
-	i := slices.IndexFunc(r.credentials, func(c *credential) bool { return c.variable == name })
-	if i >= 0 && r.credentials[i].literal != "" {
-		// A name that was chosen for a literal gives way to one that is in use.
-		r.credentials[i].variable, i = r.unique("environment", name, "_"), -1
-	}
-	if i < 0 {
-		i, r.names["environment "+name] = len(r.credentials), true
-		r.credentials = append(r.credentials, &credential{
-			label: r.unique("credential", strings.ToLower(name), "_"), variable: name, replaces: replaces,
-			notSensitive: slices.Contains(environ.Standard(), name) && !strings.Contains(strings.ToUpper(name), "PROXY"),
-		})
-	}
-	return "credential." + r.credentials[i].label
+// A variable is a block to write, for a reference whose value must be in the lock.
+type variable struct {
+	name     string
+	fallback string // its default, if any
+	purpose  string // the reference that it stands for
 }
 
+// variable returns the expression for a reference, and declares its variable once.
 func (r *reader) variable(reference, fallback string) string {
 	if secret.Find("", fallback) != nil {
 		r.note("Not carried over: the default of %s, which holds what looks like a secret.", reference)
 		fallback = ""
 	}
-	i := slices.IndexFunc(r.variables, func(v variable) bool { return v.purpose == reference && v.fallback == fallback })
-	if i < 0 {
-		name := strings.ToLower(variableName(reference[strings.Index(reference, ":")+1:]))
-		i, r.variables = len(r.variables), append(r.variables, variable{r.unique("variable", name, "_"), fallback, reference})
-	}
-	return "var." + r.variables[i].name
-}
-
-// identifier keeps the ASCII letters and digits of text, with separator between their runs.
-func identifier(text, separator string) string {
-	unaccented := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
+	for _, v := range r.variables {
+		if v.purpose == reference && v.fallback == fallback {
+			return "var." + v.name
 		}
-		return r
-	}, norm.NFD.String(text))
-	return strings.Join(strings.FieldsFunc(unaccented, func(r rune) bool { return r == '-' || r == '_' || !address.IsName(string(r)) }), separator)
-}
-
-func variableName(text string) string {
-	name := strings.ToUpper(identifier(strings.Join(words.Split(text), "_"), "_"))
-	if !template.IsEnvName(name) {
-		return "MCP_" + name
 	}
-	return name
+	id := reference[strings.Index(reference, ":")+1:]
+	name := r.unique("variable", strings.ToLower(envNameFor(id)), "_")
+	r.variables = append(r.variables, variable{name: name, fallback: fallback, purpose: reference})
+	return "var." + name
 }

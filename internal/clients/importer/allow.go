@@ -1,0 +1,52 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// AllowBlocks returns a block for each locked tool of a server, to paste and prune.
+// The effects are those that are locked, or else those that the annotations suggest.
+func AllowBlocks(s *state.Server) []byte {
+	allowlist := policy.New(s.Allowlist)
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
+		if strings.ContainsAny(name, "*\x00") {
+			parts = append(parts, comment(fmt.Sprintf("The name of the tool %q would be read as a pattern.", name)))
+			continue
+		}
+		tool := s.Catalog.Tools[name]
+		effects := definition.HintsOf(tool).Effects()
+		if locked, allowed := s.Policies[name]; allowed && allowlist.DeclaresEffects(name) {
+			effects = locked.Effects
+		}
+		b := block{header: "allow " + quote(name)}
+		b.set("effects", cmp.Or(quotedList(effects), "[]"))
+		parts = append(parts, summary(tool)+b.String())
+	}
+	return hclwrite.Format([]byte(strings.Join(parts, "\n")))
+}
+
+// summary returns the first sentence of a tool's description as a comment, or "" if it has none.
+func summary(tool state.Definition) string {
+	const longest = 100
+	description := exact.Shallow(tool).Get("description").Text()
+	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(description), " "), ". ")
+	if sentence == "" {
+		return ""
+	}
+	if runes := []rune(sentence); len(runes) > longest {
+		sentence = string(runes[:longest]) + "…"
+	}
+	return comment(sentence)
+}

@@ -1,0 +1,148 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/secret"
+)
+
+// A credential is a block to write.
+type credential struct {
+	label, envName string
+	notSensitive   bool
+	literal        string // the secret that it replaces, to recognise it in another place
+	replaces       string // that, in words
+}
+
+func (c *credential) expression() string { return "credential." + c.label }
+
+// withoutSecrets puts a credential in the place of each secret in pieces.
+// name is what they are given to, and place says where that is, for a note.
+func (r *reader) withoutSecrets(pieces []piece, name, place string) []piece {
+	return r.replaceSpans(pieces, secret.Find(name, outline(pieces)), name, place)
+}
+
+// standIn is a reference to package secret, which reads the text around it and reports none that holds it.
+const standIn = "${}"
+
+// outline returns pieces as one text, since what makes a secret of one piece may be in another.
+func outline(pieces []piece) string {
+	var b strings.Builder
+	for _, p := range pieces {
+		if p.expression != "" {
+			b.WriteString(standIn)
+		}
+		b.WriteString(p.text)
+	}
+	return b.String()
+}
+
+// replaceSpans puts a credential in the place of each span of the [outline] of pieces.
+func (r *reader) replaceSpans(pieces []piece, spans []secret.Span, name, place string) (clean []piece) {
+	text := outline(pieces)
+	position := 0
+	for _, p := range pieces {
+		if p.expression != "" {
+			clean = append(clean, p)
+			position += len(standIn)
+			continue
+		}
+		end := position + len(p.text)
+		for _, span := range spans {
+			if span.Start < position || span.End > end {
+				continue
+			}
+			hint := hintFor(name, text[position:span.Start], text[span.End:])
+			expression := r.newSecret(hint, text[span.Start:span.End], "the secret in "+place)
+			clean = appendPiece(clean, piece{text: text[position:span.Start]})
+			clean = append(clean, piece{expression: expression})
+			position = span.End
+		}
+		clean = appendPiece(clean, piece{text: text[position:end]})
+		position = end
+	}
+	return clean
+}
+
+// hintFor returns what to call a secret, given the text on each side of it.
+func hintFor(name, before, after string) string {
+	if strings.HasPrefix(after, "@") {
+		return "PASSWORD"
+	}
+	if assigned := regexp.MustCompile(`([\w-]+)["']? ?[=:] ?["'{]?$`).FindStringSubmatch(before); assigned != nil {
+		return assigned[1]
+	}
+	return cmp.Or(name, "SECRET")
+}
+
+// newSecret returns the credential that takes the place of a literal. what describes it, for a note.
+func (r *reader) newSecret(hint, value, what string) string {
+	for _, c := range r.credentials {
+		if value != "" && c.literal == value {
+			return c.expression()
+		}
+	}
+	// A name such as GITHUB_TOKEN is kept. One that any server might use gets the server's in front.
+	envName := envNameFor(hint)
+	generic := []string{"API_KEY", "BASIC_AUTH", "URL_KEY"}
+	isGeneric := !strings.Contains(envName, "_") || slices.Contains(generic, envName)
+	if hint != envName || isGeneric || r.names["environment "+envName] {
+		envName = envNameFor(r.server.name + "_" + envName)
+	}
+	c := r.declare(r.unique("environment", envName, "_"))
+	c.literal = value
+	c.replaces = what + " of server " + r.server.name
+	return c.expression()
+}
+
+// credential returns the expression for an environment variable, or for a value that the client got in another way.
+func (r *reader) credential(reference string) string {
+	if secret.Find("", reference) != nil {
+		return r.newSecret("SECRET", reference, "the secret that stands for a name in the entry")
+	}
+	envName := reference
+	replaces := ""
+	if !template.IsEnvName(reference) {
+		_, id, _ := strings.Cut(reference, ":")
+		envName = envNameFor(cmp.Or(id, r.server.name+"_SECRET"))
+		replaces = "what the client supplies for server " + r.server.name
+		if id != "" {
+			replaces = "what the client supplies for " + reference
+		}
+	}
+	if label, declared := r.existing[envName]; declared {
+		return "credential." + label
+	}
+	for _, c := range r.credentials {
+		if c.envName != envName {
+			continue
+		}
+		if c.literal == "" {
+			return c.expression()
+		}
+		// A name that was chosen for a literal gives way to one that is in use.
+		c.envName = r.unique("environment", envName, "_")
+	}
+	c := r.declare(envName)
+	c.replaces = replaces
+	return c.expression()
+}
+
+// declare adds a credential for an environment variable.
+func (im *Importer) declare(envName string) *credential {
+	// HOME and its like merely differ by machine, but the URL of a proxy may hold a password.
+	isProxy := strings.Contains(strings.ToUpper(envName), "PROXY")
+	c := &credential{
+		label:        im.unique("credential", strings.ToLower(envName), "_"),
+		envName:      envName,
+		notSensitive: slices.Contains(environ.Standard(), envName) && !isProxy,
+	}
+	im.names["environment "+envName] = true
+	im.credentials = append(im.credentials, c)
+	return c
+}

@@ -1,0 +1,46 @@
+package importer
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/text/words"
+)
+
+// identifier keeps the ASCII letters and digits of text, with separator between their runs.
+func identifier(text, separator string) string {
+	unaccented := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
+	runs := strings.FieldsFunc(unaccented, func(r rune) bool {
+		return r == '-' || r == '_' || !address.IsName(string(r))
+	})
+	return strings.Join(runs, separator)
+}
+
+// envNameFor makes the name of an environment variable from the words of text.
+func envNameFor(text string) string {
+	envName := strings.ToUpper(identifier(strings.Join(words.Split(text), "_"), "_"))
+	if !template.IsEnvName(envName) {
+		return "MCP_" + envName
+	}
+	return envName
+}
+
+// unique returns name, or name with a number, so that no two of a kind are alike.
+func (im *Importer) unique(kind, name, separator string) string {
+	candidate := name
+	for n := 2; im.names[kind+" "+candidate]; n++ {
+		candidate = name + separator + strconv.Itoa(n)
+	}
+	im.names[kind+" "+candidate] = true
+	return candidate
+}

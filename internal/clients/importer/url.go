@@ -1,0 +1,77 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/wire"
+)
+
+// url converts a server's URL. A reference before the path becomes a variable: who is trusted must be in the lock.
+func (r *reader) url(url string) (string, error) {
+	origin, sample := r.originOf(url)
+	rest := url[len(origin):]
+	sample += r.syntax.pattern().ReplaceAllString(rest, "x")
+	if err := wire.CheckURL(template.Join(template.Part{Text: sample})); err != nil {
+		return "", err
+	}
+
+	pieces := r.pieces(origin, true)
+	originEnd := len(outline(pieces))
+	for _, p := range r.pieces(rest, false) {
+		pieces = appendPiece(pieces, p)
+	}
+	// No credential may stand in the origin.
+	spans := slices.DeleteFunc(keysIn(outline(pieces)), func(span secret.Span) bool { return span.Start < originEnd })
+	return join(r.replaceSpans(pieces, spans, "URL_KEY", "its URL")), nil
+}
+
+// keysIn returns the secrets in a server's URL, in order. Hosted servers so often
+// have a UUID for a key that each one is taken, wherever it stands.
+func keysIn(url string) []secret.Span {
+	spans := secret.Find(secret.Endpoint, url)
+	for _, m := range regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).FindAllStringIndex(url, -1) {
+		uuid := secret.Widen(url, secret.Span{Start: m[0], End: m[1]})
+		overlaps := func(span secret.Span) bool { return span.Start < uuid.End && uuid.Start < span.End }
+		if !slices.ContainsFunc(spans, overlaps) {
+			spans = append(spans, uuid)
+		}
+	}
+	slices.SortFunc(spans, func(a, b secret.Span) int { return a.Start - b.Start })
+	return spans
+}
+
+// originOf returns url up to the start of its path or query, and a sample of
+// that in which each reference has a likely value, so that it can be checked.
+func (r *reader) originOf(url string) (origin, sample string) {
+	end := 0
+	for end < len(url) && !pastHost(sample) {
+		rest := url[end:]
+		match := r.syntax.pattern().FindStringIndex(rest)
+		if match == nil || match[0] > 0 {
+			sample += rest[:1]
+			end++
+			continue
+		}
+		_, fallback, _ := strings.Cut(strings.TrimSuffix(rest[:match[1]], "}"), ":-")
+		switch {
+		case sample == "":
+			sample = cmp.Or(fallback, "https://localhost")
+		case strings.HasSuffix(sample, ":"):
+			sample += cmp.Or(fallback, "1")
+		default:
+			sample += cmp.Or(fallback, "localhost")
+		}
+		end += match[1]
+	}
+	return url[:end], sample
+}
+
+func pastHost(url string) bool {
+	_, rest, _ := strings.Cut(url, "://")
+	return strings.ContainsAny(rest, "/?")
+}
