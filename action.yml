@@ -8,6 +8,17 @@ inputs:
   fail-on:
     description: The least risk that fails the job (cosmetic, low, medium, high, critical or never).
     default: cosmetic
+  fail-on-approved:
+    description: The least risk, in what the branch's lock approves, that fails the job. It takes the same levels.
+    default: never
+  accept:
+    description: The rules whose critical findings the branch may approve, separated by white space.
+    default: ""
+  release-by-comment:
+    description: >-
+      Whether someone who can push, and did not open the pull request, may release held servers with a comment.
+      Needs pull-requests: read.
+    default: "false"
   trust:
     description: Held servers to release, as ADDR or ADDR@DIGEST, separated by white space.
     default: ""
@@ -24,7 +35,7 @@ inputs:
     description: The name under which to keep the saved plan and its reports; empty for none.
     default: mcpctl-plan
   token:
-    description: The token to comment with. mcpctl and the servers never get it.
+    description: The token to fetch the base and to comment with. mcpctl and the servers never get it.
     default: ${{ github.token }}
 
 outputs:
@@ -54,6 +65,21 @@ runs:
         go build -o "$RUNNER_TEMP/mcpctl-bin/" ./cmd/mcpctl
         echo "$RUNNER_TEMP/mcpctl-bin" >> "$GITHUB_PATH"
 
+    # Each use of the token is a step of its own, which has ended before a server starts.
+    - name: Fetch the base
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/fetch.sh"
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+
+    - name: Read releases
+      id: release
+      if: inputs.release-by-comment == 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/release.sh"
+      env:
+        INPUT_TOKEN: ${{ inputs.token }}
+
     - name: Plan
       id: plan
       shell: bash
@@ -62,8 +88,12 @@ runs:
         MCPCTL_OUT: ${{ runner.temp }}/mcpctl-plan
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_ON_APPROVED: ${{ inputs.fail-on-approved }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_CHANGED: ${{ inputs.changed }}
+        RELEASED: ${{ steps.release.outputs.trust }}
+        RELEASE_COMMIT: ${{ steps.release.outputs.commit }}
 
     - name: Comment
       if: inputs.comment == 'true' && github.event.pull_request.number

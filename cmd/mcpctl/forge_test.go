@@ -6,58 +6,166 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
 	"os"
+	"os/exec"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// forge stands in for the part of GitHub's API that the action uses. It writes the
-// comments of pull request 7 to comments.json. A full page of others' comes first.
-func forge(ts *testscript.TestScript, _ bool, _ []string) {
-	type comment struct {
-		ID   int    `json:"id"`
-		Body string `json:"body"`
-		User struct {
-			Type string `json:"type"`
-		} `json:"user"`
+// forge stands in for GitHub, with one private repository, o/r, and its pull request 7.
+//
+//	forge                         serves the API, and the repository in $WORK/upstream
+//	forge say USER TEXT [edited]  makes TEXT the only comment that a person wrote
+//	forge event NAME BASE HEAD    writes the event of a run, for the given commits of upstream
+//
+// The comments that the action posts are written to comments.json.
+func forge(ts *testscript.TestScript, _ bool, args []string) {
+	work := ts.Getenv("WORK")
+	switch {
+	case len(args) == 0:
+		serveForge(ts)
+	case args[0] == "say":
+		said := forgeComment{ID: 100, Body: args[2], User: forgeUsers()[args[1]], Created: "1", Updated: "1"}
+		if slices.Contains(args[3:], "edited") {
+			said.Updated = "2"
+		}
+		ts.Check(writeJSON(work+"/said.json", said))
+	case args[0] == "event":
+		base, head := upstreamCommit(ts, args[2]), upstreamCommit(ts, args[3])
+		pull := map[string]any{"number": 7, "user": forgeUsers()["author"], "head": map[string]string{"sha": head}}
+		event := map[string]any{"pull_request": pull}
+		ts.Setenv("GITHUB_BASE_REF", args[2])
+		if args[1] == "merge_group" {
+			ref := "refs/heads/gh-readonly-queue/main/pr-7-" + base
+			event = map[string]any{"merge_group": map[string]string{"base_sha": base, "head_ref": ref}}
+			ts.Setenv("GITHUB_BASE_REF", "")
+		}
+		ts.Check(writeJSON(work+"/pull.json", pull))
+		ts.Check(writeJSON(work+"/event.json", event))
+		ts.Setenv("GITHUB_EVENT_NAME", args[1])
+		ts.Setenv("GITHUB_EVENT_PATH", work+"/event.json")
+		ts.Setenv("HEAD", head)
+	default:
+		ts.Fatalf("forge has no command %q", args[0])
 	}
-	var mu sync.Mutex
-	comments := make([]comment, 100)
-	for i := range comments {
-		comments[i].ID, comments[i].User.Type = i, "User"
-	}
-	comments[3].Body = "<!-- mcpctl plan: . --> a person's imitation"
+}
 
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /repos/o/r/issues/7/comments", func(w http.ResponseWriter, r *http.Request) {
-		page, _ := strconv.Atoi(r.FormValue("page"))
-		_ = json.NewEncoder(w).Encode(comments[min(100*(page-1), len(comments)):min(100*page, len(comments))])
-	})
-	mux.HandleFunc("POST /repos/o/r/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
-		c := comment{ID: len(comments)}
-		c.User.Type = "Bot"
-		_ = json.NewDecoder(r.Body).Decode(&c)
-		comments = append(comments, c)
-	})
-	mux.HandleFunc("PATCH /repos/o/r/issues/comments/{id}", func(_ http.ResponseWriter, r *http.Request) {
-		id, _ := strconv.Atoi(r.PathValue("id"))
-		_ = json.NewDecoder(r.Body).Decode(&comments[id])
-	})
-	path := ts.MkAbs("comments.json")
+type forgeUser struct {
+	ID         int    `json:"id"`
+	Login      string `json:"login"`
+	Type       string `json:"type"`
+	permission string
+}
+
+func forgeUsers() map[string]forgeUser {
+	return map[string]forgeUser{
+		"author":   {1, "author", "User", "admin"},
+		"reviewer": {2, "reviewer", "User", "write"},
+		"reader":   {3, "reader", "User", "read"},
+		"bot":      {4, "bot", "Bot", "write"},
+	}
+}
+
+type forgeComment struct {
+	ID      int       `json:"id"`
+	Body    string    `json:"body"`
+	User    forgeUser `json:"user"`
+	Created string    `json:"created_at"`
+	Updated string    `json:"updated_at"`
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, fmt.Appendln(text), 0o666)
+}
+
+func upstreamCommit(ts *testscript.TestScript, revision string) string {
+	ts.Check(ts.Exec("git", "-C", ts.Getenv("WORK")+"/upstream", "rev-parse", revision))
+	return strings.TrimSpace(ts.ReadFile("stdout"))
+}
+
+// serveForge knows two tokens: may-write, and may-read, which is a fork's.
+func serveForge(ts *testscript.TestScript) {
+	git, err := exec.LookPath("git")
+	ts.Check(err)
+	repository := &cgi.Handler{
+		Path: git,
+		Args: []string{"http-backend"},
+		Root: "/o/r",
+		Env:  []string{"GIT_PROJECT_ROOT=" + ts.MkAbs("upstream/.git"), "GIT_HTTP_EXPORT_ALL=1"},
+	}
+	api := forgeAPI(ts.Getenv("WORK"))
+
+	var mu sync.Mutex
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
-		if r.Header.Get("Authorization") != "Bearer may-write" {
+		_, password, _ := r.BasicAuth()
+		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		switch {
+		case len(r.Header.Values("Authorization")) > 1:
+			http.Error(w, "{}", http.StatusBadRequest)
+		case password == "may-write", password == "may-read":
+			repository.ServeHTTP(w, r)
+		case token == "may-write", token == "may-read" && r.Method == http.MethodGet:
+			api.ServeHTTP(w, r)
+		default:
 			http.Error(w, "{}", http.StatusForbidden)
-			return
 		}
-		mux.ServeHTTP(w, r)
-		text, _ := json.Marshal(comments[100:])
-		_ = os.WriteFile(path, fmt.Appendln(text), 0o666)
 	}))
 	ts.Defer(server.Close)
 	ts.Setenv("GITHUB_API_URL", server.URL)
+	ts.Setenv("GITHUB_SERVER_URL", server.URL)
+}
+
+// forgeAPI lists a full page of others' comments first, so that a script must turn the page.
+func forgeAPI(work string) http.Handler {
+	const postedID = 101
+	firstPage := make([]forgeComment, 100)
+	for i := range firstPage {
+		firstPage[i] = forgeComment{ID: i, User: forgeUsers()["reader"]}
+	}
+	firstPage[3].Body = "<!-- mcpctl plan: . --> a person's imitation"
+	var posted []forgeComment
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /repos/o/r/pulls/7", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(w, r, work+"/pull.json")
+	})
+	mux.HandleFunc("GET /repos/o/r/collaborators/{login}/permission", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"permission": %q}`, forgeUsers()[r.PathValue("login")].permission)
+	})
+	mux.HandleFunc("GET /repos/o/r/issues/7/comments", func(w http.ResponseWriter, r *http.Request) {
+		page := firstPage
+		if r.FormValue("page") != "1" {
+			page = append([]forgeComment{}, posted...)
+			var said forgeComment
+			text, _ := os.ReadFile(work + "/said.json") // missing until someone speaks
+			if err := json.Unmarshal(text, &said); err == nil {
+				page = append(page, said)
+			}
+		}
+		_ = json.NewEncoder(w).Encode(page)
+	})
+	mux.HandleFunc("POST /repos/o/r/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
+		c := forgeComment{ID: postedID + len(posted), User: forgeUsers()["bot"]}
+		_ = json.NewDecoder(r.Body).Decode(&c)
+		posted = append(posted, c)
+		_ = writeJSON(work+"/comments.json", posted)
+	})
+	mux.HandleFunc("PATCH /repos/o/r/issues/comments/{id}", func(_ http.ResponseWriter, r *http.Request) {
+		id, _ := strconv.Atoi(r.PathValue("id"))
+		_ = json.NewDecoder(r.Body).Decode(&posted[id-postedID])
+		_ = writeJSON(work+"/comments.json", posted)
+	})
+	return mux
 }

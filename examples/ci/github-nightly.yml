@@ -15,6 +15,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false # a server could read the token
       - uses: mcpctl/mcpctl@main # pin this to a commit
         with:
           sarif: "true"

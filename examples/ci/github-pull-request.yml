@@ -1,37 +1,24 @@
-# Checks each pull request. A server that the branch changes is held until a
-# required reviewer of the "mcp-trust" environment approves the second job.
+# Checks each pull request, also in a merge queue. A server that the branch changes is
+# held, and fails the job, until a reviewer releases it with the comment that the plan prints.
 name: MCP servers
 
-on: pull_request
+on:
+  pull_request:
+  merge_group:
 
 permissions:
   contents: read
   pull-requests: write
 
-env:
-  WIKI_TOKEN: ${{ secrets.WIKI_TOKEN }}
-
 jobs:
   plan:
     runs-on: ubuntu-latest
-    outputs:
-      held: ${{ steps.plan.outputs.held }}
     steps:
       - uses: actions/checkout@v4
-      - id: plan
-        uses: mcpctl/mcpctl@main # pin this to a commit
-        continue-on-error: true
-      # With a held server, the next job has the last word.
-      - if: steps.plan.outcome == 'failure' && steps.plan.outputs.held == ''
-        run: exit 1
-
-  trusted:
-    needs: plan
-    if: needs.plan.outputs.held != ''
-    runs-on: ubuntu-latest
-    environment: mcp-trust
-    steps:
-      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false # a server could read the token
       - uses: mcpctl/mcpctl@main # pin this to a commit
         with:
-          trust: ${{ needs.plan.outputs.held }}
+          release-by-comment: "true"
+        env:
+          WIKI_TOKEN: ${{ secrets.WIKI_TOKEN }}
