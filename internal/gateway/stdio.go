@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // ServeStdio serves one client until its input ends or ctx is done. In both cases
@@ -89,7 +90,8 @@ func (f *filter) accepts(line []byte) bool {
 func (f *filter) Write(p []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.out.Write(p)
+	_, err := f.out.Write(hidden.EscapeJSON(p))
+	return len(p), err
 }
 
 func (f *filter) Close() error { return nil }

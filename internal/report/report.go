@@ -59,7 +59,7 @@ func Render(p *plan.Plan, format Format, opts Options) []byte {
 // Name returns a server's word as it is if it is plain, and else in quotes.
 func Name(word string) string {
 	isUnusual := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"\[]`, r) }
-	if word != "" && !strings.ContainsFunc(word, isUnusual) {
+	if word != "" && !strings.ContainsFunc(word, isUnusual) && !strings.Contains(word, "::") {
 		return word
 	}
 	return hidden.Escape(strconv.Quote(word))
