@@ -27,7 +27,7 @@ func inspectLaunch(address string, launch state.Launch) (findings []Finding) {
 	for _, name := range stdio.InheritEnv {
 		if secret.LooksNamed(name) {
 			report(secretInherited, "",
-				"inherit_env passes on %s, and would not redact it. Declare a credential and put that in env.", name)
+				"inherit_env passes on %s, which looks like a secret. Declare a credential and put that in env.", name)
 		}
 	}
 

@@ -136,7 +136,7 @@ var (
 	lookAlikeName       = finding("look-alike-name", High, "A tool's name is made to look like another.")
 	crossServerOrder    = finding("cross-server-order", High, "Text gives orders about another server's tool.")
 	credentialFile      = finding("credential-file", High, "Text points at a file that holds credentials.")
-	secretInherited     = finding("secret-in-inherit-env", Medium, "inherit_env passes on what looks like a secret, which is then not redacted.")
+	secretInherited     = finding("secret-in-inherit-env", Medium, "inherit_env passes on what looks like a secret, which no sandbox can hold back.")
 	effectsUnderstated  = finding("effects-understated", Medium, "A tool's annotations say more than its declared effects.")
 	unmatchedRule       = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
 	malformedItem       = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
@@ -34,7 +35,7 @@ func (s *Server) checkCredentials() error {
 	}
 }
 
-// redactor knows the server's credentials, and the literals of its launch that look like secrets.
+// redactor knows the server's credentials, and what else of its launch and its environment looks like a secret.
 func (s *Server) redactor() *secret.Redactor {
 	secrets := new(secret.Redactor)
 	for _, env := range s.Launch.Credentials() {
@@ -42,10 +43,26 @@ func (s *Server) redactor() *secret.Redactor {
 			secrets.Add(s.Env.Get(env), template.Reference(env))
 		}
 	}
+	if stdio := s.Launch.Stdio; stdio != nil {
+		for _, name := range Inherited(stdio) {
+			addInherited(secrets, name, s.Env.Get(name))
+		}
+	}
 	for _, literal := range mask.Literals(*s.Launch) {
 		secrets.Suspect(literal.Text)
 	}
 	return secrets
+}
+
+// addInherited takes a whole value for a secret by its name, and a part of one, such as a proxy's password, by its shape.
+func addInherited(secrets *secret.Redactor, name, value string) {
+	if secret.LooksNamed(name) {
+		secrets.Add(value, template.Reference(name))
+	} else if strings.Contains(value, "@") || !slices.Contains(environ.Standard(), name) {
+		for _, span := range secret.Find(name, value) {
+			secrets.Add(value[span.Start:span.End], template.Reference(name))
+		}
+	}
 }
 
 // trimmed returns a credential for a header or a URL.
