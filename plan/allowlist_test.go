@@ -23,16 +23,16 @@ func project(list state.Allowlist, description string, tools ...string) (*state.
 func TestADenyIsCriticalOnlyIfItNearlyNamesAnAllowedTool(t *testing.T) {
 	for entry, want := range map[string]plan.RuleID{
 		"db_execute_sql": "unmatched-deny", "db/execute_sql": "unmatched-deny", "mcp__gate__db_execute_sql": "unmatched-deny",
-		"EXECUTE_SQL": "unmatched-deny", "execute-sql": "unmatched-deny", " execute_sql": "unmatched-deny",
+		"EXECUTE_SQL": "unmatched-deny", "execute-sql": "unmatched-deny", "execute sql": "unmatched-deny",
 		"execute_sq": "unmatched-deny", "exceute_sql": "unmatched-deny", "db_exec*": "unmatched-deny",
 
 		"drop_table": "unmatched-rule", "drop_*": "unmatched-rule", "execute": "unmatched-rule",
-		"run_execute_sql": "unmatched-rule", "not_alowed": "unmatched-rule",
+		"run_execute_sql": "unmatched-rule", "left_outs": "unmatched-rule",
 
 		"execute_sql": "", "*_sql": "",
 	} {
 		list := state.Allowlist{Allow: map[string]state.Allow{"execute_sql": {}}, Deny: []string{entry}}
-		config, observed := project(list, "", "execute_sql", "not_allowed")
+		config, observed := project(list, "", "execute_sql", "left_out")
 		none := new(state.Lock)
 		var got plan.RuleID
 		for _, f := range plan.Diff(none, plan.Propose(config, none, observed, plan.Targets{})).Findings {

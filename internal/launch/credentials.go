@@ -54,7 +54,8 @@ func (s *Server) redactor() *secret.Redactor {
 	return secrets
 }
 
-// addInherited takes a whole value for a secret by its name, and a part of one, such as a proxy's password, by its shape.
+// addInherited takes a whole value for a secret by its name, and a part of one by its shape.
+// Of the standard names, only a proxy's URL can hold one.
 func addInherited(secrets *secret.Redactor, name, value string) {
 	if secret.LooksNamed(name) {
 		secrets.Add(value, template.Reference(name))

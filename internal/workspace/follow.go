@@ -57,7 +57,9 @@ type Reading struct {
 }
 
 // Follow is [Location.Client] for a client that lasts. The caller closes the follower's Client.
-func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opts mcpclient.Options) (*Follower, error) {
+func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opts mcpclient.Options) (
+	*Follower, error,
+) {
 	f := &Follower{source: l.source()}
 	if reach != AsStarted {
 		f.source.needsLock = true // an agent would otherwise be told that there are no tools
