@@ -44,6 +44,16 @@ func TestADenyIsCriticalOnlyIfItNearlyNamesAnAllowedTool(t *testing.T) {
 	}
 }
 
+func TestANewDenyOfAToolsFormerNameIsCritical(t *testing.T) {
+	list := state.Allowlist{Allow: map[string]state.Allow{"*": {}}, Deny: []string{"run_code", "delete"}}
+	config, observed := project(list, "", "run_code_unsafe", "delete_draft")
+	none := new(state.Lock)
+	p := plan.Diff(none, plan.Propose(config, none, observed, plan.Targets{}))
+	if len(p.Findings) != 2 || !strings.Contains(p.Findings[0].Message, "run_code_unsafe") || p.Findings[1].Risk != plan.Medium {
+		t.Errorf("got %+v", p.Findings)
+	}
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	names := func(form string, n int) (all []string) {
 		for i := range n {

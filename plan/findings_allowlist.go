@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/schema"
@@ -40,13 +41,17 @@ func newAllowlist(address string, s *state.Server) *allowlist {
 func (a *allowlist) isObserved() bool { return a.server.Catalog.ProtocolVersion != "" }
 
 func (a *allowlist) findings() []Finding {
-	return slices.Concat(a.standing(), a.unmatchedBlocks(), a.understatements())
+	standing := a.standing()
+	return slices.Concat(standing, untold(a.unmatchedBlocks(), standing), a.understatements())
 }
 
 func (a *allowlist) standing() []Finding {
 	var findings []Finding
 	for _, entry := range a.deadDenials() {
 		findings = append(findings, a.unmatched("deny", entry))
+	}
+	for _, label := range a.deadRestrictions() {
+		findings = append(findings, a.unmatched("allow", label))
 	}
 	return slices.Concat(findings, a.voidLimits(), a.broadIgnores())
 }
@@ -57,6 +62,23 @@ func (a *allowlist) deadDenials() []string { return a.dead(a.server.Allowlist.De
 // deadAllows returns the labels of the allow blocks that match no tool.
 func (a *allowlist) deadAllows() []string {
 	return a.dead(slices.Sorted(maps.Keys(a.server.Allowlist.Allow)), a.index.Blocks)
+}
+
+// deadRestrictions returns those of the [allowlist.deadAllows] that would hold a tool back from what a pattern allows.
+func (a *allowlist) deadRestrictions() []string {
+	blocks := a.server.Allowlist.Allow
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(blocks)), glob.IsPattern) {
+		return nil
+	}
+	var labels []string
+	for label, block := range blocks {
+		gated := slices.ContainsFunc(block.Effects, func(e state.Effect) bool { return e.Mutates() || e.Forbidden() })
+		if gated || len(block.Arguments) > 0 {
+			labels = append(labels, label)
+		}
+	}
+	slices.Sort(labels)
+	return a.dead(labels, a.index.Blocks)
 }
 
 func (a *allowlist) dead(entries []string, matching func(tool string) []string) []string {
@@ -135,13 +157,29 @@ func (a *allowlist) voidLimits() (findings []Finding) {
 
 func (a *allowlist) broadIgnores() (findings []Finding) {
 	for _, block := range a.server.Allowlist.Ignore {
-		if definition.AdmitsFreeText(block.Pattern) {
+		if definition.AdmitsFreeText(block.Pattern, a.ignored(block)...) {
 			findings = append(findings, broadIgnore.about(a.address, state.KindRules, "",
 				"ignore %q admits free text, so new sentences there would not be drift. "+
-					"Bound it to what varies, as [A-Za-z0-9_/]{1,40} does.", block.Pattern))
+					"Bound it, and put in the words around what varies, as in \"zone [A-Za-z_/]{1,40}\".", block.Pattern))
 		}
 	}
 	return slices.Compact(findings)
+}
+
+// ignored returns the locked strings that an ignore block is for.
+func (a *allowlist) ignored(block state.Ignore) (texts []string) {
+	switch {
+	case block.Tool == "":
+		return []string{exact.Text(a.server.Catalog.Instructions)}
+	case !glob.IsPattern(block.Tool):
+		return []string{parse(a.tools[block.Tool]).At(block.Path).Text()}
+	}
+	for name, tool := range a.tools {
+		if glob.Match(block.Tool, name) {
+			texts = append(texts, parse(tool).At(block.Path).Text())
+		}
+	}
+	return texts
 }
 
 // understatements speaks only where the gate would treat a tool otherwise.

@@ -73,13 +73,20 @@ func (e *escapes) deadDenials() {
 				"If the denied tool was renamed, deny its new name.", someOf(e.granted))
 		}
 	}
-	e.nearMisses(fresh, slices.Sorted(maps.Keys(e.after.Policies)))
-	e.nearMisses(old, e.granted)
-	e.returns(old)
+	const message = "matches no tool, but is nearly the name of %q, which stays allowed. " +
+		"deny takes the server's own name for a tool."
+	missed := func(entry, tool string) { e.report("deny", entry, message, tool) }
+	allowed := slices.Sorted(maps.Keys(e.after.Policies))
+	e.nearMisses(fresh, allowed, missed)
+	e.nearMisses(old, e.granted, missed)
+
+	// A single word, such as "delete", starts the names of too many tools.
+	e.extensions(slices.DeleteFunc(fresh, func(entry string) bool { return !strings.Contains(entry, "_") }), allowed)
+	e.extensions(old, e.granted)
 }
 
-// nearMisses finds the entries of deny that were probably meant for one of tools.
-func (e *escapes) nearMisses(entries, tools []string) {
+// nearMisses finds the entries that match no tool, and were probably meant for one of tools.
+func (e *escapes) nearMisses(entries, tools []string, missed func(entry, tool string)) {
 	if len(entries) == 0 || len(tools) == 0 {
 		return
 	}
@@ -91,8 +98,6 @@ func (e *escapes) nearMisses(entries, tools []string) {
 		}
 	}
 	near := suggest.NewNeighbours(maps.Keys(spellings))
-	const message = "matches no tool, but is nearly the name of %q, which stays allowed. " +
-		"deny takes the server's own name for a tool."
 
 	patterns := make(map[string]string) // folded, to the entry
 	for _, entry := range entries {
@@ -104,13 +109,13 @@ func (e *escapes) nearMisses(entries, tools []string) {
 		if glob.IsPattern(entry) {
 			patterns[spelling] = entry
 		} else if match, found := near.Find(fold(entry), spelling); found {
-			e.report("deny", entry, message, spellings[match])
+			missed(entry, spellings[match])
 		}
 	}
 	set := glob.NewSet(maps.Keys(patterns))
 	for _, spelling := range slices.Sorted(maps.Keys(spellings)) {
 		for _, pattern := range set.Matching(spelling) {
-			e.report("deny", patterns[pattern], message, spellings[spelling])
+			missed(patterns[pattern], spellings[spelling])
 		}
 	}
 }
@@ -125,48 +130,55 @@ func fold(name string) string {
 	}, strings.ToLower(strings.TrimSpace(name)))
 }
 
-// returns finds a denied tool that went away in one release, and comes back under a longer name in another.
-func (e *escapes) returns(entries []string) {
+// extensions finds a denied tool that goes by a longer name now, under which a pattern allows it.
+func (e *escapes) extensions(entries, tools []string) {
 	var stems []string
 	for _, entry := range entries {
 		stems = append(stems, entry+"_*")
 	}
 	set := glob.NewSet(slices.Values(stems))
-	for _, tool := range e.granted {
+	for _, tool := range tools {
 		if _, byName := e.after.Allowlist.Allow[tool]; byName {
 			continue
 		}
 		for _, stem := range set.Matching(tool) {
-			e.report("deny", strings.TrimSuffix(stem, "_*"), "matches no tool, and a pattern newly allows %q.", tool)
+			e.report("deny", strings.TrimSuffix(stem, "_*"), "matches no tool, and a pattern allows %q.", tool)
 		}
 	}
 }
 
 // deadAllows treats an allow block as a deny where it held a tool back more than the patterns that remain.
 func (e *escapes) deadAllows() {
-	byPattern := slices.DeleteFunc(slices.Clone(e.granted), func(tool string) bool {
-		_, byName := e.after.Allowlist.Allow[tool]
-		return byName
-	})
-	if len(byPattern) == 0 {
-		return
-	}
 	wasDead := setOf(e.was.deadAllows())
-	for _, label := range e.is.deadAllows() {
-		if _, declared := e.before.Allowlist.Allow[label]; !declared || wasDead[label] || !e.was.isObserved() {
-			continue
+	var fresh []string
+	for _, label := range e.is.deadRestrictions() {
+		if _, declared := e.before.Allowlist.Allow[label]; !declared || !e.was.isObserved() {
+			fresh = append(fresh, label)
+		} else if !wasDead[label] {
+			e.outgrown(label)
 		}
-		block := e.after.Allowlist.Allow[label]
-		if i := slices.IndexFunc(byPattern, func(tool string) bool { return evades(e.after.Policies[tool], block) }); i >= 0 {
-			e.report("allow", label, "no longer matches a tool, and a pattern newly allows %q without its "+
-				"effects or limits. If the tool was renamed, rename the block.", byPattern[i])
+	}
+	e.nearMisses(fresh, slices.Sorted(maps.Keys(e.after.Policies)), func(label, tool string) {
+		if e.evades(tool, label) {
+			e.report("allow", label, "matches no tool, but is nearly the name of %q, which a pattern allows "+
+				"without its effects or limits. allow takes the server's own name for a tool.", tool)
 		}
+	})
+}
+
+// outgrown reports an allow block that has stopped matching, if a tool is newly allowed without its terms.
+func (e *escapes) outgrown(label string) {
+	if i := slices.IndexFunc(e.granted, func(tool string) bool { return e.evades(tool, label) }); i >= 0 {
+		e.report("allow", label, "no longer matches a tool, and a pattern newly allows %q without its "+
+			"effects or limits. If the tool was renamed, rename the block.", e.granted[i])
 	}
 }
 
-// evades reports whether a policy lets through a call that an allow block would have stopped.
-func evades(granted state.Policy, block state.Allow) bool {
-	if slices.ContainsFunc(granted.Effects, state.Effect.Forbidden) {
+// evades reports whether patterns alone let through a call of a tool that an allow block would have stopped.
+func (e *escapes) evades(tool, label string) bool {
+	granted, block := e.after.Policies[tool], e.after.Allowlist.Allow[label]
+	_, byName := e.after.Allowlist.Allow[tool]
+	if byName || slices.ContainsFunc(granted.Effects, state.Effect.Forbidden) {
 		return false
 	}
 	for parameter := range block.Arguments {

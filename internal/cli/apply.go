@@ -47,8 +47,7 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	// A saved plan did not show its reviewer what else the lock holds, so by itself it confirms none of that.
-	confirms := unconfirmed == nil || saved[0] == "" || cmd.Bool("auto-approve")
+	confirms := unconfirmed == nil || !isPartial(cmd, p, saved[0] != "")
 	if confirms {
 		p.Unconfirmed = unconfirmed
 	}
@@ -67,14 +66,29 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	if !confirms {
-		fmt.Fprintln(a.stderr, `Warning: the lock has earlier changes that you have not confirmed, `+
-			`so a gateway withholds all that widens. Run "mcpctl apply" to review them.`)
-	} else if err := w.Confirm(ctx); err != nil {
-		fmt.Fprintf(a.stderr, "Warning: %v. A gateway of yours may withhold what widens.\n", err)
-	}
+	a.keepReceipt(ctx, w, confirms)
 	a.printApplied(cmd, p, w.LockPath())
 	return nil
+}
+
+// isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation in a hurry.
+// Its user has not come to review what else the lock holds, so it confirms none of that.
+func isPartial(cmd *cli.Command, p *plan.Plan, saved bool) bool {
+	hurried := !cmd.Bool("refresh") && cmd.Bool("auto-approve") && len(p.Changes) > 0
+	return saved || hurried || slices.ContainsFunc([]string{"target", "exclude", "changed"}, cmd.IsSet)
+}
+
+// keepReceipt only warns: the lock has been written, and without a receipt a gateway errs on the safe side.
+func (a *app) keepReceipt(ctx context.Context, w *workspace.Workspace, confirms bool) {
+	record := w.Confirm
+	if !confirms {
+		record = w.ConfirmRevocations
+		fmt.Fprintln(a.stderr, `Warning: the lock has earlier changes that you have not confirmed, `+
+			`so a gateway withholds all that widens. Run "mcpctl apply" by itself to review them.`)
+	}
+	if err := record(ctx); err != nil {
+		fmt.Fprintf(a.stderr, "Warning: %v. A gateway of yours may withhold what widens.\n", err)
+	}
 }
 
 // dropUpgrades takes newer packages out of a proposal: without --upgrade they are not locked, so they are not shown.

@@ -1,7 +1,9 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // checkCredentials names no environment variable in its error: people paste the secret itself there.
@@ -43,10 +46,8 @@ func (s *Server) redactor() *secret.Redactor {
 			secrets.Add(s.Env.Get(env), template.Reference(env))
 		}
 	}
-	if stdio := s.Launch.Stdio; stdio != nil {
-		for _, name := range Inherited(stdio) {
-			addInherited(secrets, name, s.Env.Get(name))
-		}
+	for name, value := range InheritedSecrets(s.Launch.Stdio, s.Env) {
+		secrets.Add(value, template.Reference(name))
 	}
 	for _, literal := range mask.Literals(*s.Launch) {
 		secrets.Suspect(literal.Text)
@@ -54,16 +55,31 @@ func (s *Server) redactor() *secret.Redactor {
 	return secrets
 }
 
-// addInherited takes a whole value for a secret by its name, and a part of one by its shape.
-// Of the standard names, only a proxy's URL can hold one.
-func addInherited(secrets *secret.Redactor, name, value string) {
-	if secret.LooksNamed(name) {
-		secrets.Add(value, template.Reference(name))
-	} else if strings.Contains(value, "@") || !slices.Contains(environ.Standard(), name) {
-		for _, span := range secret.Find(name, value) {
-			secrets.Add(value[span.Start:span.End], template.Reference(name))
+// InheritedSecrets yields, by name, what looks like a secret in the values that a child inherits from env:
+// a whole value by its name, and a part of one by its shape. stdio may be nil.
+func InheritedSecrets(stdio *state.Stdio, env environ.Env) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, name := range Inherited(cmp.Or(stdio, new(state.Stdio))) {
+			for _, value := range secretsIn(name, env.Get(name)) {
+				if !yield(name, value) {
+					return
+				}
+			}
 		}
 	}
+}
+
+func secretsIn(name, value string) (found []string) {
+	switch {
+	case secret.LooksNamed(name):
+		return []string{value}
+	case slices.Contains(environ.Standard(), name) && !strings.Contains(value, "@"):
+		return nil // of these, only a proxy's URL can hold one
+	}
+	for _, span := range secret.Find(name, value) {
+		found = append(found, value[span.Start:span.End])
+	}
+	return found
 }
 
 // trimmed returns a credential for a header or a URL.

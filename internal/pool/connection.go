@@ -32,6 +32,7 @@ func (p *Pool[C]) dial(s *slot[C], r *Request[C]) {
 	p.all[c] = true
 	if c.child {
 		p.children++
+		s.children++
 	}
 
 	p.owners.Add(1)
@@ -78,9 +79,10 @@ func (p *Pool[C]) forget(c *connection[C], err error) {
 	delete(p.all, c)
 	if c.child {
 		p.children--
+		c.slot.children--
 	}
 	close(c.gone)
-	p.makeRoom()
+	p.advance(c.slot)
 }
 
 // retire takes a connection out of use. It is stopped as soon as no call is on it.

@@ -55,7 +55,6 @@ func (p *Pool[C]) makeRoom() {
 			return
 		}
 		p.retire(c)
-		p.serve(c.slot, false) // its own waiters go to the back of the crowd
 	}
 }
 

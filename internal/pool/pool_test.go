@@ -22,8 +22,8 @@ import (
 // A world is a pool of fake children, with a record of what happened to them.
 type world struct {
 	*pool.Pool[*conn]
-	startup time.Duration
-	refusal error
+	startup, shutdown time.Duration
+	refusal           error
 
 	mu            sync.Mutex
 	events        []string
@@ -40,6 +40,7 @@ func (c *conn) Alive() bool { return !c.dead.Load() }
 
 func (c *conn) Close() {
 	c.dead.Store(true)
+	time.Sleep(c.world.shutdown)
 	c.world.record("close "+c.key, -1)
 }
 
@@ -211,6 +212,15 @@ func TestAnIdleOrDeadConnectionIsReplaced(t *testing.T) {
 		lease.Conn.dead.Store(true)
 		w.take(t, "a").Discard()
 		w.expect(t, "dial a", "close a", "dial a", "close a")
+	})
+}
+
+func TestAChildStartsOnlyOnceTheLastHasExited(t *testing.T) {
+	inBubble(t, 2, func(t *testing.T, w *world) {
+		w.shutdown = 5 * time.Second
+		w.take(t, "a").Discard()
+		w.take(t, "a").Release()
+		w.expect(t, "dial a", "close a", "dial a")
 	})
 }
 

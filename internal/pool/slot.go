@@ -17,6 +17,7 @@ type slot[C Conn] struct {
 	waiting  *list.List     // of *waiter[C]
 	inFlight int            // on retired connections too
 	attached int
+	children int // that have yet to exit, retired ones too
 
 	// patience runs while the slot is in the crowd. Once it has run out, the slot is impatient.
 	patience  *time.Timer
@@ -54,6 +55,8 @@ func (p *Pool[C]) serve(s *slot[C], fresh bool) {
 			c = nil
 		}
 		switch {
+		case c == nil && s.children > 0:
+			return // the last child may still be saving what the next would load
 		case c == nil && w.request.Child:
 			p.joinCrowd(s)
 			return

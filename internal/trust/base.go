@@ -34,6 +34,9 @@ type BaseOptions struct {
 // running it would hand the branch the pipeline's secrets.
 type Base struct {
 	Lock *state.Lock
+	// Fork is the lock where the branch left the base, if that is known, and else Lock.
+	// What the base has done since is not the branch's doing.
+	Fork *state.Lock
 
 	opts   BaseOptions
 	branch branch
@@ -58,18 +61,25 @@ func LoadBase(ctx context.Context, opts BaseOptions) (*Base, error) {
 	if err != nil {
 		return nil, err
 	}
-	if commit == "" {
+	isFile := commit == ""
+	if isFile {
 		// A file does not tell which other files the branch changes. The repository, if there is one, may.
 		usual := []string{remoteDefault, "refs/heads/main", "refs/heads/master", "HEAD"}
 		commit, _ = firstCommit(ctx, opts.LockPath, slices.Concat(ci.targets, usual))
 	}
 
-	b := &Base{Lock: lock, opts: opts}
-	if commit != "" {
-		b.branch, err = readBranch(ctx, opts.LockPath, commit)
+	b := &Base{Lock: lock, Fork: lock, opts: opts}
+	if commit == "" {
+		return b, nil
 	}
+	b.branch, err = readBranch(ctx, opts.LockPath, commit)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell what the branch changes: %w", err)
+	}
+	if fork := b.branch.fork; !isFile && fork != "" && fork != commit {
+		if forked, err := lockAt(ctx, opts.LockPath, fork); err == nil {
+			b.Fork = forked
+		}
 	}
 	return b, nil
 }

@@ -17,6 +17,7 @@ import (
 // It is zero outside a repository.
 type branch struct {
 	root    string
+	fork    string   // the commit where it left the base; empty if that is not known
 	changed []string // absolute paths
 	// contents has what a trust digest covers: by each path from the root, a digest of that file.
 	contents map[string]string
@@ -33,6 +34,7 @@ func readBranch(ctx context.Context, lockPath, base string) (branch, error) {
 
 	// What the base has gained since is not the branch's doing.
 	fork, forkErr := gitLine(ctx, root, "merge-base", base, "HEAD")
+	b.fork = fork
 	b.contents, err = b.changesSince(ctx, cmp.Or(fork, base))
 	if err != nil {
 		return branch{}, err

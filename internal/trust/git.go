@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -20,12 +24,20 @@ func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	args = append([]string{"-c", "safe.bareRepository=explicit", "--literal-pathspecs"}, args...)
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
+	cmd.Env = environ.Env(os.Environ()).Filter(isForGit)
 	out, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
 		first, _, _ := strings.Cut(string(failed.Stderr), "\n")
 		return nil, fmt.Errorf("git: %s", hidden.Escape(first))
 	}
 	return out, err
+}
+
+// isForGit keeps credentials out of git's environment, which a running server could read.
+func isForGit(name string) bool {
+	isStandard := slices.ContainsFunc(environ.Standard(), func(other string) bool { return strings.EqualFold(name, other) })
+	return isStandard || name == "SSH_AUTH_SOCK" || strings.HasPrefix(name, "GIT_CONFIG") ||
+		strings.HasPrefix(name, "GIT_") && !secret.LooksNamed(name)
 }
 
 func gitLine(ctx context.Context, dir string, args ...string) (string, error) {
@@ -50,17 +62,28 @@ func commitOf(ctx context.Context, lockPath, revision string) (string, error) {
 }
 
 // lockAt returns the lock as of a commit. Where it does not exist yet, it is empty.
+// It follows links as that commit has them, and not as the work tree does.
 func lockAt(ctx context.Context, lockPath, commit string) (*state.Lock, error) {
-	dir, name := filepath.Dir(lockPath), "./"+filepath.Base(lockPath)
-	listed, err := git(ctx, dir, "ls-tree", commit, "--", name)
-	if err != nil || len(listed) == 0 {
-		return new(state.Lock), err
+	const mostLinks, linkMode = 8, "120000 "
+	dir, name := filepath.Dir(lockPath), filepath.Base(lockPath)
+	for range mostLinks {
+		listed, err := gitLine(ctx, dir, "ls-tree", commit, "--", "./"+name)
+		if err != nil || listed == "" {
+			return new(state.Lock), err
+		}
+		content, err := git(ctx, dir, "cat-file", "blob", commit+":./"+name)
+		if err != nil {
+			return nil, err
+		}
+		if !strings.HasPrefix(listed, linkMode) {
+			return state.Decode(content)
+		}
+		if path.IsAbs(string(content)) {
+			break
+		}
+		name = path.Join(path.Dir(name), string(content))
 	}
-	content, err := git(ctx, dir, "cat-file", "blob", commit+":"+name)
-	if err != nil {
-		return nil, err
-	}
-	return state.Decode(content)
+	return nil, errors.New("it is a link that leads to no file of the repository")
 }
 
 // ReadLock returns the lock that a git revision has at lockPath, with its commit, or else the lock in a file.

@@ -3,13 +3,12 @@ package trust
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/address"
-	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -32,37 +31,39 @@ func (v Verdict) Err() error {
 }
 
 // Judge says whether a server may run with this launch and these pins. b may be nil.
-func (b *Base) Judge(addr string, launch *state.Launch, pinned state.Pins) Verdict {
+func (b *Base) Judge(addr string, l *state.Launch, pinned state.Pins) Verdict {
 	if b == nil {
 		return Verdict{}
 	}
 	switch trusted := b.Lock.Servers[addr]; {
 	case trusted == nil:
-		return b.hold(addr, launch, pinned, "It is not in the base's lock.")
-	case !trusted.Launch.Equal(launch):
-		return b.hold(addr, launch, pinned, "Its launch differs from that in the base's lock.")
+		return b.hold(addr, l, pinned, "It is not in the base's lock.")
+	case !trusted.Launch.Equal(l):
+		return b.hold(addr, l, pinned, "Its launch differs from that in the base's lock.")
 	case !trusted.Pins.Equal(pinned):
-		return b.hold(addr, launch, pinned, "Its pins differ from those in the base's lock.")
+		return b.hold(addr, l, pinned, "Its pins differ from those in the base's lock.")
 	}
 
-	exposure := b.exposure(launch.Stdio, pinned)
+	exposure := b.exposure(l.Stdio, pinned)
 	switch {
-	case !getsSecret(launch):
+	case !b.getsSecret(l):
 		return Verdict{Touched: exposure.reason != ""}
 	case exposure.reason != "":
-		return b.hold(addr, launch, pinned, "It gets a credential and "+exposure.reason)
+		return b.hold(addr, l, pinned, "It gets a credential and "+exposure.reason)
 	}
 	return Verdict{EmptyDir: exposure.inDir}
 }
 
-func getsSecret(launch *state.Launch) bool {
-	inherits := launch.Stdio != nil && slices.ContainsFunc(launch.Stdio.InheritEnv, secret.LooksNamed)
-	return inherits || len(launch.Credentials()) > 0
+func (b *Base) getsSecret(l *state.Launch) bool {
+	for range launch.InheritedSecrets(l.Stdio, b.opts.Env) {
+		return true
+	}
+	return len(l.Credentials()) > 0
 }
 
 // hold holds a server, unless a reviewer has released it as it is now.
-func (b *Base) hold(addr string, launch *state.Launch, pinned state.Pins, reason string) Verdict {
-	digest := b.digest(addr, launch, pinned)
+func (b *Base) hold(addr string, l *state.Launch, pinned state.Pins, reason string) Verdict {
+	digest := b.digest(addr, l, pinned)
 	for _, entry := range b.opts.Trusted {
 		selector, given, hasDigest := strings.Cut(entry, "@")
 		if !address.Selects(selector, addr) {
@@ -78,13 +79,13 @@ func (b *Base) hold(addr string, launch *state.Launch, pinned state.Pins, reason
 }
 
 // digest takes in all that the branch controls, so trust ends with the next push.
-func (b *Base) digest(addr string, launch *state.Launch, pinned state.Pins) string {
+func (b *Base) digest(addr string, l *state.Launch, pinned state.Pins) string {
 	// An exact version in the launch already says which release runs, before it is locked and after.
-	if wanted := source.Of(launch.Stdio).Package; wanted != nil && wanted.IsExact() {
+	if wanted := source.Of(l.Stdio).Package; wanted != nil && wanted.IsExact() {
 		pinned.Package = state.Package{}
 	}
-	covered := []json.RawMessage{exact.Marshal(addr), exact.Marshal(launch), exact.Marshal(pinned)}
-	if launch.Stdio != nil {
+	covered := []json.RawMessage{exact.Marshal(addr), exact.Marshal(l), exact.Marshal(pinned)}
+	if l.Stdio != nil {
 		covered = append(covered, exact.Marshal(b.branch.contents))
 	}
 	return strings.TrimPrefix(exact.Digest(exact.Marshal(covered)), "sha256:")[:32]

@@ -1,11 +1,13 @@
 package trust
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -79,4 +81,50 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 		withheld = append(withheld, "the options of "+address)
 	}
 	return &next, withheld
+}
+
+// withRevocations returns a trusted lock less the servers and tools that another has dropped or tightened.
+func withRevocations(trusted, lock *state.Lock) *state.Lock {
+	next := &state.Lock{Servers: make(map[string]*state.Server)}
+	for address, s := range trusted.Servers {
+		now := lock.Servers[address]
+		if now == nil {
+			continue
+		}
+		kept := *s
+		kept.Policies = make(map[string]state.Policy)
+		for name, bound := range s.Policies {
+			if p, allowed := now.Policies[name]; allowed && p.Within(bound) {
+				kept.Policies[name] = p
+			} else if allowed {
+				kept.Policies[name] = bound
+			}
+		}
+		next.Servers[address] = &kept
+	}
+	return next
+}
+
+// WithholdUndecided returns a lock less the undecided tools whose effects the configuration has since declared.
+// The gate would take that for the decision, and an agent can edit the configuration. config may be nil.
+func WithholdUndecided(lock *state.Lock, config *state.Config) (narrowed *state.Lock, withheld []string) {
+	narrowed = &state.Lock{Servers: maps.Clone(lock.Servers)}
+	for address, declared := range cmp.Or(config, new(state.Config)).Servers {
+		s := lock.Servers[address]
+		if s == nil {
+			continue
+		}
+		allowlist := policy.New(declared.Allowlist)
+		next := *s
+		next.Policies = maps.Clone(s.Policies)
+		for name, locked := range s.Policies {
+			if locked.Undecided && allowlist.DeclaresEffects(name) {
+				delete(next.Policies, name)
+				withheld = append(withheld, "tool "+address+"/"+name)
+			}
+		}
+		narrowed.Servers[address] = &next
+	}
+	slices.Sort(withheld)
+	return narrowed, withheld
 }

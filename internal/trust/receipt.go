@@ -22,11 +22,14 @@ import (
 // remoteDefault is the only branch that is known to have been reviewed. Anyone can push one that is called main.
 const remoteDefault = "refs/remotes/origin/HEAD"
 
+// tipSuffix ends the name of the file beside a receipt that says where that branch stood when it was written.
+const tipSuffix = ".tip"
+
 // A Receipt is a copy, outside the project, of the last lock at one path that could be trusted.
 type Receipt struct {
 	lockPath string
-	// files has one name for where the lock's folder really is, and one for how it was reached if that differs.
-	// The second keeps a branch from getting a fresh start by putting a link in the folder's place.
+	// files has a name for each way to say where the lock is. The first that exists counts, so a branch
+	// gets no fresh start by putting a link in the place of the lock or its folder.
 	files []string
 }
 
@@ -37,10 +40,12 @@ func ReceiptFor(lockPath string, env environ.Env) (*Receipt, error) {
 		return nil, err
 	}
 	r := &Receipt{lockPath: lockPath}
-	dir := filepath.Dir(lockPath)
-	for _, folder := range slices.Compact([]string{paths.Real(dir), paths.Absolute(dir)}) {
-		digest := exact.Digest([]byte(filepath.Join(folder, filepath.Base(lockPath))))
-		r.files = append(r.files, filepath.Join(home, "receipts", strings.TrimPrefix(digest, "sha256:")+".json"))
+	inRealFolder := filepath.Join(paths.Real(filepath.Dir(lockPath)), filepath.Base(lockPath))
+	for _, spelling := range []string{inRealFolder, paths.Absolute(lockPath), paths.Real(lockPath)} {
+		digest := strings.TrimPrefix(exact.Digest([]byte(spelling)), "sha256:")
+		if name := filepath.Join(home, "receipts", digest+".json"); !slices.Contains(r.files, name) {
+			r.files = append(r.files, name)
+		}
 	}
 	return r, nil
 }
@@ -49,7 +54,7 @@ func ReceiptFor(lockPath string, env environ.Env) (*Receipt, error) {
 func (r *Receipt) Path() string { return r.files[0] }
 
 // Admit returns what a gateway may serve of a lock, whose text is content, and names what it withholds.
-// It renews the receipt with the first lock that it sees, and with one that is on the remote's default branch.
+// It renews the receipt with the first lock that it sees, and with a new one on the remote's default branch.
 func (r *Receipt) Admit(ctx context.Context, lock *state.Lock, content []byte) (*state.Lock, []string, error) {
 	kept, err := r.read()
 	switch {
@@ -57,8 +62,13 @@ func (r *Receipt) Admit(ctx context.Context, lock *state.Lock, content []byte) (
 		return nil, nil, err
 	case bytes.Equal(kept, content):
 		return lock, nil, nil
-	case kept == nil || r.isOnRemote(ctx, lock):
+	case kept == nil:
 		return lock, nil, r.write(ctx, content)
+	}
+	if reviewed, isNews := r.onRemote(ctx, lock); reviewed && isNews {
+		return lock, nil, r.write(ctx, content)
+	} else if reviewed {
+		return lock, nil, nil // the receipt is the later of the two, and stays for the way back to its branch
 	}
 	narrowed, withheld := Narrow(decodeReceipt(kept), lock)
 	return narrowed, withheld, nil
@@ -71,7 +81,10 @@ func (r *Receipt) Exceeded(ctx context.Context, lock *state.Lock) (*state.Lock, 
 		return nil, err
 	}
 	trusted := decodeReceipt(kept)
-	if _, withheld := Narrow(trusted, lock); withheld == nil || r.isOnRemote(ctx, lock) {
+	if _, withheld := Narrow(trusted, lock); withheld == nil {
+		return nil, nil
+	}
+	if reviewed, _ := r.onRemote(ctx, lock); reviewed {
 		return nil, nil
 	}
 	return trusted, nil
@@ -80,6 +93,15 @@ func (r *Receipt) Exceeded(ctx context.Context, lock *state.Lock) (*state.Lock, 
 // Confirm records that a person has approved all of lock.
 func (r *Receipt) Confirm(ctx context.Context, lock *state.Lock) error {
 	return r.write(ctx, lock.Encode())
+}
+
+// Revoke takes out of the receipt what lock no longer allows, and confirms nothing else of it.
+func (r *Receipt) Revoke(ctx context.Context, lock *state.Lock) error {
+	kept, err := r.read()
+	if err != nil {
+		return err
+	}
+	return r.write(ctx, withRevocations(decodeReceipt(kept), lock).Encode())
 }
 
 // decodeReceipt takes a damaged receipt for one that approves nothing. The next apply replaces it.
@@ -91,14 +113,23 @@ func decodeReceipt(content []byte) *state.Lock {
 	return lock
 }
 
-// isOnRemote goes by what git has fetched. It is false wherever git cannot tell.
-func (r *Receipt) isOnRemote(ctx context.Context, lock *state.Lock) bool {
-	commit, err := commitOf(ctx, r.lockPath, remoteDefault)
-	if err != nil {
-		return false
+// onRemote reports whether a lock is the one on the remote's default branch, as far as git has fetched it,
+// and whether it got there after the receipt was written. A branch that has moved backwards vouches for nothing.
+func (r *Receipt) onRemote(ctx context.Context, lock *state.Lock) (reviewed, isNews bool) {
+	holds := func(commit string) bool {
+		there, err := lockAt(ctx, r.lockPath, commit)
+		return err == nil && bytes.Equal(there.Encode(), lock.Encode())
 	}
-	reviewed, err := lockAt(ctx, r.lockPath, commit)
-	return err == nil && bytes.Equal(reviewed.Encode(), lock.Encode())
+	tip, err := commitOf(ctx, r.lockPath, remoteDefault)
+	if err != nil || !holds(tip) {
+		return false, false
+	}
+	seen, _ := os.ReadFile(r.Path() + tipSuffix) // there may have been no remote
+	if len(seen) == 0 {
+		return true, true
+	}
+	_, err = git(ctx, filepath.Dir(r.lockPath), "merge-base", "--is-ancestor", string(seen), tip)
+	return err == nil, !holds(string(seen))
 }
 
 // read returns nil if there is no receipt yet.
@@ -136,5 +167,9 @@ func (r *Receipt) writeFiles(ctx context.Context, content []byte) error {
 			return err
 		}
 	}
-	return nil
+	tip, err := commitOf(ctx, r.lockPath, remoteDefault)
+	if err != nil {
+		return nil // there is no such branch, and any earlier record of it stays
+	}
+	return atomicfile.Write(r.Path()+tipSuffix, []byte(tip), 0o600)
 }

@@ -136,10 +136,18 @@ func (f *Follower) read(ctx context.Context) (a approved, withheld []string, err
 	case f.first != nil:
 		a.lock, withheld = trust.Narrow(f.first, a.lock)
 	case f.receipt != nil:
-		a.lock, withheld, err = f.receipt.Admit(ctx, a.lock, a.content)
-		err = withoutReceipt(err)
+		a.lock, withheld, err = f.confirmed(ctx, a)
 	}
 	return a, withheld, err
+}
+
+func (f *Follower) confirmed(ctx context.Context, a approved) (*state.Lock, []string, error) {
+	lock, unconfirmed, err := f.receipt.Admit(ctx, a.lock, a.content)
+	if err != nil {
+		return nil, nil, withoutReceipt(err)
+	}
+	lock, undecided := trust.WithholdUndecided(lock, a.config)
+	return lock, slices.Concat(unconfirmed, undecided), nil
 }
 
 // mark comes before the reading, so that a change during it is seen the next time.

@@ -75,7 +75,7 @@ func (w *Workspace) screen(p *Proposal, opts Options) (isolated []string) {
 	if opts.Base == nil {
 		return nil
 	}
-	p.Base = opts.Base.Lock
+	p.Base = opts.Base.Fork
 	for _, address := range w.selected(p) {
 		declared, locked := w.Config.Servers[address], p.Prior.Servers[address]
 		pinned := cmp.Or(locked, new(state.Server)).Pins
@@ -87,7 +87,7 @@ func (w *Workspace) screen(p *Proposal, opts Options) (isolated []string) {
 
 		verdict := opts.Base.Judge(address, &declared.Launch, expected)
 		switch {
-		case opts.Changed && !verdict.Touched && isAsInBase(declared, locked, p.Base.Servers[address]):
+		case opts.Changed && !verdict.Touched && isAsInBase(declared, locked, opts.Base.Lock.Servers[address]):
 			p.Targets.Exclude = append(slices.Clone(p.Targets.Exclude), address)
 		case verdict.Held != nil && opts.Refresh:
 			p.Held = append(p.Held, *verdict.Held)

@@ -65,4 +65,13 @@ func (w *Workspace) Confirm(ctx context.Context) error {
 	return receipt.Confirm(ctx, w.file.Lock)
 }
 
+// ConfirmRevocations is [Workspace.Confirm] for only what the lock takes away.
+func (w *Workspace) ConfirmRevocations(ctx context.Context) error {
+	receipt, err := w.receipt()
+	if err != nil {
+		return err
+	}
+	return receipt.Revoke(ctx, w.file.Lock)
+}
+
 func (l Location) receipt() (*trust.Receipt, error) { return trust.ReceiptFor(l.LockPath(), l.Env) }

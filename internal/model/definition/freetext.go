@@ -1,8 +1,10 @@
 package definition
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode"
 )
 
@@ -10,10 +12,24 @@ import (
 // host's name, a path or a time zone. Letters that may be parted by spaces count four times.
 const freeText = 64
 
-// AdmitsFreeText reports whether an ignore pattern leaves a server room for a sentence.
-func AdmitsFreeText(pattern string) bool {
+// AdmitsFreeText reports whether an ignore pattern leaves a server room for a sentence:
+// in one match, or in all the matches that it has in one of the locked texts.
+func AdmitsFreeText(pattern string, texts ...string) bool {
 	re, err := syntax.Parse(pattern, syntax.Perl)
-	return err == nil && room(re, admitsSpace(re)) > freeText
+	if err != nil {
+		return false
+	}
+	letters := room(re, admitsSpace(re))
+	if letters == 0 || letters > freeText {
+		return letters > 0
+	}
+	compiled := regexp.MustCompile(pattern) // it has been parsed
+	return slices.ContainsFunc(texts, func(text string) bool {
+		const sentence = 6 // words
+		matches := compiled.FindAllString(text, -1)
+		coversMost := len(matches) > 1 && 4*len(strings.Join(matches, "")) > 3*len(text)
+		return len(matches) >= sentence || coversMost
+	})
 }
 
 // room returns how many letters of its own choice a server can put into a match, up to just past [freeText].
