@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
-	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -24,32 +23,13 @@ func (b *body) sandbox(block *hcl.Block) *state.Sandbox {
 // grants returns a list of paths, cleaned and sorted, so that respelling or reordering it is no change.
 func (b *body) grants(name string) (grants []state.Template) {
 	for _, grant := range b.templates(name) {
-		if problem := grantProblem(string(grant)); problem != "" {
+		if problem := confinement.PathProblem(grant); problem != "" {
 			b.errorf(name, "Invalid path", "A path in %s %s.", name, problem)
 		}
 		grants = append(grants, state.Template(path.Clean(string(grant))))
 	}
 	slices.Sort(grants)
 	return slices.Compact(grants)
-}
-
-func grantProblem(grant string) string {
-	start, rest, _ := strings.Cut(grant, "/")
-	_, startIsLiteral := template.Literal(start)
-	_, restIsLiteral := template.Literal(rest)
-	switch {
-	case strings.TrimSpace(grant) == "":
-		return `must not be empty; the child's own folder is "."`
-	case !restIsLiteral || !startIsLiteral && start != template.Cwd:
-		return "cannot hold a credential, and can hold path.cwd only at its start"
-	case strings.Contains(grant, "*"):
-		return "is no pattern: name a folder, which takes in all that lies below it"
-	case strings.HasPrefix(start, "~") && start != "~", strings.HasPrefix(grant, "$HOME"):
-		return `names the home folder as "~" or "~/NAME"`
-	case (start == "~" || start == template.Cwd) && slices.Contains(strings.Split(rest, "/"), ".."):
-		return `must not go back up with ".." after ~ or path.cwd`
-	}
-	return ""
 }
 
 // hosts returns a list of hosts in their one spelling, sorted.
@@ -85,10 +65,11 @@ func (b *body) bindCredentials(launch *state.Launch, at hcl.Range) {
 			if b.references.hosts[env] != nil {
 				b.loader.errorf(at, "Credential not confined", "inherit_env would pass on the value of credential %q, "+
 					"which only its hosts may get. Put the credential in env instead.", b.references.labels[env].Name)
+				return
 			}
 		}
 	}
-	if err := confinement.Check(launch); err != nil {
+	if err := confinement.CheckFit(launch); err != nil {
 		b.loader.errorf(at, "Cannot be confined", "%s.", sentence(err))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
 // isConfined reports whether a child runs in a sandbox. It fails for one that must and cannot.
@@ -102,7 +103,8 @@ func (s *Server) spec(dir string, code []string) (sandbox.Spec, error) {
 func (s *Server) reporter(secrets *secret.Redactor) func(sandbox.Block) {
 	var told sync.Map
 	return func(block sandbox.Block) {
-		if _, again := told.LoadOrStore(block, true); !again {
+		_, again := told.LoadOrStore(block, true)
+		if !again {
 			s.Blocked(secrets.Text(s.explain(block))) // the child chose the name
 		}
 	}
@@ -110,15 +112,17 @@ func (s *Server) reporter(secrets *secret.Redactor) func(sandbox.Block) {
 
 func (s *Server) explain(block sandbox.Block) string {
 	host, grantable := block.Grant()
+	granted := s.Launch.Stdio.Sandbox.Hosts
+	patterns, _ := confinement.Patterns(granted) // they were checked before the start
+	matches := func(p hosts.Pattern) bool { return p.Matches(block.Host, block.Port) }
 	switch {
 	case !grantable:
 		return fmt.Sprintf("Its sandbox blocked %s.", block)
-	case s.Offline:
+	case s.Offline && slices.ContainsFunc(patterns, matches):
 		return fmt.Sprintf("Its sandbox blocked %s, because this run is offline.", host)
 	}
-	granted := append(slices.Clone(s.Launch.Stdio.Sandbox.Hosts), host.String())
-	return fmt.Sprintf(`Its sandbox blocked %s. To grant it, write hosts = ["%s"] in the sandbox block.`,
-		block, strings.Join(granted, `", "`))
+	return fmt.Sprintf("Its sandbox blocked %s. To grant it, write %s in the sandbox block.",
+		block, describe("hosts", append(slices.Clone(granted), host.String())))
 }
 
 // hint says what to change if a confined child fails for want of a file.
@@ -127,14 +131,19 @@ func (s *Server) hint() string {
 	hint := `It runs in a sandbox. If it was denied a file, add that path to read or write in its sandbox block, ` +
 		`which now has ` + describe("read", block.Read) + " and " + describe("write", block.Write) + "."
 	if len(block.Write) > 0 && !s.Writable {
-		hint += " write is read-only in this run, which may call none of the server's tools that change something."
+		hint += " In this run write is read-only, because no tool of the server that changes something may be called."
 	}
 	return hint
 }
 
-func describe(attribute string, grants []state.Template) string {
-	if len(grants) == 0 {
+// describe writes an attribute as a configuration would have it.
+func describe[T ~string](attribute string, values []T) string {
+	if len(values) == 0 {
 		return "no " + attribute
 	}
-	return fmt.Sprintf("%s = %s", attribute, strings.ReplaceAll(fmt.Sprintf("%q", grants), `" "`, `", "`))
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = strconv.Quote(strings.Replace(string(value), template.Cwd, "${path.cwd}", 1))
+	}
+	return fmt.Sprintf("%s = [%s]", attribute, strings.Join(quoted, ", "))
 }

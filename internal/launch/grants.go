@@ -2,9 +2,6 @@ package launch
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -32,47 +29,32 @@ func GrantPath(dir string, grant state.Template) (string, error) {
 
 // grantFiles puts the read and write of the sandbox block into spec.
 func (s *Server) grantFiles(spec *sandbox.Spec, dir string) error {
-	block := s.Launch.Stdio.Sandbox
-	for _, grant := range block.Read {
-		path, err := GrantPath(dir, grant)
-		if err == nil {
-			_, err = os.Stat(path)
-		}
-		if err != nil {
-			return fmt.Errorf("%w\nCorrect %q in read, or make it", err, grant)
-		}
-		spec.Read = append(spec.Read, path)
+	read, readErr := grantPaths(dir, s.Launch.Stdio.Sandbox.Read)
+	write, writeErr := grantPaths(dir, s.Launch.Stdio.Sandbox.Write)
+	spec.Read, spec.Write = read, write
+	if !s.Writable {
+		spec.Read, spec.Write = slices.Concat(read, write), nil
 	}
-	for _, grant := range block.Write {
-		path, err := GrantPath(dir, grant)
-		if err == nil {
-			err = ensureFolder(path)
-		}
-		if err != nil {
-			return fmt.Errorf("%w\nCorrect %q in write, or make it; for a file that the server makes, grant its folder",
-				err, grant)
-		}
-		if s.Writable {
-			spec.Write = append(spec.Write, path)
-		} else {
-			spec.Read = append(spec.Read, path)
-		}
-	}
-	return nil
+	// Git keeps no empty folder, so one to write in is often missing.
+	spec.Make = slices.DeleteFunc(slices.Clone(write), mayBeFile)
+	return cmp.Or(readErr, writeErr)
 }
 
-// ensureFolder makes a folder to write in, since git keeps no empty one.
-// It makes none for a name that may be meant for a file, and none above it.
-func ensureFolder(path string) error {
-	_, err := os.Stat(path)
-	hasExtension := strings.Contains(strings.TrimPrefix(filepath.Base(path), "."), ".")
-	if !errors.Is(err, fs.ErrNotExist) || hasExtension {
-		return err
+func grantPaths(dir string, grants []state.Template) ([]string, error) {
+	found := make([]string, len(grants))
+	for i, grant := range grants {
+		path, err := GrantPath(dir, grant)
+		if err != nil {
+			return nil, err
+		}
+		found[i] = path
 	}
-	if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil // another start was first, or it is a dangling link, which the sandbox refuses
+	return found, nil
+}
+
+// mayBeFile reports whether a name has an extension.
+func mayBeFile(path string) bool {
+	return strings.Contains(strings.TrimPrefix(filepath.Base(path), "."), ".")
 }
 
 // pinnedCode returns what pin_files take in. A folder that is pinned whole is granted whole, so that it can be listed.

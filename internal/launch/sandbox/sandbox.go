@@ -30,6 +30,8 @@ type Spec struct {
 	// Read and Write are absolute paths of existing files or folders. Write includes reading.
 	// Neither may lead through a link in the project, or through one that leaves a granted folder.
 	Read, Write []string
+	// Make are those of Read and Write that are made as folders if they are missing. No folder above one is made.
+	Make []string
 	// Project is the folder of the configuration. A branch decides what is in its checkout, so no
 	// file there may widen the sandbox. The same holds around the command's Dir, even if this is empty.
 	Project string

@@ -18,21 +18,54 @@ import (
 
 // Check says why a launch's sandbox, or the hosts of one of its credentials, would be without effect.
 func Check(launch *state.Launch) error {
-	sandboxed := Of(*launch) != nil
-	if sandboxed && source.Of(launch.Stdio).Container {
+	if sandbox := Of(*launch); sandbox != nil {
+		if err := checkSandbox(sandbox); err != nil {
+			return err
+		}
+	}
+	return CheckFit(launch)
+}
+
+func checkSandbox(sandbox *state.Sandbox) error {
+	for _, grant := range slices.Concat(sandbox.Read, sandbox.Write) {
+		if problem := PathProblem(grant); problem != "" {
+			return errors.New("a path in the sandbox " + problem)
+		}
+	}
+	_, err := Patterns(sandbox.Hosts)
+	return err
+}
+
+// CheckFit is the part of [Check] that is left once each path and host is known to be valid.
+func CheckFit(launch *state.Launch) error {
+	if Of(*launch) != nil && source.Of(launch.Stdio).Container {
 		return errors.New("a sandbox would confine only the client of docker or podman, and not the container. " +
 			"Remove it, and use the engine's own options")
 	}
 	for _, env := range slices.Sorted(maps.Keys(launch.CredentialHosts)) {
-		if launch.Stdio != nil && !sandboxed {
-			return fmt.Errorf("only its hosts may get the credential in %s, and a child without a sandbox could "+
-				"send it anywhere. Add a sandbox block to stdio", env)
+		if err := checkChild(env, launch.Stdio); err != nil {
+			return err
 		}
 		for _, destination := range destinations(launch.Endpoint(), env) {
 			if err := checkDestination(env, launch.CredentialHosts[env], destination); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// checkChild refuses a child that would hold the value of a credential with hosts. stdio may be nil.
+func checkChild(env string, stdio *state.Stdio) error {
+	switch {
+	case stdio == nil:
+		return nil
+	case stdio.Sandbox == nil:
+		return fmt.Errorf("only its hosts may get the credential in %s, and a child without a sandbox could "+
+			"send it anywhere. Add a sandbox block to stdio", env)
+	case slices.Contains(stdio.InheritEnv, env):
+		return fmt.Errorf("only its hosts may get the credential in %s, and inherit_env would pass on its value. "+
+			"Take it out of inherit_env", env)
 	}
 	return nil
 }

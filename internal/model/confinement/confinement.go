@@ -3,9 +3,7 @@ package confinement
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 	"github.com/mcpctl/mcpctl/state"
@@ -14,7 +12,21 @@ import (
 // Within reports whether a launch is the trusted one, but for a sandbox or credential hosts that grant no more.
 func Within(launch, trusted state.Launch) bool {
 	a, b := Without(launch), Without(trusted)
-	return a.Equal(&b) && SandboxGains(Of(trusted), Of(launch)) == nil && CredentialGains(trusted, launch) == nil
+	gains := slices.Concat(SandboxGains(Of(trusted), Of(launch)), CredentialGains(trusted, launch))
+	return a.Equal(&b) && gains == nil && !mayLeaveByLink(Of(trusted), Of(launch))
+}
+
+// mayLeaveByLink reports whether a sandbox names a new path outside the project. There, one that reads
+// as a part of an earlier grant may be a link to anywhere. In the project a link is refused at the start.
+func mayLeaveByLink(before, after *state.Sandbox) bool {
+	if before == nil || after == nil {
+		return false
+	}
+	isNew := func(known []state.Template) func(state.Template) bool {
+		return func(grant state.Template) bool { return !goesDown(string(grant)) && !slices.Contains(known, grant) }
+	}
+	return slices.ContainsFunc(after.Write, isNew(before.Write)) ||
+		slices.ContainsFunc(after.Read, isNew(slices.Concat(before.Read, before.Write)))
 }
 
 // Without returns a launch less its sandbox and the hosts of its credentials.
@@ -41,17 +53,18 @@ func Of(launch state.Launch) *state.Sandbox {
 func SandboxGains(before, after *state.Sandbox) (gains []string) {
 	if before == nil {
 		return nil
-	} else if after == nil {
+	}
+	if after == nil {
 		return []string{"read, write and reach all that its user can"}
 	}
 	for _, grant := range after.Write {
 		if !coversPath(before.Write, grant) {
-			gains = append(gains, "write "+quote(string(grant)))
+			gains = append(gains, "write "+describePath(grant))
 		}
 	}
 	for _, grant := range after.Read {
 		if !coversPath(slices.Concat(before.Read, before.Write), grant) {
-			gains = append(gains, "read "+quote(string(grant)))
+			gains = append(gains, "read "+describePath(grant))
 		}
 	}
 	for _, host := range after.Hosts {
@@ -79,22 +92,6 @@ func CredentialGains(before, after state.Launch) (gains []string) {
 		}
 	}
 	return gains
-}
-
-func coversPath(grants []state.Template, grant state.Template) bool {
-	return slices.ContainsFunc(grants, func(outer state.Template) bool { return Contains(string(outer), string(grant)) })
-}
-
-// Contains reports whether the text of two paths shows that inner is outer, or lies below it.
-func Contains(outer, inner string) bool {
-	outer, inner = path.Clean(outer), path.Clean(inner)
-	if outer == "." {
-		// Only a path that goes down from the same folder is sure to be in it.
-		first, _, _ := strings.Cut(inner, "/")
-		return first != "" && first != ".." && first != "~" && !strings.HasPrefix(first, "$")
-	}
-	below, isBelow := strings.CutPrefix(inner, strings.TrimSuffix(outer, "/")+"/")
-	return inner == outer || outer == "/" || isBelow && !strings.HasPrefix(below+"/", "../")
 }
 
 // CoversHost reports whether one of the entries of a hosts list allows all that host does.

@@ -5,11 +5,10 @@
 package grant
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"os"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
@@ -22,6 +21,8 @@ type Request struct {
 	Project string
 	// Read and Write may not overlap Forbidden.
 	Read, Write, Forbidden []string
+	// Make are those of Read and Write that are made as folders if they are missing, and could be granted.
+	Make []string
 	// Code is read and Own is written, wherever they lie.
 	Code, Own []string
 }
@@ -39,6 +40,18 @@ type Set struct {
 
 // Resolve checks a request, and adds what its command needs.
 func Resolve(r Request) (Set, error) {
+	// What is only read in this run may have been writable in an earlier one.
+	var granted []string
+	for _, path := range slices.Concat(r.Read, r.Write, r.Own) {
+		granted = append(granted, resolveExisting(path))
+	}
+	needs := newNeeds(r, granted)
+	if err := r.check(granted, needs.projects); err != nil {
+		return Set{}, err
+	}
+	if err := makeFolders(r.Make); err != nil {
+		return Set{}, err
+	}
 	read, readErr := resolveAll(r.Read)
 	write, writeErr := resolveAll(r.Write)
 	code, codeErr := resolveAll(r.Code)
@@ -46,18 +59,9 @@ func Resolve(r Request) (Set, error) {
 	if err := errors.Join(readErr, writeErr, codeErr, ownErr); err != nil {
 		return Set{}, err
 	}
-	// What is only read in this run may have been writable in an earlier one.
-	granted := slices.Concat(read, write, own)
-	needs := newNeeds(r, granted)
-	for _, path := range slices.Concat(r.Read, r.Write) {
-		if err := cmp.Or(checkForbidden(path, r.Forbidden), checkProjectLinks(path, needs.projects)); err != nil {
-			return Set{}, err
-		}
-	}
-	for _, path := range slices.Concat(r.Read, r.Write, r.Code) {
-		if err := checkServerLinks(path, granted); err != nil {
-			return Set{}, err
-		}
+	// A link may have been put in place meanwhile, so what is granted is checked again.
+	if err := r.check(slices.Concat(read, write, own), needs.projects); err != nil {
+		return Set{}, err
 	}
 
 	needs.addSystem()
@@ -71,15 +75,23 @@ func Resolve(r Request) (Set, error) {
 	}, nil
 }
 
+func makeFolders(paths []string) error {
+	for _, path := range paths {
+		err := os.Mkdir(path, 0o777)
+		if err != nil && !exists(path) {
+			return fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out", path, errors.Unwrap(err))
+		}
+	}
+	return nil
+}
+
 func resolveAll(paths []string) ([]string, error) {
 	resolved := make([]string, len(paths))
 	for i, path := range paths {
-		if !filepath.IsAbs(path) {
-			return nil, fmt.Errorf("the sandbox cannot grant %s: give an absolute path", path)
-		}
 		r, err := follow(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out", path, fs.ErrNotExist)
+			return nil, fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out; "+
+				"for a file that the server makes, grant its folder", path, fs.ErrNotExist)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: %w", path, err)
@@ -87,45 +99,4 @@ func resolveAll(paths []string) ([]string, error) {
 		resolved[i] = r.target
 	}
 	return resolved, nil
-}
-
-// checkForbidden refuses a grant that overlaps one of mcpctl's folders, or holds a link by which mcpctl finds one.
-func checkForbidden(path string, forbidden []string) error {
-	granted, _ := follow(path)
-	for _, folder := range forbidden {
-		folder, _ = filepath.Abs(folder)
-		kept, _ := follow(folder)
-		if Within(kept.target, granted.target) || kept.linkIn(granted.target) != "" {
-			return fmt.Errorf("the sandbox cannot grant %s: it contains %s, which is mcpctl's own; "+
-				"grant only the folders in it that the server needs", path, folder)
-		}
-		if Within(granted.target, kept.target) {
-			return fmt.Errorf("the sandbox cannot grant %s: it lies in %s, which is mcpctl's own; "+
-				"keep the server's files elsewhere", path, folder)
-		}
-	}
-	return nil
-}
-
-// checkProjectLinks refuses a grant that a branch could point at any file, with no change to the lock.
-func checkProjectLinks(path string, projects []string) error {
-	r, _ := follow(path)
-	if link := r.linkIn(projects...); link != "" {
-		return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in the project, %s; "+
-			"grant its target by name", path, r.target, link)
-	}
-	return nil
-}
-
-// checkServerLinks refuses a grant that passes through a granted folder and comes out elsewhere.
-// The server could have made that link in an earlier run.
-func checkServerLinks(path string, granted []string) error {
-	r, _ := follow(path)
-	for _, folder := range granted {
-		if r.linkIn(folder) != "" && !Within(r.target, folder) {
-			return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in %s, which the server "+
-				"may have made; remove the link, or grant its target by name", path, r.target, folder)
-		}
-	}
-	return nil
 }
