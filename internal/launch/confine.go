@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
 // isConfined reports whether a child runs in a sandbox. It fails for one that must and cannot.
@@ -28,18 +28,23 @@ func (s *Server) isConfined() (bool, error) {
 		s.Warn("It runs without its sandbox, and with its real credentials: only Linux can confine it.")
 		return false, nil
 	}
-	if err := sandbox.Available(); err != nil {
-		return false, s.unconfinable(err)
+	cause := sandbox.Available()
+	if cause == nil {
+		return true, nil
 	}
-	return true, nil
+	err := s.unconfinable(cause)
+	if runtime.GOOS != "linux" {
+		err.Advice = "To run it unconfined on this system, set required = false in its sandbox block."
+	}
+	return false, err
 }
 
 func (s *Server) unconfinable(cause error) *Error {
-	e := &Error{Kind: Setup, Reason: s.Address + " was not started, because its sandbox cannot be set up", Cause: cause}
-	if runtime.GOOS != "linux" {
-		e.Advice = "To run it unconfined on this system, set required = false in its sandbox block."
+	reason := " was not started, because its sandbox cannot be set up"
+	if s.Launch.Stdio == nil {
+		reason = " was not contacted"
 	}
-	return e
+	return &Error{Kind: Setup, Reason: s.Address + reason, Cause: cause}
 }
 
 // confine wraps a child's start in its sandbox. code is what it needs of its package and its pinned files.
@@ -84,7 +89,10 @@ func (s *Server) confine(target *Target, c child, code []string) error {
 }
 
 func (s *Server) spec(dir string, code []string) (sandbox.Spec, error) {
-	spec := sandbox.Spec{Project: s.Dir, Code: code}
+	spec := sandbox.Spec{Projects: []string{s.Dir}, Code: code}
+	if s.usesCwd() {
+		spec.Projects = append(spec.Projects, paths.Real("."))
+	}
 	if err := s.grantHome(&spec); err != nil {
 		return spec, err
 	}
@@ -114,11 +122,10 @@ func (s *Server) explain(block sandbox.Block) string {
 	host, grantable := block.Grant()
 	granted := s.Launch.Stdio.Sandbox.Hosts
 	patterns, _ := confinement.Patterns(granted) // they were checked before the start
-	matches := func(p hosts.Pattern) bool { return p.Matches(block.Host, block.Port) }
 	switch {
 	case !grantable:
 		return fmt.Sprintf("Its sandbox blocked %s.", block)
-	case s.Offline && slices.ContainsFunc(patterns, matches):
+	case s.Offline && slices.ContainsFunc(patterns, block.IsWithin):
 		return fmt.Sprintf("Its sandbox blocked %s, because this run is offline.", host)
 	}
 	return fmt.Sprintf("Its sandbox blocked %s. To grant it, write %s in the sandbox block.",

@@ -18,9 +18,11 @@ func Expand(t state.Template, value func(env string) string) string {
 	return template.Expand(t, value)
 }
 
+func (s *Server) usesCwd() bool { return slices.ContainsFunc(s.Launch.Templates(), template.UsesCwd) }
+
 // checkCwd keeps path.cwd from standing for everything: agents often start a gateway in the root or the home folder.
 func (s *Server) checkCwd() error {
-	if !slices.ContainsFunc(s.Launch.Templates(), template.UsesCwd) {
+	if !s.usesCwd() {
 		return nil
 	}
 	cwd := paths.Real(".")

@@ -79,7 +79,7 @@ func (b *box) build(m machine, cmd proc.Command, spec Spec) (confined proc.Comma
 		return proc.Command{}, err
 	}
 	files, err := grant.Resolve(grant.Request{
-		Command: cmd, Project: spec.Project, Read: spec.Read, Write: spec.Write, Make: spec.Make,
+		Command: cmd, Projects: spec.Projects, Read: spec.Read, Write: spec.Write, Make: spec.Make,
 		Forbidden: spec.Forbidden,
 		Code:      slices.Concat(spec.Code, []string{b.scratch.root}), Own: []string{spec.Home, b.scratch.temp},
 	})

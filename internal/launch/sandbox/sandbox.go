@@ -32,9 +32,9 @@ type Spec struct {
 	Read, Write []string
 	// Make are those of Read and Write that are made as folders if they are missing. No folder above one is made.
 	Make []string
-	// Project is the folder of the configuration. A branch decides what is in its checkout, so no
-	// file there may widen the sandbox. The same holds around the command's Dir, even if this is empty.
-	Project string
+	// Projects are folders such as the configuration's. A branch decides what is in the checkout around
+	// each, so no file there may widen the sandbox. The command's Dir is one, even if it is not listed.
+	Projects []string
 	// Home is the server's own HOME, which is made if need be and kept between runs.
 	Home string
 	// Forbidden are mcpctl's own folders, which need not exist. It is an error

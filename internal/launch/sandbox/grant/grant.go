@@ -17,8 +17,8 @@ import (
 // A Request is a command, and the paths that a sandbox names for it.
 type Request struct {
 	Command proc.Command
-	// Project is a folder whose files are not trusted, as are those around the command's Dir. It may be empty.
-	Project string
+	// Projects are folders whose files are not trusted, as are those around the command's Dir.
+	Projects []string
 	// Read and Write may not overlap Forbidden.
 	Read, Write, Forbidden []string
 	// Make are those of Read and Write that are made as folders if they are missing, and could be granted.

@@ -3,7 +3,6 @@
 package grant
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,8 +40,8 @@ func newNeeds(r Request, granted []string) *needs {
 			n.guarded = append(n.guarded, resolveExisting(home), n.local, filepath.Join(n.local, "share"))
 		}
 	}
-	for _, folder := range []string{n.dir, resolveExisting(cmp.Or(r.Project, n.dir))} {
-		if project, ok := n.projectOf(folder); ok {
+	for _, folder := range append([]string{n.dir}, r.Projects...) {
+		if project, ok := n.projectOf(resolveExisting(folder)); ok {
 			n.projects = append(n.projects, project)
 		}
 	}

@@ -2,6 +2,8 @@ package proxy
 
 import (
 	"fmt"
+	"net/netip"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
@@ -41,6 +43,12 @@ func (b Block) Grant() (pattern hosts.Pattern, ok bool) {
 	}
 	pattern, err := hosts.Parse(hosts.Join(b.Host, b.Port))
 	return pattern, err == nil
+}
+
+// IsWithin reports whether a pattern names what was refused. A loopback address is refused as localhost.
+func (b Block) IsWithin(pattern hosts.Pattern) bool {
+	matches := func(addr netip.Addr) bool { return pattern.Matches(addr.String(), b.Port) }
+	return pattern.Matches(b.Host, b.Port) || b.Host == localhost && slices.ContainsFunc(loopbacks(), matches)
 }
 
 // String says what was refused and why.
