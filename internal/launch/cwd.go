@@ -25,10 +25,15 @@ func (s *Server) checkCwd() error {
 	if !s.usesCwd() {
 		return nil
 	}
-	cwd := paths.Real(".")
 	home, err := os.UserHomeDir()
-	holdsHome := err == nil && paths.Within(paths.Real(home), cwd)
-	if !holdsHome && filepath.Dir(cwd) != cwd {
+	if err != nil {
+		return &Error{
+			Kind: Setup, Reason: s.Address + " uses path.cwd, which must not be the home folder", Cause: err,
+			Advice: "The server was not started. Set that variable for mcpctl.",
+		}
+	}
+	cwd := paths.Real(".")
+	if !paths.Within(paths.Real(home), cwd) && filepath.Dir(cwd) != cwd {
 		return nil
 	}
 	return &Error{

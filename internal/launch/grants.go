@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -77,15 +78,16 @@ func pinnedCode(dir string, patterns []string, files map[string]string) (code []
 
 // grantHome gives spec a home that is this project's and this server's alone, and keeps it from mcpctl's other files.
 func (s *Server) grantHome(spec *sandbox.Spec) error {
+	if _, err := os.UserHomeDir(); err != nil {
+		return fmt.Errorf("%w; set it for mcpctl, which must know what to keep from the server", err)
+	}
 	own, ownErr := userdir.State(s.Env)
 	cache, cacheErr := userdir.Cache(s.Env)
-	if err := cmp.Or(ownErr, cacheErr); err != nil {
+	logins, loginsErr := userdir.Logins()
+	if err := cmp.Or(ownErr, cacheErr, loginsErr); err != nil {
 		return err
 	}
-	spec.Forbidden = []string{own, cache}
-	if logins, err := userdir.Logins(); err == nil { // else there are none
-		spec.Forbidden = append(spec.Forbidden, logins)
-	}
+	spec.Forbidden = []string{own, cache, logins}
 	project := strings.TrimPrefix(exact.Digest([]byte(paths.Real(s.Dir))), "sha256:")[:32]
 	spec.Home = filepath.Join(own, "homes", project, s.Address)
 	return nil
