@@ -23,6 +23,9 @@ func nodeModules(t *testing.T) string {
 }
 
 func TestReal(t *testing.T) {
+	if ranOnLoopbackAlone(t) {
+		return
+	}
 	p := params("testdata/real")
 	setup, modules := p.Setup, nodeModules(t)
 	p.Setup = func(env *testscript.Env) error {

@@ -15,11 +15,14 @@ import (
 
 const loopbackAlone = "MCPCTL_TEST_LOOPBACK_ALONE"
 
-func isOnLoopbackAlone() bool { return os.Getenv(loopbackAlone) != "" }
-
-// rerunOnLoopbackAlone runs the test again in a network namespace, from which no server can reach its makers.
-func rerunOnLoopbackAlone(t *testing.T) {
+// ranOnLoopbackAlone runs the test again in a network namespace, from which no server can reach its makers.
+// It returns false in that second run, which does the work.
+func ranOnLoopbackAlone(t *testing.T) bool {
 	t.Helper()
+	if os.Getenv(loopbackAlone) != "" {
+		raiseLoopback(t)
+		return false
+	}
 	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$/"+subtests)
 	if testing.Verbose() {
@@ -37,6 +40,7 @@ func rerunOnLoopbackAlone(t *testing.T) {
 	if err != nil {
 		t.Fatalf("in a network namespace: %v", err)
 	}
+	return true
 }
 
 func raiseLoopback(t *testing.T) {

@@ -29,11 +29,9 @@ func TestSandboxReal(t *testing.T) {
 	if runtimes == "" {
 		t.Fatal("set MCPCTL_TEST_RUNTIMES, as .ci/run does")
 	}
-	if !isOnLoopbackAlone() {
-		rerunOnLoopbackAlone(t)
+	if ranOnLoopbackAlone(t) {
 		return
 	}
-	raiseLoopback(t)
 	registry := mirror(t, nodeModules(t))
 
 	p := params("testdata/sandbox_real")
