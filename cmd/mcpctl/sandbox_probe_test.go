@@ -7,7 +7,6 @@ import (
 	"log"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -33,8 +32,8 @@ func probe() {
 		"write": probeWrite,
 		"ls":    probeList,
 		"get":   probeGet,
-		"env":   func(name string) (string, error) { return os.Getenv(name), nil },
-		"args":  func(string) (string, error) { return strings.Join(os.Args[1:], " "), nil },
+		"env":   infallible(os.Getenv),
+		"args":  infallible(func(string) string { return strings.Join(os.Args[1:], " ") }),
 	} {
 		type input struct {
 			At string `json:"at,omitempty"`
@@ -51,6 +50,10 @@ func probe() {
 	_ = server.Run(context.Background(), new(mcp.StdioTransport))
 }
 
+func infallible(act func(string) string) func(string) (string, error) {
+	return func(at string) (string, error) { return act(at), nil }
+}
+
 func probeRead(path string) (string, error) {
 	text, err := os.ReadFile(path)
 	return string(text), err
@@ -61,7 +64,7 @@ func probeWrite(path string) (string, error) {
 }
 
 func probeList(path string) (string, error) {
-	entries, err := os.ReadDir(filepath.Clean(path))
+	entries, err := os.ReadDir(path)
 	return fmt.Sprint(entries), err
 }
 

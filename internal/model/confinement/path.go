@@ -31,7 +31,8 @@ func PathProblem(t state.Template) string {
 }
 
 func coversPath(grants []state.Template, grant state.Template) bool {
-	return slices.ContainsFunc(grants, func(outer state.Template) bool { return Contains(string(outer), string(grant)) })
+	covers := func(outer state.Template) bool { return Contains(string(outer), string(grant)) }
+	return slices.ContainsFunc(grants, covers)
 }
 
 // Contains reports whether the text of two paths shows that inner is outer, or lies below it.
