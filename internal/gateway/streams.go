@@ -12,24 +12,24 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
-const headerSession = "Mcp-Session-Id"
-
-// streams adds what the SDK's stateless handler lacks: a check of Mcp-Param-* headers
-// and, for clients before 2026-07-28, list_changed and cancellation. The session id that it hands
-// out is stored nowhere, and only tells one client's request ids from another's.
+// streams adds what the SDK's stateless handler lacks: a check of the Mcp-Param-* headers of tools that are not
+// in its own list and, for clients before 2026-07-28, list_changed and cancellation.
+// The session id that it hands out is stored nowhere, and only tells one client's request ids from another's.
 type streams struct {
 	gateway *Gateway
 	stop    context.Context
 	next    http.Handler
-	calls   sync.Map // session and request id, to its context.CancelFunc
+	calls   sync.Map // from callKey to context.CancelFunc
 }
 
+// A callKey names a call in flight: its session, and its request id as JSON.
+type callKey struct{ session, id string }
+
+// abandonedKey holds a context that ends when the client no longer wants the answer.
 type abandonedKey struct{}
 
 // untilAbandoned ends a call when its HTTP request does.
@@ -40,7 +40,10 @@ func untilAbandoned(ctx context.Context) (context.Context, func()) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(request, cancel)
-	return ctx, func() { stop(); cancel() }
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // stallLimit is how long a client may take to accept one write. The stream of one that has stopped reading then ends.
@@ -67,15 +70,18 @@ func (w impatientWriter) Write(p []byte) (int, error) {
 
 func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w = impatientWriter{w}
-	call, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	ctx, end := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
-	defer end()
+	// The SDK does not end a handler's context with the request, so the call and its stream each have their own.
+	call, abandon := context.WithCancel(r.Context())
+	defer abandon()
+	ctx, endStream := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
+	defer endStream()
 
-	stateless, method := r.Header.Get("Mcp-Protocol-Version") >= wire.Stateless, r.Header.Get("Mcp-Method")
+	stateless := r.Header.Get(wire.HeaderVersion) >= wire.Stateless
+	method := r.Header.Get(wire.HeaderMethod)
 	switch {
 	case stateless && method == "subscriptions/listen":
-		defer context.AfterFunc(s.stop, end)() // it would keep a shutdown waiting
+		release := context.AfterFunc(s.stop, endStream) // it would keep a shutdown waiting
+		defer release()
 	case !stateless && r.Method == http.MethodGet:
 		s.announce(w, r)
 		return
@@ -86,65 +92,55 @@ func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		if !stateless {
-			defer s.track(w, r.Header.Get(headerSession), body, func() { end(); cancel() })() // a cancelled request gets no answer
-		} else if !s.checkHeaders(w, r, body) {
+		if stateless && !s.checkHeaders(w, r, body) {
 			return
+		}
+		if !stateless {
+			forget := s.track(w, r.Header.Get(wire.HeaderSession), body, func() {
+				endStream() // first, since a cancelled request gets no answer
+				abandon()
+			})
+			defer forget()
 		}
 	}
 	s.next.ServeHTTP(w, r.WithContext(ctx))
 }
 
-// checkHeaders refuses headers that differ from the arguments, since a proxy in front may have acted on them.
-func (s *streams) checkHeaders(w http.ResponseWriter, r *http.Request, body []byte) bool {
-	given := r.Header
-	headers := s.gateway.current(r.Context()).headers[given.Get("Mcp-Name")] // the SDK compares that name with the body
-	if headers == nil {
-		return true
-	}
-	message, _ := exact.Parse(body, exact.Lenient) // the gate refuses repeated arguments
-	for _, header := range headers {
-		name := wire.HeaderParam + header.Name
-		want, present := header.Value(message.At("/params/arguments"))
-		if got, err := wire.DecodeHeader(given.Get(name)); err != nil || got != want || present != (len(given.Values(name)) == 1) {
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(http.StatusBadRequest)
-			_, _ = w.Write(refusal(message.Get("id").JSON(), mcp.CodeHeaderMismatch, "the header "+name+" does not match the arguments"))
-			return false
-		}
-	}
-	return true
-}
-
 // refusal is the error for a request that never reaches the SDK.
 func refusal(id []byte, code int, message string) []byte {
-	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`+"\n", cmp.Or(string(id), "null"), code, exact.AppendQuote(nil, message))
+	const form = `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}` + "\n"
+	return fmt.Appendf(nil, form, cmp.Or(string(id), "null"), code, exact.AppendQuote(nil, message))
 }
 
+// track gives a new client its session id, and lets it cancel a call by a notification on another request.
 func (s *streams) track(w http.ResponseWriter, session string, body []byte, cancel context.CancelFunc) (forget func()) {
 	message, _ := exact.Members(body) // the SDK answers what is not a message
 	switch method := exact.Text(message["method"]); {
 	case method == "initialize":
-		w.Header().Set(headerSession, rand.Text())
+		w.Header().Set(wire.HeaderSession, rand.Text())
 	case method == "tools/call" && session != "":
-		key := [2]string{session, string(message["id"])}
+		key := callKey{session, string(message["id"])}
 		s.calls.Store(key, cancel)
 		return func() { s.calls.Delete(key) }
 	case method == "notifications/cancelled":
 		params, _ := exact.Members(message["params"])
-		if cancel, ok := s.calls.Load([2]string{session, string(params["requestId"])}); ok {
+		if cancel, ok := s.calls.Load(callKey{session, string(params["requestId"])}); ok {
 			cancel.(context.CancelFunc)()
 		}
 	}
 	return func() {}
 }
 
+// announce serves the standalone stream, on which the only message is that the tools have changed.
 func (s *streams) announce(w http.ResponseWriter, r *http.Request) {
 	const event = "event: message\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n\n"
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-cache")
 	outdated := s.gateway.current(r.Context()).outdated
-	for http.NewResponseController(w).Flush() == nil {
+	for {
+		if err := http.NewResponseController(w).Flush(); err != nil {
+			return
+		}
 		select {
 		case <-outdated:
 			outdated = s.gateway.current(r.Context()).outdated
