@@ -48,10 +48,13 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		return exitCode(status)
 	})
 
-	// A write to a pipe that nobody reads cannot be interrupted.
-	aSecond := func(ctx context.Context) (context.Context, context.CancelFunc) {
-		return context.WithTimeout(ctx, time.Second)
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
 	}
-	unread := &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: "interrupted, with results that nobody has read"}
-	return await(ctx, finished, aSecond, unread)
+	// A write to a pipe that nobody reads cannot be interrupted.
+	const reason = "interrupted, with results that nobody has read"
+	unread := &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: reason}
+	return await(finished, time.After(time.Second), unread)
 }

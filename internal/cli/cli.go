@@ -26,37 +26,20 @@ import (
 
 // Main runs the command line of this process, and returns its exit code.
 func Main() int {
-	ctx, stop := untilSignal(context.Background())
-	defer stop()
+	first, second := untilSignals()
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return Run(ctx, os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr)
-}
-
-func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-}
-
-// await waits for work. Once ctx is done it waits only until grace is too, and then returns late.
-func await(ctx context.Context, work <-chan error, grace func(context.Context) (context.Context, context.CancelFunc), late error) error {
-	select {
-	case err := <-work:
-		return err
-	case <-ctx.Done():
-	}
-	ctx, cancel := grace(context.WithoutCancel(ctx))
-	defer cancel()
-	select {
-	case err := <-work:
-		return err
-	case <-ctx.Done():
-		return late
-	}
+	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, insisted: second}
+	return a.run(first, os.Args[1:])
 }
 
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr}
+	return a.run(ctx, args)
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
 	err := rescue.Call(func() error { return a.root().Run(ctx, append([]string{"mcpctl"}, args...)) })
 	err = cmp.Or(err, a.unknownTopic)
 	if code, reported := errors.AsType[exitCode](err); reported {
@@ -78,10 +61,12 @@ const (
 	exitDrift = exitCode(mcpclient.StatusDrift)
 )
 
+// An app is what the commands of one run share.
 type app struct {
 	env            environ.Env
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	insisted       <-chan struct{} // closed at the second signal; nil where signals are the caller's
 
 	unknownTopic error // of a request for help, whose hook cannot return one
 }

@@ -76,5 +76,5 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		})
 	})
 	// The first signal lets the calls in flight finish. A second one does not.
-	return await(ctx, served, untilSignal, errors.New("interrupted twice, so the calls in flight were abandoned"))
+	return await(served, a.insisted, errors.New("interrupted twice, so the calls in flight were abandoned"))
 }
