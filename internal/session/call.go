@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/wire"
@@ -29,13 +30,13 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 		child.process.BePatient(s.opts.ShutdownTimeout)
 	}
 	if s.opts.Endpoint != nil && s.stateless() {
-		x.headers = http.Header{"Mcp-Name": {wire.EncodeHeader(c.Tool)}}
+		x.headers = make(http.Header)
+		x.headers.Set(wire.HeaderName, wire.EncodeHeader(c.Tool))
 		for name, value := range c.Headers {
 			x.headers.Set(wire.HeaderParam+name, wire.EncodeHeader(value))
 		}
 	}
-	params := exact.AppendQuote(append(make([]byte, 0, len(c.Arguments)+64), `"name":`...), c.Tool)
-	params = append(append(params, `,"arguments":`...), c.Arguments...)
+	params := slices.Concat([]byte(`"name":`), exact.AppendQuote(nil, c.Tool), []byte(`,"arguments":`), c.Arguments)
 	result, err = s.request(ctx, methodCall, params, x, c.Progress)
 	return result, x.sent.Load(), s.explain(err)
 }

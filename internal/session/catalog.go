@@ -17,7 +17,10 @@ import (
 
 // A list is one of the lists that a server advertises.
 type list struct {
-	capability, method, member, key string
+	capability string // that announces it
+	method     string
+	member     string // of a page, which holds the entries
+	key        string // the member that names an entry
 }
 
 func listOf(kind state.Kind) list {
@@ -36,13 +39,17 @@ func listOf(kind state.Kind) list {
 // A tally counts a catalog against its limits.
 type tally struct{ bytes, entries, pages atomic.Int64 }
 
+// add counts one page. The lists are read at once, and share the limits.
 func (t *tally) add(size, entries int) error {
+	allBytes := t.bytes.Add(int64(size))
+	allEntries := t.entries.Add(int64(entries))
+	allPages := t.pages.Add(1)
 	switch {
-	case t.bytes.Add(int64(size)) > maxCatalog:
+	case allBytes > maxCatalog:
 		return errors.New("the catalog is larger than 256 MiB, which is the limit")
-	case t.entries.Add(int64(entries)) > maxEntries:
+	case allEntries > maxEntries:
 		return errTooManyEntries
-	case t.pages.Add(1) > maxPages:
+	case allPages > maxPages:
 		return errors.New("the catalog has more than 10,000 pages, which is the limit")
 	}
 	return nil
@@ -57,7 +64,8 @@ func (s *Session) Catalog(ctx context.Context, kinds ...state.Kind) (state.Catal
 	var total tally
 	entries := make([][]entry, len(kinds))
 	err := rescue.Each(kinds, len(kinds), func(i int, kind state.Kind) (err error) {
-		if entries[i], err = s.list(ctx, listOf(kind), &total); err != nil {
+		entries[i], err = s.list(ctx, listOf(kind), &total)
+		if err != nil {
 			return fmt.Errorf("%s failed: %w", listOf(kind).method, err)
 		}
 		return nil
@@ -77,42 +85,54 @@ func (s *Session) Catalog(ctx context.Context, kinds ...state.Kind) (state.Catal
 	return catalog, nil
 }
 
+// list reads the pages of one list. A list that the server does not have is empty.
 func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, error) {
+	offered := s.greeting.Load().offers(l.capability)
 	// Tools are asked for even if they are not offered: other clients would find them.
-	offered, isTools := s.greeting.Load().offers(l.capability), l.member == "tools"
+	isTools := l.member == "tools"
 	if !offered && !isTools {
 		return nil, nil
 	}
-	var all, first []entry
+	// Servers that offer resources often lack one of their two lists. One that offers tools must list them.
+	mayBeMissing := !offered || !isTools
+
+	var all, firstPage []entry
 	var params []byte
-	for seen := make(map[string]bool); ; {
+	cursors := make(map[string]bool) // by digest, since a cursor may be long
+	for {
+		isFirst := params == nil
 		result, err := s.request(ctx, l.method, params, s.exchange(), nil)
-		if params == nil && isMethodNotFound(err) && (!offered || !isTools) {
+		if isFirst && mayBeMissing && isMethodNotFound(err) {
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		p, err := readPage(result, l, s.opts.Secrets)
 		if err != nil {
 			return nil, err
 		}
-		if params == nil {
-			first = p.entries
-		} else if string(params) == `"cursor":""` && slices.EqualFunc(first, p.entries, sameEntry) {
+		if isFirst {
+			firstPage = p.entries
+		}
+		if string(params) == `"cursor":""` && slices.EqualFunc(firstPage, p.entries, sameEntry) {
 			// "" is a valid cursor, but this server means "no more" by it, and has started over.
 			return all, nil
 		}
 		if err := total.add(len(result), len(p.entries)); err != nil {
 			return nil, err
 		}
-		if all = append(all, p.entries...); p.cursor == nil {
+		all = append(all, p.entries...)
+		if p.cursor == nil {
 			return all, nil
 		}
-		key := exact.Digest(p.cursor)
-		if seen[key] {
+
+		digest := exact.Digest(p.cursor)
+		if cursors[digest] {
 			return nil, errors.New("the server repeats a cursor, so its pages never end")
 		}
-		seen[key], params = true, append([]byte(`"cursor":`), p.cursor...)
+		cursors[digest] = true
+		params = append([]byte(`"cursor":`), p.cursor...)
 	}
 }
 
@@ -124,7 +144,8 @@ func single(catalog *state.Catalog, kind state.Kind, text []byte) state.Definiti
 		return nil
 	}
 	if fault := faultOf(text); fault != "" {
-		catalog.Malformed = append(catalog.Malformed, state.Malformed{Kind: kind, Reason: fault, Digest: exact.Digest(exact.Compact(text))})
+		m := state.Malformed{Kind: kind, Reason: fault, Digest: exact.Digest(exact.Compact(text))}
+		catalog.Malformed = append(catalog.Malformed, m)
 		return nil
 	}
 	return text
@@ -146,11 +167,14 @@ func file(catalog *state.Catalog, kind state.Kind, entries []entry) {
 		}
 		switch {
 		case e.fault != "":
-			m.Reason, m.Digest = e.fault, exact.Digest(exact.Compact(e.text))
+			m.Reason = e.fault
+			m.Digest = exact.Digest(exact.Compact(e.text))
 		case m.Name == "":
-			m.Reason, m.Digest = "it has no name", definition.Digest(kind, e.text)
+			m.Reason = "it has no name"
+			m.Digest = definition.Digest(kind, e.text)
 		case uses[m.Name] > 1:
-			m.Reason, m.Digest = "its name is repeated", definition.Digest(kind, e.text)
+			m.Reason = "its name is repeated"
+			m.Digest = definition.Digest(kind, e.text)
 		default:
 			definitions[m.Name] = e.text
 			continue

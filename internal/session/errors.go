@@ -18,7 +18,10 @@ const (
 	maxPages   = 10_000
 )
 
-var errTooLarge = errors.New("the server sent a message of more than 64 MiB, which is the limit")
+var (
+	errTooLarge = errors.New("the server sent a message of more than 64 MiB, which is the limit")
+	errInvalid  = errors.New("the server sent a message that is not valid JSON-RPC")
+)
 
 // An RPCError is a JSON-RPC error that the server itself sent. The SDK gives
 // its own failures the same type, so that one is never let out of this package.
@@ -35,25 +38,30 @@ func (e *RPCError) Error() string {
 // InvalidParams reports whether the server rejected the request's parameters.
 func (e *RPCError) InvalidParams() bool { return e.Code == jsonrpc.CodeInvalidParams }
 
+// supports reports whether the refusal of a revision lists this one as supported.
 func (e *RPCError) supports(version string) bool {
 	members, _ := exact.Members(e.data)
 	return lists(members["supported"], version)
 }
 
+// answerError converts the error of a response. One that is not of JSON-RPC's type is the SDK's, which makes up a
+// response when a stream ends without one.
 func (s *Session) answerError(err error) error {
-	if wire, ok := errors.AsType[*jsonrpc.Error](err); ok {
-		return &RPCError{wire.Code, s.opts.Secrets.Quote(wire.Message), wire.Data}
-	} else if err != nil {
-		return errors.New("the server closed the response stream without an answer")
+	if err == nil {
+		return nil
 	}
-	return nil
+	if sent, ok := errors.AsType[*jsonrpc.Error](err); ok {
+		return &RPCError{Code: sent.Code, message: s.opts.Secrets.Quote(sent.Message), data: sent.Data}
+	}
+	return errors.New("the server closed the response stream without an answer")
 }
 
 // A timeoutError reports that a server took longer than its startup_timeout.
 type timeoutError struct{ limit time.Duration }
 
 func (e *timeoutError) Error() string {
-	return fmt.Sprintf("timed out: the server did not answer within %s (if it needs longer, raise startup_timeout)", e.limit)
+	return fmt.Sprintf("timed out: the server did not answer within %s (if it needs longer, raise startup_timeout)",
+		e.limit)
 }
 
 func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {

@@ -12,69 +12,98 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// events reads a stream of server-sent events before the SDK does. The SDK has no
-// limit that it can name, dies on "event: ping", accepts a repeated result, and
-// quotes the start of what it cannot parse, where a secret may be cut in two.
+// events reads a stream of server-sent events before the SDK does. The SDK accepts a repeated result, hides an
+// event that is too large behind a closed stream, and quotes the start of what it cannot parse, where a secret may
+// be cut in two.
 type events struct {
 	io.Closer
 	lines   *bufio.Reader
-	fail    func(error)
-	checked []byte
+	fail    func(error) // ends the session, whatever the SDK makes of the error
+	checked []byte      // what Read has yet to pass on
+}
+
+// An event is one server-sent event.
+type event struct {
+	text    []byte // all of its lines, as they were sent
+	name    string
+	data    []byte
+	message jsonrpc.Message // nil if it has none
 }
 
 func newEvents(body io.ReadCloser, fail func(error)) *events {
 	return &events{Closer: body, lines: bufio.NewReader(body), fail: fail}
 }
 
-func (e *events) Read(p []byte) (n int, err error) {
+func (e *events) Read(p []byte) (int, error) {
 	if len(e.checked) == 0 {
-		if e.checked, _, err = e.next(); err != nil {
+		next, err := e.next()
+		if err != nil {
 			return 0, err
 		}
+		e.checked = next.text
 	}
-	n = copy(p, e.checked)
+	n := copy(p, e.checked)
 	e.checked = e.checked[n:]
 	return n, nil
 }
 
-// next returns the text of the next event that matters, and its message if it has one.
-func (e *events) next() (text []byte, message jsonrpc.Message, err error) {
+// next returns the next event that matters, and skips others such as pings.
+func (e *events) next() (event, error) {
 	for {
-		var name string
-		var data []byte
-		text, name, data, err = e.read()
-		isMessage := name == "" || name == "message"
-		if err == nil && isMessage && len(bytes.TrimSpace(data)) > 0 {
-			message, err = decodeBody(data)
+		next, err := e.read()
+		if errors.Is(err, errTooLarge) {
+			e.fail(err)
+		}
+		if err != nil {
+			return event{}, err
+		}
+		switch next.name {
+		case "endpoint":
+			return next, nil
+		case "", "message":
+			if len(bytes.TrimSpace(next.data)) == 0 {
+				return next, nil // it may still give an id to resume from
+			}
+			next.message, err = decodeBody(next.data)
 			if err != nil {
 				e.fail(err)
 			}
-		} else if errors.Is(err, errTooLarge) {
-			e.fail(err)
-		}
-		if err != nil || isMessage || name == "endpoint" {
-			return text, message, err
+			return next, err
 		}
 	}
 }
 
-func (e *events) read() (text []byte, name string, data []byte, err error) {
+// read returns the lines up to a blank one, or up to the end of the stream.
+func (e *events) read() (event, error) {
+	var next event
 	for {
-		line, err := readLine(e.lines, exact.MaxMessage-len(text))
+		line, err := readLine(e.lines, exact.MaxMessage-len(next.text))
+		ended := errors.Is(err, io.EOF)
+		if err != nil && !ended {
+			return event{}, err
+		}
 		blank := len(bytes.TrimRight(line, "\r\n")) == 0
-		if err != nil && (!errors.Is(err, io.EOF) || blank && len(text) == 0) {
-			return nil, "", nil, err
+		if ended && blank && len(next.text) == 0 {
+			return event{}, err
 		}
-		if text = append(text, line...); bytes.HasPrefix(line, []byte("data:")) && data == nil {
-			data = line[len("data:"):]
-		} else if more, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			data = append(data, more...)
-		} else if event, ok := bytes.CutPrefix(line, []byte("event:")); ok {
-			name = strings.TrimSpace(string(event))
+		next.add(line)
+		if blank || ended {
+			return next, nil
 		}
-		if blank || err != nil {
-			return text, name, data, nil
-		}
+	}
+}
+
+// add takes in a line, and keeps it.
+func (e *event) add(line []byte) {
+	e.text = append(e.text, line...)
+	field, value, _ := bytes.Cut(line, []byte(":"))
+	switch {
+	case string(field) == "event":
+		e.name = strings.TrimSpace(string(value))
+	case string(field) == "data" && e.data == nil:
+		e.data = value // nearly always the only one, and it may be large
+	case string(field) == "data":
+		e.data = append(e.data, value...)
 	}
 }
 
@@ -83,7 +112,8 @@ func readLine(r *bufio.Reader, limit int) ([]byte, error) {
 	var chunks [][]byte
 	for {
 		chunk, err := r.ReadSlice('\n')
-		if limit -= len(chunk); limit < 0 {
+		limit -= len(chunk)
+		if limit < 0 {
 			return nil, errTooLarge
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

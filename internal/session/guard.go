@@ -19,11 +19,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
-const (
-	headerVersion = "Mcp-Protocol-Version"
-	headerSession = "Mcp-Session-Id"
-)
-
 var errExpired = errors.New("the server has ended the HTTP session")
 
 // A guard sees every HTTP request of a session, redirects included. It adds
@@ -38,8 +33,10 @@ type guard struct {
 // It remembers those of the handshake, so that calls go straight there.
 func (g *guard) redirect(next *http.Request, via []*http.Request) error {
 	x, _ := next.Context().Value(exchangeKey{}).(*exchange)
-	if next.Method != via[0].Method || len(via) > 3 || x != nil && x.once {
-		return fmt.Errorf("the server redirects (HTTP %d) instead of answering; set url to its final address", next.Response.StatusCode)
+	isCall := x != nil && x.once
+	if next.Method != via[0].Method || len(via) > 3 || isCall {
+		return fmt.Errorf("the server redirects (HTTP %d) instead of answering; set url to its final address",
+			next.Response.StatusCode)
 	}
 	if wire.SameOrigin(next.URL, via[0].URL) {
 		g.moved.Store(via[0].URL.String(), next.URL)
@@ -50,8 +47,9 @@ func (g *guard) redirect(next *http.Request, via []*http.Request) error {
 func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	endpoint := g.session.opts.Endpoint
 	if !wire.SameOrigin(request.URL, endpoint.URL) {
-		return nil, fmt.Errorf("the server points to another origin (%s), where nothing is sent; if you trust it, put it in url",
-			g.session.opts.Secrets.Quote(request.URL.Scheme+"://"+request.URL.Host))
+		origin := g.session.opts.Secrets.Quote(request.URL.Scheme + "://" + request.URL.Host)
+		return nil, fmt.Errorf("the server points to another origin (%s), where nothing is sent; "+
+			"if you trust it, put it in url", origin)
 	}
 	ctx := request.Context()
 	if request.Method == http.MethodDelete {
@@ -63,15 +61,34 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if x == nil {
 		x = g.session.exchange()
 	}
-	request = request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }}))
+	response, err := g.exchange(g.prepare(ctx, request, x), x)
+	if request.Method == http.MethodPost && turnedAway(err) {
+		x.sent.Store(false)
+	}
+	return response, err
+}
+
+// turnedAway reports whether an error shows that the server did not act on a request.
+func turnedAway(err error) bool {
+	if status, ok := errors.AsType[*statusError](err); ok && status.unread {
+		return true
+	}
+	_, unauthorised := errors.AsType[*oauth.Error](err)
+	return unauthorised
+}
+
+// prepare returns a copy of request with its final URL and headers, which marks x as sent when it goes out.
+func (g *guard) prepare(ctx context.Context, request *http.Request, x *exchange) *http.Request {
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }}
+	request = request.Clone(httptrace.WithClientTrace(ctx, trace))
 	if final, ok := g.moved.Load(request.URL.String()); ok {
 		request.URL = final.(*url.URL)
 	}
-	maps.Copy(request.Header, endpoint.Headers)
+	maps.Copy(request.Header, g.session.opts.Endpoint.Headers)
 	maps.Copy(request.Header, x.headers)
 	if x.version != "" {
-		// The SDK would add this only for its own client.
-		request.Header.Set(headerVersion, x.version)
+		// Unless the message itself names its revision, the SDK adds this only for its own client.
+		request.Header.Set(wire.HeaderVersion, x.version)
 	}
 
 	// Under these names as Go spells them, net/http would post again after a broken connection.
@@ -81,15 +98,10 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 			request.Header[strings.ToLower(name)] = values
 		}
 	}
-
-	response, err := g.exchange(request, x)
-	status, _ := errors.AsType[*statusError](err)
-	if _, unauthorised := errors.AsType[*oauth.Error](err); request.Method == http.MethodPost && (unauthorised || status != nil && status.unread) {
-		x.sent.Store(false)
-	}
-	return response, err
+	return request
 }
 
+// exchange sends a request. What it returns has been checked or, if it is a stream, is checked as it is read.
 func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, error) {
 	response, err := g.next.RoundTrip(request)
 	if err != nil {
@@ -103,7 +115,7 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 		return response, nil
 	}
 
-	// Failures are returned from here, where they cost one request. In the SDK they end the connection.
+	// Failures are returned from here, where they cost one request. In the SDK some would end the connection.
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, exact.MaxMessage+1))
 	switch {

@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	// lastStateful is the newest revision that starts with initialize.
 	lastStateful = "2025-11-25"
 
 	// probeTimeout is how long a server may ignore server/discover.
@@ -59,31 +60,36 @@ func (s *Session) stateless() bool { return s.greeting.Load().version >= wire.St
 // Connect reaches a server and shakes hands, in whichever revision it speaks.
 func Connect(ctx context.Context, opts *Options) (*Session, error) {
 	s, again, err := attempt(ctx, opts, opts.Timeout, true)
-	if again && ctx.Err() == nil {
-		// The likelier handshake gets the whole timeout, and the other a probe's share.
-		limit := opts.Timeout
-		if opts.LastProtocol != "" {
-			limit = opts.probeLimit()
-		}
-		var second error
-		if s, _, second = attempt(ctx, opts, limit, false); second == nil || limit == opts.Timeout {
-			err = second
-		}
+	if !again || ctx.Err() != nil {
+		return s, err
 	}
-	return s, err
+	// The likelier handshake gets the whole timeout, and the other a probe's share.
+	limit := opts.Timeout
+	if opts.LastProtocol != "" {
+		limit = opts.probeLimit()
+	}
+	s, _, retryErr := attempt(ctx, opts, limit, false)
+	if retryErr != nil && limit != opts.Timeout {
+		return nil, err // the failure of the likelier one says more
+	}
+	return s, retryErr
 }
 
 func (o *Options) probeLimit() time.Duration { return min(probeTimeout, o.Timeout/2) }
 
+// attempt opens a connection of its own, and closes it if the handshake fails. See [Session.shakeHands] for again.
 func attempt(ctx context.Context, opts *Options, limit time.Duration, probe bool) (s *Session, again bool, err error) {
 	ctx, cancel := withTimeout(ctx, limit)
 	defer cancel()
-	if s, err = open(ctx, opts); err != nil {
+	s, err = open(ctx, opts)
+	if err != nil {
 		return nil, false, opts.Secrets.Error(err)
 	}
-	if again, err = s.shakeHands(ctx, probe); err != nil {
-		defer s.Close()
-		return nil, again, s.explain(err)
+	again, err = s.shakeHands(ctx, probe)
+	if err != nil {
+		err = s.explain(err) // while the child's own exit can still be told from ours
+		s.Close()
+		return nil, again, err
 	}
 	return s, false, nil
 }
@@ -98,11 +104,16 @@ func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err e
 		return false, s.initialize(ctx)
 	}
 	last := s.opts.LastProtocol
-	if !probe || last != "" && last < wire.Stateless {
-		if err = s.initialize(ctx); declined(err) && s.discover(ctx) == nil {
-			return false, nil
+	wasStateful := last != "" && last < wire.Stateless
+	if !probe || wasStateful {
+		refusal := s.initialize(ctx)
+		if !declined(refusal) {
+			return false, refusal
 		}
-		return false, err
+		if err := s.discover(ctx); err != nil {
+			return false, refusal
+		}
+		return false, nil
 	}
 
 	probeCtx := ctx
@@ -131,10 +142,13 @@ func declined(err error) bool {
 	return answered || errors.Is(err, errNoCommonRevision)
 }
 
+// discover is the handshake of a stateless revision.
 func (s *Session) discover(ctx context.Context) error {
 	members, err := s.greet(ctx, "server/discover", nil, wire.Stateless)
-	if rpc, ok := errors.AsType[*RPCError](err); ok && rpc.Code == mcp.CodeUnsupportedProtocolVersion && rpc.supports(wire.Stateless) {
-		members, err = s.greet(ctx, "server/discover", nil, wire.Stateless) // the spec has us retry with a revision that it lists
+	rpc, refused := errors.AsType[*RPCError](err)
+	if refused && rpc.Code == mcp.CodeUnsupportedProtocolVersion && rpc.supports(wire.Stateless) {
+		// The spec has us retry with a revision that the refusal lists.
+		members, err = s.greet(ctx, "server/discover", nil, wire.Stateless)
 	}
 	if err != nil {
 		return err
@@ -146,11 +160,13 @@ func (s *Session) discover(ctx context.Context) error {
 	return s.accept(wire.Stateless, members, meta[mcp.MetaKeyServerInfo])
 }
 
+// lists reports whether a JSON array holds a revision.
 func lists(array []byte, version string) bool {
 	versions, _ := exact.Parse(array)
 	return slices.ContainsFunc(versions.Elements(), func(v *exact.Node) bool { return v.Text() == version })
 }
 
+// initialize is the handshake of the revisions up to [lastStateful].
 func (s *Session) initialize(ctx context.Context) error {
 	params := fmt.Appendf(nil, `"protocolVersion":%q,"capabilities":%s,"clientInfo":%s`,
 		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(), s.opts.clientInfo())
@@ -163,7 +179,8 @@ func (s *Session) initialize(ctx context.Context) error {
 	case version > lastStateful || !slices.Contains(wire.Revisions(), version):
 		return fmt.Errorf(`%w (it offers "%s")`, errNoCommonRevision, s.opts.Secrets.Quote(version))
 	case s.opts.Protocol != "" && version != s.opts.Protocol:
-		return fmt.Errorf("the server speaks protocol %s, not %s; change or remove protocol_version", version, s.opts.Protocol)
+		return fmt.Errorf("the server speaks protocol %s, not %s; change or remove protocol_version",
+			version, s.opts.Protocol)
 	}
 	if err := s.accept(version, members, members["serverInfo"]); err != nil {
 		return err
@@ -171,8 +188,9 @@ func (s *Session) initialize(ctx context.Context) error {
 	return s.notify(ctx, "notifications/initialized", nil)
 }
 
+// greet sends the request of a handshake, and returns the members of its result with their secrets replaced.
 func (s *Session) greet(ctx context.Context, method string, params []byte, version string) (map[string][]byte, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx) // its end frees an HTTP response stream
 	defer cancel()
 	result, err := s.request(ctx, method, params, &exchange{version: version}, nil)
 	if err != nil {
@@ -189,11 +207,13 @@ func (s *Session) greet(ctx context.Context, method string, params []byte, versi
 	return members, nil
 }
 
+// accept records what a handshake established. Every later request goes by it.
 func (s *Session) accept(version string, members map[string][]byte, info []byte) error {
 	g := &greeting{version: version, info: info, instructions: members["instructions"]}
 	if declared := members["capabilities"]; declared != nil && string(declared) != "null" {
 		var err error
-		if g.capabilities, err = exact.Members(declared); err != nil {
+		g.capabilities, err = exact.Members(declared)
+		if err != nil {
 			return fmt.Errorf("the server's capabilities cannot be read: %w", err)
 		}
 	}
@@ -203,13 +223,16 @@ func (s *Session) accept(version string, members map[string][]byte, info []byte)
 
 // meta is what a stateless request says in place of a handshake.
 func (o *Options) meta(version string) []byte {
-	return slices.Concat([]byte(`"`+mcp.MetaKeyProtocolVersion+`":"`+version+`","`+mcp.MetaKeyClientInfo+`":`),
-		o.clientInfo(), []byte(`,"`+mcp.MetaKeyClientCapabilities+`":`), o.capabilities())
+	return fmt.Appendf(nil, `%q:%q,%q:%s,%q:%s`,
+		mcp.MetaKeyProtocolVersion, version,
+		mcp.MetaKeyClientInfo, o.clientInfo(),
+		mcp.MetaKeyClientCapabilities, o.capabilities())
 }
 
 func (o *Options) clientInfo() []byte {
-	info := exact.AppendQuote([]byte(`{"name":`), o.Identity.Name)
-	return append(exact.AppendQuote(append(info, `,"version":`...), o.Identity.Version), '}')
+	name := exact.AppendQuote(nil, o.Identity.Name)
+	version := exact.AppendQuote(nil, o.Identity.Version)
+	return fmt.Appendf(nil, `{"name":%s,"version":%s}`, name, version)
 }
 
 func (o *Options) capabilities() []byte {

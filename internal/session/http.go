@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -33,6 +32,7 @@ type remote struct {
 	base    *http.Transport
 }
 
+// exchangeKey carries a message's exchange through the SDK to the guard.
 type exchangeKey struct{}
 
 func dial(ctx context.Context, s *Session) (r *remote, err error) {
@@ -53,9 +53,11 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	if endpoint.SSE {
 		t = &mcp.SSEClientTransport{Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached}
 	}
-	// The SSE stream dies with the context that opened it, so that is the session's own.
-	defer context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })()
-	if r.conn, err = t.Connect(s.life); err != nil {
+	// The connection must outlive ctx, which ends the session only while it is being made.
+	release := context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })
+	defer release()
+	r.conn, err = t.Connect(s.life)
+	if err != nil {
 		r.base.CloseIdleConnections()
 		return nil, r.cause(err)
 	}
@@ -71,13 +73,15 @@ func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.conn.Read(ctx)
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("the server closed the event stream")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, r.cause(err)
 	}
 	return message, nil
 }
 
 func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
+	// The response stream ends with the session, or shortly after ctx.
 	stream, cancel := context.WithCancel(context.WithValue(r.session.life, exchangeKey{}, x))
 	context.AfterFunc(ctx, func() { time.AfterFunc(linger, cancel) })
 	if err := r.conn.Write(stream, message); err != nil {
@@ -90,9 +94,8 @@ func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange
 func (r *remote) cause(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
-	} else if strings.Contains(err.Error(), "unmarshaling") {
-		err = errors.New("the server sent a message that is not valid JSON-RPC")
 	} else {
+		// The SDK quotes no part of a message here: decodeBody has kept from it those that it would.
 		err = errors.New(r.session.opts.Secrets.Quote(err.Error()))
 	}
 	if cause := context.Cause(r.session.life); cause != nil && !errors.As(err, new(*statusError)) {

@@ -26,30 +26,40 @@ func decode(line []byte) (jsonrpc.Message, error) {
 		return nil, nil
 	}
 	members, err := exact.Members(line)
-	if members["jsonrpc"] == nil && (err == nil || !bytes.Contains(line, []byte(`"jsonrpc"`))) {
+	if err != nil {
+		// A broken message is an error, but a log line may start with a brace too.
+		if members["jsonrpc"] == nil && !bytes.Contains(line, []byte(`"jsonrpc"`)) {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("%w: %w", errInvalid, cmp.Or(exact.CheckDepth(line), err))
+	}
+	if members["jsonrpc"] == nil {
 		return nil, nil
 	}
-	if err != nil {
-		err = cmp.Or(exact.CheckDepth(line), err)
+
+	response := &jsonrpc.Response{ID: decodeID(members["id"]), Result: members["result"]}
+	if text := members["error"]; text != nil && string(text) != "null" {
+		failure := new(jsonrpc.Error)
+		if err := json.Unmarshal(text, failure, exact.Lenient); err != nil {
+			return nil, fmt.Errorf("%w: %w", errInvalid, err)
+		}
+		response.Error = failure
 	}
-	var id jsonrpc.ID
-	if n, notNumber := strconv.ParseFloat(string(members["id"]), 64); notNumber == nil {
-		id, _ = jsonrpc.MakeID(n)
-	} else if bytes.HasPrefix(members["id"], []byte(`"`)) {
-		id, _ = jsonrpc.MakeID(exact.Text(members["id"]))
-	}
-	response := &jsonrpc.Response{ID: id, Result: members["result"]}
-	if failure := members["error"]; err == nil && failure != nil && string(failure) != "null" {
-		wire := new(jsonrpc.Error)
-		err, response.Error = json.Unmarshal(failure, wire, exact.Lenient), wire
-	}
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the server sent a message that is not valid JSON-RPC: %w", err)
-	case members["method"] != nil:
-		return &jsonrpc.Request{ID: id, Method: exact.Text(members["method"]), Params: members["params"]}, nil
+	if method := members["method"]; method != nil {
+		return &jsonrpc.Request{ID: response.ID, Method: exact.Text(method), Params: members["params"]}, nil
 	}
 	return response, nil
+}
+
+// decodeID returns the zero ID for anything but a number or a string.
+func decodeID(text []byte) jsonrpc.ID {
+	var id jsonrpc.ID
+	if n, err := strconv.ParseFloat(string(text), 64); err == nil {
+		id, _ = jsonrpc.MakeID(n)
+	} else if bytes.HasPrefix(text, []byte(`"`)) {
+		id, _ = jsonrpc.MakeID(exact.Text(text))
+	}
+	return id
 }
 
 // encode passes the parameters of a request on as they are. They are on one line.
@@ -61,11 +71,13 @@ func encode(message jsonrpc.Message) []byte {
 	}
 	text := slices.Grow([]byte(`{"jsonrpc":"2.0",`), len(request.Params)+64)
 	if request.IsCall() {
-		text = append(append(append(text, `"id":`...), exact.Marshal(request.ID.Raw())...), ',')
+		text = fmt.Appendf(text, `"id":%s,`, exact.Marshal(request.ID.Raw()))
 	}
-	text = exact.AppendQuote(append(text, `"method":`...), request.Method)
+	text = append(text, `"method":`...)
+	text = exact.AppendQuote(text, request.Method)
 	if request.Params != nil {
-		text = append(append(text, `,"params":`...), request.Params...)
+		text = append(text, `,"params":`...)
+		text = append(text, request.Params...)
 	}
 	return append(text, '}')
 }
@@ -73,8 +85,17 @@ func encode(message jsonrpc.Message) []byte {
 // decodeBody is decode for HTTP, where all that is sent must be a message.
 func decodeBody(body []byte) (jsonrpc.Message, error) {
 	message, err := decode(bytes.TrimSpace(body))
-	if message == nil && err == nil {
-		err = errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+	if err != nil {
+		return nil, err
 	}
-	return message, err
+	if message == nil {
+		return nil, errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+	}
+	// The SDK decodes the body again. Its parser's errors quote a piece of it, where a secret may be cut in two, and
+	// its transports keep only their text. So they are met here first. Its JSON-RPC errors are about the id alone.
+	_, err = jsonrpc.DecodeMessage(body)
+	if _, aboutID := errors.AsType[*jsonrpc.Error](err); err != nil && !aboutID {
+		return nil, errInvalid
+	}
+	return message, nil
 }

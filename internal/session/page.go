@@ -23,19 +23,13 @@ type entry struct {
 	fault string   // why readers could disagree on it
 }
 
+// readPage replaces the secrets in a page, and splits it into entries.
 func readPage(result []byte, l list, secrets *secret.Redactor) (*page, error) {
 	text, redacted := secrets.JSON(result)
 	// One strict pass reads nearly every page. Only a faulty one is read again to find the culprits.
-	p := new(page)
-	err := exact.Read(text, func(r *exact.Reader) error { return p.read(r, l) })
+	p, err := parsePage(text, l)
 	if _, faulty := errors.AsType[*jsontext.SyntacticError](err); faulty {
-		p = new(page)
-		if _, err = exact.Members(text); err == nil {
-			err = exact.Read(text, func(r *exact.Reader) error { return p.read(r, l) }, exact.Lenient)
-		}
-		for i := range p.entries {
-			p.entries[i].fault = faultOf(p.entries[i].text)
-		}
+		p, err = parseFaultyPage(text, l)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the answer cannot be used: %w", err)
@@ -45,6 +39,24 @@ func readPage(result []byte, l list, secrets *secret.Redactor) (*page, error) {
 		p.cursor = members["nextCursor"]
 	}
 	return p, nil
+}
+
+func parsePage(text []byte, l list, opts ...jsontext.Options) (*page, error) {
+	p := new(page)
+	err := exact.Read(text, func(r *exact.Reader) error { return p.read(r, l) }, opts...)
+	return p, err
+}
+
+// parseFaultyPage accepts faults within the entries, and notes them there. The page's own members must be sound.
+func parseFaultyPage(text []byte, l list) (*page, error) {
+	if _, err := exact.Members(text); err != nil {
+		return nil, err
+	}
+	p, err := parsePage(text, l, exact.Lenient)
+	for i := range p.entries {
+		p.entries[i].fault = faultOf(p.entries[i].text)
+	}
+	return p, err
 }
 
 func (p *page) read(r *exact.Reader, l list) error {
@@ -60,7 +72,10 @@ func (p *page) read(r *exact.Reader, l list) error {
 		case err != nil:
 			return err
 		case string(value) == "null":
-			listed = listed || name == l.member && l.member != "tools"
+			// Some servers write an empty list so. For tools that is not taken on trust.
+			if name == l.member && l.member != "tools" {
+				listed = true
+			}
 		case name == "nextCursor" && value[0] != '"':
 			return errors.New("nextCursor is not a string")
 		case name == "nextCursor":
@@ -99,6 +114,7 @@ func (p *page) readEntry(r *exact.Reader, key string) (err error) {
 	return exact.CheckDepth(e.text)
 }
 
+// faultOf says why readers could disagree on a value, or returns "".
 func faultOf(text jsontext.Value) string {
 	switch {
 	case text.IsValid():

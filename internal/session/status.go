@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A statusError is an HTTP status of 400 or more.
@@ -39,6 +41,7 @@ func (e *statusError) passing() bool {
 	return e.code > http.StatusNotImplemented || e.code == http.StatusTooManyRequests || e.code == http.StatusUnauthorized
 }
 
+// refusal returns the error for a status of 400 or more. It ends a session that the server no longer knows.
 func (g *guard) refusal(request *http.Request, code int, body []byte) error {
 	e := &statusError{code: code}
 	message, _ := decode(bytes.TrimSpace(body)) // many bodies are not JSON-RPC
@@ -47,14 +50,16 @@ func (g *guard) refusal(request *http.Request, code int, body []byte) error {
 	} else if text := string(bytes.TrimSpace(body)); len(text) < 500 && !strings.HasPrefix(text, "<") {
 		e.reason = g.session.opts.Secrets.Quote(text)
 	}
-	inSession := request.Header.Get(headerSession) != ""
+	inSession := request.Header.Get(wire.HeaderSession) != ""
 	switch {
 	case code == http.StatusUnauthorized:
-		e.unread, e.hint = true, "Check the credential in bearer_token or headers, or add an oauth block."
+		e.unread = true
+		e.hint = "Check the credential in bearer_token or headers, or add an oauth block."
 	case request.Method != http.MethodPost && inSession:
 		// Only an optional stream was refused.
 	case code == http.StatusNotFound && inSession && !isMethodNotFound(e):
-		e.unread, e.hint = true, "The HTTP session has expired. The next call opens another."
+		e.unread = true
+		e.hint = "The HTTP session has expired. The next call opens another."
 		g.session.fail(errExpired)
 	case code == http.StatusBadRequest && inSession && !isInvalidParams(e):
 		g.session.fail(errExpired) // how many servers say that they do not know the session

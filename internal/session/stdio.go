@@ -21,8 +21,8 @@ import (
 
 var errExited = errors.New("the server exited")
 
-// A child is the stdio transport. The SDK's ends the connection at a banner,
-// signals only the process that it started, and parses each message several times.
+// A child is the stdio transport. The SDK's CommandTransport fails on a line that is not a message, such as a banner,
+// and on closing signals only the process that it started, not those below it.
 type child struct {
 	opts    *Options
 	process *proc.Process
@@ -65,7 +65,9 @@ func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 		line, err := readLine(c.lines, exact.MaxMessage)
 		if errors.Is(err, errTooLarge) {
 			return nil, err
-		} else if err != nil && !bytes.HasSuffix(line, []byte("}")) {
+		}
+		// The last message may lack its line break.
+		if err != nil && !bytes.HasSuffix(line, []byte("}")) {
 			return nil, errExited
 		}
 		if message, err := decode(line); message != nil || err != nil {
@@ -80,32 +82,46 @@ func (c *child) Write(ctx context.Context, message jsonrpc.Message, x *exchange)
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	// A child that is not reading blocks the write. Where pipes have no deadline, closing is the way out.
-	stdin, interrupted := c.process.Stdin, make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		defer close(interrupted)
-		if stdin.SetWriteDeadline(time.Now()) != nil {
-			_ = stdin.Close()
-		}
-	})
 	line := append(encode(message), '\n')
-	n, err := stdin.Write(line)
-	if x.sent.Store(n > 0); !stop() {
-		<-interrupted
-		_ = stdin.SetWriteDeadline(time.Time{})
-	}
+	n, err := c.writeUntil(ctx, line)
+	x.sent.Store(n > 0)
 	timedOut := errors.Is(err, os.ErrDeadlineExceeded)
 	if timedOut && n > 0 {
 		// Half a message cannot be taken back, and other calls still need the pipe.
-		rescue.Then(func() error { _, err := stdin.Write(line[n:]); return err }, func(error) { <-c.writing })
+		finish := func() error {
+			_, err := c.process.Stdin.Write(line[n:])
+			return err
+		}
+		rescue.Then(finish, func(error) { <-c.writing })
 		return context.Cause(ctx)
 	}
-	if <-c.writing; timedOut {
+	<-c.writing
+	switch {
+	case timedOut:
 		return context.Cause(ctx)
-	} else if err != nil {
+	case err != nil:
 		return errExited
 	}
 	return nil
+}
+
+// writeUntil gives up when ctx is done, since a child that is not reading blocks the write.
+func (c *child) writeUntil(ctx context.Context, line []byte) (int, error) {
+	stdin := c.process.Stdin
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		if err := stdin.SetWriteDeadline(time.Now()); err != nil {
+			_ = stdin.Close() // where pipes have no deadline, this is the way out
+		}
+	})
+	n, err := stdin.Write(line)
+	inTime := stop()
+	if !inTime {
+		<-interrupted
+		_ = stdin.SetWriteDeadline(time.Time{}) // for the next write
+	}
+	return n, err
 }
 
 // explain adds what the child left behind: its exit status, the end of its stderr and the likely fix.
@@ -145,6 +161,7 @@ func (c *child) exit() (status, hint string) {
 		"if it lacks an environment variable, set that in env or name it in inherit_env."
 }
 
+// lastWords returns the end of the child's stderr. Secrets are replaced before it is shortened.
 func (c *child) lastWords() string {
 	const mostLines, mostBytes = 20, 2000
 	text, cut := c.process.Stderr()
@@ -153,6 +170,7 @@ func (c *child) lastWords() string {
 	} else {
 		text = c.opts.Secrets.Text(text)
 	}
-	lines := strings.Split(strings.TrimSpace(text[max(0, len(text)-mostBytes):]), "\n")
+	text = text[max(0, len(text)-mostBytes):]
+	lines := strings.Split(strings.TrimSpace(text), "\n")
 	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // Watch asks the server to announce changes to its tools, where it has to be
@@ -16,7 +17,8 @@ func (s *Session) Watch() {
 	case string(tools["listChanged"]) != "true":
 	case s.stateless():
 		s.work(func() error {
-			_, _ = s.request(s.life, "subscriptions/listen", []byte(`"notifications":{"toolsListChanged":true}`), s.exchange(), nil)
+			params := []byte(`"notifications":{"toolsListChanged":true}`)
+			_, _ = s.request(s.life, "subscriptions/listen", params, s.exchange(), nil)
 			return nil
 		})
 	case isRemote && !s.opts.Endpoint.SSE:
@@ -35,19 +37,24 @@ func (r *remote) listen(ctx context.Context) {
 	}
 	request.Header.Set("Accept", "text/event-stream")
 	if id := r.conn.SessionID(); id != "" {
-		request.Header.Set(headerSession, id)
+		request.Header.Set(wire.HeaderSession, id)
 	}
 	response, err := r.client.Do(request)
 	if err != nil {
 		return
 	}
 	defer response.Body.Close()
-	for stream, ok := response.Body.(*events); ok; {
-		_, message, err := stream.next()
+	stream, ok := response.Body.(*events) // the guard has wrapped it, if it is a stream
+	if !ok {
+		return
+	}
+	for {
+		next, err := stream.next()
 		if err != nil {
 			return
-		} else if message != nil {
-			r.session.dispatch(message)
+		}
+		if next.message != nil {
+			r.session.dispatch(next.message)
 		}
 	}
 }

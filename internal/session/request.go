@@ -1,0 +1,129 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpctl/mcpctl/internal/wire"
+)
+
+// request sends a request once and returns its result. members is the inside
+// of its params object, without _meta.
+func (s *Session) request(
+	ctx context.Context, method string, members []byte, x *exchange, progress func([]byte),
+) ([]byte, error) {
+	if err := cmp.Or(context.Cause(ctx), context.Cause(s.life)); err != nil {
+		return nil, err
+	}
+	x.answer = make(chan *jsonrpc.Response, 1)
+	if progress != nil {
+		x.progress = make(chan []byte, 64)
+	}
+	n := s.register(x)
+	defer s.forget(n)
+
+	id, _ := jsonrpc.MakeID(float64(n)) // a number is always an id
+	err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: s.params(members, x, n)}, x)
+	if err != nil {
+		return nil, s.giveUp(ctx, n, x, err)
+	}
+	response, err := s.await(ctx, x, progress)
+	if err != nil {
+		return nil, s.giveUp(ctx, n, x, err)
+	}
+	return response.Result, s.answerError(response.Error)
+}
+
+// register returns the id under which x gets its answer.
+func (s *Session) register(x *exchange) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastID++
+	s.pending[s.lastID] = x
+	return s.lastID
+}
+
+func (s *Session) forget(id int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.pending, id)
+}
+
+// await returns the answer to x, after passing on the progress that came before it.
+func (s *Session) await(ctx context.Context, x *exchange, progress func([]byte)) (*jsonrpc.Response, error) {
+	for {
+		select {
+		case update := <-x.progress:
+			progress(update)
+		case response := <-x.answer:
+			for len(x.progress) > 0 {
+				progress(<-x.progress)
+			}
+			return response, nil
+		case <-s.life.Done():
+			// A server may answer and exit at once. Then the answer counts.
+			if len(x.answer) == 0 {
+				return nil, context.Cause(s.life)
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// giveUp returns the error of a request that got no answer. If its caller has left, the server is told.
+func (s *Session) giveUp(ctx context.Context, id int64, x *exchange, err error) error {
+	if ctx.Err() == nil {
+		return err
+	}
+	if x.once && x.sent.Load() {
+		s.cancel(id)
+	}
+	if s.strays.Load() {
+		return fmt.Errorf("%w; it did send answers with ids that no request has", context.Cause(ctx))
+	}
+	return context.Cause(ctx)
+}
+
+// params returns the params object of a request. Its id is also its progress token.
+func (s *Session) params(members []byte, x *exchange, id int64) []byte {
+	var meta []byte
+	if x.version >= wire.Stateless {
+		meta = s.opts.meta(x.version)
+	}
+	if x.progress != nil {
+		meta = fmt.Appendf(meta, `%s"progressToken":%d`, commaAfter(meta), id)
+	}
+	if meta != nil {
+		meta = fmt.Appendf(nil, `%s"_meta":{%s}`, commaAfter(members), meta)
+	}
+	return slices.Concat([]byte("{"), members, meta, []byte("}"))
+}
+
+func commaAfter(members []byte) string {
+	if len(members) == 0 {
+		return ""
+	}
+	return ","
+}
+
+// cancel is written before the call returns, since Close may follow at once.
+func (s *Session) cancel(id int64) {
+	if s.stateless() && s.opts.Command == nil {
+		return // there, closing the response stream says it
+	}
+	ctx, cancel := context.WithTimeout(s.life, 100*time.Millisecond)
+	defer cancel()
+	_ = s.notify(ctx, "notifications/cancelled", fmt.Appendf(nil, `{"requestId":%d}`, id)) // a courtesy
+}
+
+func (s *Session) notify(ctx context.Context, method string, params []byte) error {
+	return s.write(ctx, &jsonrpc.Request{Method: method, Params: params}, s.exchange())
+}
+
+func (s *Session) exchange() *exchange { return &exchange{version: s.greeting.Load().version} }
