@@ -73,7 +73,6 @@ type fakePackage struct {
 type fakeRelease struct {
 	Version    string `json:"version"`
 	Integrity  string `json:"dist.integrity,omitempty"`
-	Shasum     string `json:"dist.shasum,omitempty"`
 	Latest     string `json:"dist-tags.latest"`
 	Deprecated string `json:"deprecated,omitempty"`
 

@@ -11,24 +11,35 @@ import (
 
 // assertion signs the JWT of RFC 7523 that stands in for a client secret.
 func (c *Config) assertion(issuer string) (string, error) {
-	var key crypto.PrivateKey
-	var method jwt.SigningMethod
-	pem := []byte(c.PrivateKey)
-	if ec, err := jwt.ParseECPrivateKeyFromPEM(pem); err == nil {
-		key, method = ec, jwt.GetSigningMethod("ES"+strconv.Itoa(min(ec.Params().BitSize, 512)))
-	} else if key, err = jwt.ParseRSAPrivateKeyFromPEM(pem); err == nil {
-		method = jwt.SigningMethodRS256
-	} else if key, err = jwt.ParseEdPrivateKeyFromPEM(pem); err == nil {
-		method = jwt.SigningMethodEdDSA
-	}
+	key, method := parseKey([]byte(c.PrivateKey))
 	if method == nil {
 		return "", lasting("private_key must be an unencrypted RSA, ECDSA or Ed25519 key in PEM form")
 	}
 	now := time.Now()
-	signed, err := jwt.NewWithClaims(method, jwt.RegisteredClaims{
-		Issuer: c.ClientID, Subject: c.ClientID, Audience: jwt.ClaimStrings{issuer}, ID: rand.Text(),
-		IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
-	}).SignedString(key)
+	claims := jwt.RegisteredClaims{
+		Issuer:    c.ClientID,
+		Subject:   c.ClientID,
+		Audience:  jwt.ClaimStrings{issuer},
+		ID:        rand.Text(),
+		IssuedAt:  jwt.NewNumericDate(now),
+		ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
+	}
+	signed, err := jwt.NewWithClaims(method, claims).SignedString(key)
 	c.Secrets.Add(signed, "${oauth:assertion}")
 	return signed, err
+}
+
+// parseKey returns a key and its algorithm, which is nil if the key cannot be used.
+func parseKey(pem []byte) (crypto.PrivateKey, jwt.SigningMethod) {
+	if key, err := jwt.ParseECPrivateKeyFromPEM(pem); err == nil {
+		bits := min(key.Params().BitSize, 512) // P-521 signs as ES512
+		return key, jwt.GetSigningMethod("ES" + strconv.Itoa(bits))
+	}
+	if key, err := jwt.ParseRSAPrivateKeyFromPEM(pem); err == nil {
+		return key, jwt.SigningMethodRS256
+	}
+	if key, err := jwt.ParseEdPrivateKeyFromPEM(pem); err == nil {
+		return key, jwt.SigningMethodEdDSA
+	}
+	return nil, nil
 }

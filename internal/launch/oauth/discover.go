@@ -23,10 +23,15 @@ type challenge struct {
 }
 
 func challengeOf(response *http.Response) challenge {
-	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate")) // an unreadable one says nothing
+	// A header that cannot be read says nothing.
+	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate"))
 	for _, c := range challenges {
 		if strings.EqualFold(c.Scheme, "bearer") {
-			return challenge{c.Params["resource_metadata"], strings.Fields(c.Params["scope"]), c.Params["error"] == "insufficient_scope"}
+			return challenge{
+				metadataURL:       c.Params["resource_metadata"],
+				scopes:            strings.Fields(c.Params["scope"]),
+				insufficientScope: c.Params["error"] == "insufficient_scope",
+			}
 		}
 	}
 	return challenge{}
@@ -41,29 +46,13 @@ type provider struct {
 
 // discover finds the issuer's endpoints. A declared issuer is the only one that is ever asked.
 func (c *Config) discover(ctx context.Context, client *http.Client, ch challenge) (*provider, error) {
-	origin, path := c.URL.Scheme+"://"+c.URL.Host, strings.TrimSuffix(c.URL.EscapedPath(), "/")
-	const wellKnown = "/.well-known/oauth-protected-resource"
-	places := []string{origin + wellKnown + path, origin + wellKnown}
-	if ch.metadataURL != "" {
-		places = []string{ch.metadataURL}
-	}
-	resource := oauthex.ProtectedResourceMetadata{Resource: origin + path}
-	if _, err := firstDocument(ctx, c, client, places, &resource); err != nil {
+	resource, err := c.describeResource(ctx, client, ch)
+	if err != nil {
 		return nil, err
 	}
-	if c.Secrets.Text(resource.Resource) != resource.Resource {
-		resource.Resource = origin // a credential in the path is for the server, and not for its issuer
-	}
-	issuer, named := c.Issuer, resource.AuthorizationServers
-	switch {
-	case !c.isOurs(resource.Resource):
-		return nil, lasting("the server's metadata is for another resource, %s", c.quote(resource.Resource))
-	case issuer == "" && len(named) > 0:
-		issuer = named[0]
-	case issuer == "":
-		issuer = origin // revision 2025-03-26 has no resource metadata
-	case len(named) > 0 && !slices.ContainsFunc(named, func(s string) bool { return sameIssuer(s, issuer) }):
-		return nil, lasting("the server names the issuer %s, not the declared one; if you trust it, put it in issuer", c.quote(named[0]))
+	issuer, err := c.chooseIssuer(resource.AuthorizationServers)
+	if err != nil {
+		return nil, err
 	}
 
 	p := &provider{resource: resource.Resource, scopes: c.Scopes}
@@ -72,7 +61,7 @@ func (c *Config) discover(ctx context.Context, client *http.Client, ch challenge
 			p.scopes = fallback
 		}
 	}
-	found, err := firstDocument(ctx, c, client, metadataPlaces(issuer), &p.AuthServerMeta)
+	found, err := c.firstDocument(ctx, client, metadataPlaces(issuer), &p.AuthServerMeta)
 	switch {
 	case err != nil:
 		return nil, err
@@ -84,12 +73,59 @@ func (c *Config) discover(ctx context.Context, client *http.Client, ch challenge
 	return p, c.checkSecure(p.TokenEndpoint)
 }
 
+// describeResource returns the server's metadata (RFC 9728). Where it publishes none, its URL is the resource.
+func (c *Config) describeResource(
+	ctx context.Context, client *http.Client, ch challenge,
+) (*oauthex.ProtectedResourceMetadata, error) {
+	const wellKnown = "/.well-known/oauth-protected-resource"
+	origin, path := splitURL(c.URL)
+	places := []string{origin + wellKnown + path, origin + wellKnown}
+	if ch.metadataURL != "" {
+		places = []string{ch.metadataURL}
+	}
+	metadata := &oauthex.ProtectedResourceMetadata{Resource: origin + path}
+	if _, err := c.firstDocument(ctx, client, places, metadata); err != nil {
+		return nil, err
+	}
+	if c.Secrets.Text(metadata.Resource) != metadata.Resource {
+		metadata.Resource = origin // a credential in the path is for the server, and not for its issuer
+	}
+	if !c.isOurs(metadata.Resource) {
+		return nil, lasting("the server's metadata is for another resource, %s", c.quote(metadata.Resource))
+	}
+	return metadata, nil
+}
+
+// chooseIssuer returns the declared issuer, or else the first of those that the server names.
+func (c *Config) chooseIssuer(named []string) (string, error) {
+	isDeclared := func(issuer string) bool { return sameIssuer(issuer, c.Issuer) }
+	switch {
+	case c.Issuer == "" && len(named) > 0:
+		return named[0], nil
+	case c.Issuer == "":
+		origin, _ := splitURL(c.URL) // revision 2025-03-26 has no resource metadata
+		return origin, nil
+	case len(named) > 0 && !slices.ContainsFunc(named, isDeclared):
+		return "", lasting("the server names the issuer %s, not the declared one; if you trust it, put it in issuer",
+			c.quote(named[0]))
+	}
+	return c.Issuer, nil
+}
+
+// splitURL returns the two parts between which a well-known name goes.
+func splitURL(u *url.URL) (origin, path string) {
+	return u.Scheme + "://" + u.Host, strings.TrimSuffix(u.EscapedPath(), "/")
+}
+
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
 
 // isOurs reports whether a resource identifier is the server's URL or a parent of it.
 func (c *Config) isOurs(resource string) bool {
 	u, err := url.Parse(resource)
-	return err == nil && wire.SameOrigin(u, c.URL) && strings.HasPrefix(c.URL.Path+"/", strings.TrimSuffix(u.Path, "/")+"/")
+	if err != nil || !wire.SameOrigin(u, c.URL) {
+		return false
+	}
+	return strings.HasPrefix(c.URL.Path+"/", strings.TrimSuffix(u.Path, "/")+"/")
 }
 
 // metadataPlaces follows the order in the spec's "Authorization Server Metadata Discovery".
@@ -98,22 +134,29 @@ func metadataPlaces(issuer string) []string {
 	if err != nil {
 		return nil
 	}
-	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
-	origin, path := u.Scheme+"://"+u.Host, strings.TrimSuffix(u.EscapedPath(), "/")
+	const (
+		oauth  = "/.well-known/oauth-authorization-server"
+		openID = "/.well-known/openid-configuration"
+	)
+	origin, path := splitURL(u)
 	return []string{origin + oauth + path, origin + openID + path, origin + path + openID}
 }
 
 // checkSecure allows plain HTTP only on loopback, and only if the configuration already points there.
-func (c *Config) checkSecure(address string) error {
-	u, err := url.Parse(address)
+func (c *Config) checkSecure(endpoint string) error {
 	local := wire.IsLoopback(c.URL.Hostname()) || strings.HasPrefix(c.Issuer, "http:")
-	if err != nil || u.Scheme != "https" && (u.Scheme != "http" || !local || !wire.IsLoopback(u.Hostname())) {
-		return lasting("the endpoint %s does not use https", c.quote(address))
+	if u, err := url.Parse(endpoint); err == nil {
+		onLoopback := u.Scheme == "http" && wire.IsLoopback(u.Hostname())
+		if u.Scheme == "https" || local && onLoopback {
+			return nil
+		}
 	}
-	return nil
+	return lasting("the endpoint %s does not use https", c.quote(endpoint))
 }
 
-func firstDocument[T any](ctx context.Context, c *Config, client *http.Client, places []string, into *T) (found bool, err error) {
+// firstDocument decodes the first of the places that has a document, and reports whether any had.
+// A failure of the server is an error: it does not show that there is none.
+func (c *Config) firstDocument(ctx context.Context, client *http.Client, places []string, into any) (bool, error) {
 	for _, place := range slices.Compact(places) {
 		if err := c.checkSecure(place); err != nil {
 			return false, err
@@ -133,7 +176,10 @@ func firstDocument[T any](ctx context.Context, c *Config, client *http.Client, p
 			return false, err
 		case response.StatusCode >= http.StatusInternalServerError:
 			return false, fmt.Errorf("%s answered with HTTP %d", c.quote(place), response.StatusCode)
-		case response.StatusCode == http.StatusOK && json.Unmarshal(body, into) == nil:
+		case response.StatusCode != http.StatusOK:
+			continue
+		}
+		if err := json.Unmarshal(body, into); err == nil {
 			return true, nil
 		}
 	}
@@ -142,10 +188,14 @@ func firstDocument[T any](ctx context.Context, c *Config, client *http.Client, p
 
 // registration picks the way of sending a client secret that the issuer supports.
 func (p *provider) registration(clientID string, hasSecret bool) registration {
-	r := registration{Issuer: p.Issuer, TokenURL: p.TokenEndpoint, Resource: p.resource, ClientID: clientID, AuthMethod: authNone}
-	if methods := p.TokenEndpointAuthMethodsSupported; hasSecret && (len(methods) == 0 || slices.Contains(methods, authBasic)) {
+	r := registration{Issuer: p.Issuer, TokenURL: p.TokenEndpoint, Resource: p.resource, ClientID: clientID}
+	methods := p.TokenEndpointAuthMethodsSupported
+	switch {
+	case !hasSecret:
+		r.AuthMethod = authNone
+	case len(methods) == 0, slices.Contains(methods, authBasic): // the default of RFC 8414
 		r.AuthMethod = authBasic
-	} else if hasSecret {
+	default:
 		r.AuthMethod = authPost
 	}
 	return r

@@ -1,21 +1,15 @@
 // Package oauth obtains, stores and renews the access tokens of HTTP servers.
 //
-// The SDK's handlers are not used: they post a call again on any 403, cannot
-// sign with a private key, and give a secret to whichever issuer a server names.
+// The SDK's handlers are not used: they cannot sign with a private key, and with one of them its transport posts a
+// call again after a plain 403, which does not show that the call went unread.
 package oauth
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
-
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/wire"
@@ -45,10 +39,12 @@ type Error struct {
 
 func (e *Error) Error() string { return "OAuth: " + e.err.Error() }
 
+// lasting returns an [Error] that only a person can mend.
 func lasting(format string, args ...any) error {
 	return &Error{Lasting: true, err: fmt.Errorf(format, args...)}
 }
 
+// asError returns err as an [Error], without the URL that net/http quotes.
 func asError(err error) error {
 	if _, ok := errors.AsType[*Error](err); ok || err == nil {
 		return err
@@ -63,76 +59,16 @@ func (c *Config) mustLogIn(why string) error {
 	return lasting("%s\nRun \"mcpctl login %s\"", why, c.Server)
 }
 
+// quote makes text from a server or an issuer fit for a message.
 func (c *Config) quote(text string) string { return `"` + c.Secrets.Quote(text) + `"` }
 
 // newClient follows no redirect to another origin, where a secret would go too.
 func newClient(base http.RoundTripper) *http.Client {
-	return &http.Client{Transport: base, Timeout: 30 * time.Second, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	redirect := func(next *http.Request, via []*http.Request) error {
 		if len(via) > 3 || !wire.SameOrigin(next.URL, via[0].URL) {
 			return http.ErrUseLastResponse
 		}
 		return nil
-	}}
+	}
+	return &http.Client{Transport: base, Timeout: 30 * time.Second, CheckRedirect: redirect}
 }
-
-// A registration is who we are at one issuer, for one resource.
-type registration struct {
-	Issuer       string `json:"issuer"`
-	TokenURL     string `json:"token_url"`
-	Resource     string `json:"resource"`
-	ClientID     string `json:"client_id"`
-	ClientSecret string `json:"client_secret,omitempty"` // one that the issuer made, never a declared one
-	AuthMethod   string `json:"auth_method"`
-}
-
-// The ways in which a client proves itself at the token endpoint.
-const (
-	authNone  = "none"
-	authBasic = "client_secret_basic"
-	authPost  = "client_secret_post"
-)
-
-// requestToken serves every grant: the library lets params replace grant_type,
-// and its other flows cannot send the resource.
-func (c *Config) requestToken(ctx context.Context, client *http.Client, r registration, params url.Values) (*oauth2.Token, error) {
-	params.Set("resource", r.Resource)
-	if c.PrivateKey != "" {
-		assertion, err := c.assertion(r.Issuer)
-		if err != nil {
-			return nil, err
-		}
-		params.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
-		params.Set("client_assertion", assertion)
-	}
-	request := clientcredentials.Config{
-		ClientID: r.ClientID, ClientSecret: cmp.Or(r.ClientSecret, c.ClientSecret),
-		TokenURL: r.TokenURL, EndpointParams: params, AuthStyle: oauth2.AuthStyleInParams,
-	}
-	if r.AuthMethod == authBasic {
-		request.AuthStyle = oauth2.AuthStyleInHeader
-	}
-	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		code := refusal.Response.StatusCode
-		return nil, &Error{
-			Lasting: code < http.StatusInternalServerError && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout,
-			err: fmt.Errorf("the issuer gave no token (HTTP %d, %s); check the oauth block and its credentials",
-				code, c.quote(strings.TrimSpace(refusal.ErrorCode+" "+refusal.ErrorDescription))),
-		}
-	} else if err != nil {
-		return nil, err
-	}
-	c.conceal(token)
-	// The library renews 10 seconds early, which for a short-lived token is at every request.
-	if early, lifetime := 10*time.Second, time.Until(token.Expiry); lifetime > 0 && lifetime < 4*early {
-		token.Expiry = token.Expiry.Add(early - lifetime/4)
-	}
-	return token, nil
-}
-
-func (c *Config) conceal(token *oauth2.Token) {
-	c.Secrets.Add(token.AccessToken, "${oauth:access_token}")
-	c.Secrets.Add(token.RefreshToken, "${oauth:refresh_token}")
-}
-
-const clientSecretReference = "${oauth:client_secret}"

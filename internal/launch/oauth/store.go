@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/file/userdir"
 )
 
 // A login is what is kept of one server between runs.
@@ -25,13 +26,15 @@ type login struct {
 
 // lock holds the server's own folder, so that one server's slow renewal holds up no other.
 func (c *Config) lock(ctx context.Context) (dir string, unlock func(), err error) {
-	if dir, err = os.UserConfigDir(); err != nil {
+	logins, err := userdir.Logins()
+	if err != nil {
 		return "", nil, lasting("there is no folder to keep the login in: %w", err)
 	}
-	dir = filepath.Join(dir, "mcpctl", "logins", c.Server+"-"+shortDigest(c.URL.Scheme, c.URL.Host))
-	if err = os.MkdirAll(dir, 0o700); err == nil {
-		unlock, err = atomicfile.Lock(ctx, dir)
+	dir = filepath.Join(logins, c.Server+"-"+shortDigest(c.URL.Scheme, c.URL.Host))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, err
 	}
+	unlock, err = atomicfile.Lock(ctx, dir)
 	return dir, unlock, err
 }
 
@@ -47,15 +50,17 @@ func (c *Config) update(ctx context.Context, change func(*login) error) error {
 	}
 	defer unlock()
 	// The name takes in all that a token is bound to, so no other resource or issuer finds it.
-	path := filepath.Join(dir, shortDigest(append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)...)+".json")
+	binding := append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)
+	path := filepath.Join(dir, shortDigest(binding...)+".json")
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	var l login
-	if json.Unmarshal(before, &l) != nil {
+	if err := json.Unmarshal(before, &l); err != nil {
 		l = login{} // a damaged file is mended by logging in
-	} else if l.Token != nil {
+	}
+	if l.Token != nil {
 		c.conceal(l.Token)
 		c.Secrets.Add(l.Registration.ClientSecret, clientSecretReference)
 	}
@@ -77,8 +82,9 @@ func (c *Config) Logout(ctx context.Context) (wasLoggedIn bool, err error) {
 	defer unlock()
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if strings.Contains(entry.Name(), ".json") {
-			wasLoggedIn, err = true, errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		if strings.Contains(entry.Name(), ".json") { // also the temporary file of a write that was cut short
+			wasLoggedIn = true
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return wasLoggedIn, err

@@ -27,6 +27,7 @@ type transport struct {
 	token *oauth2.Token
 }
 
+// RoundTrip sends a request again, once and with a new token, only after a 401.
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	var rejected string
 	var ch challenge
@@ -95,7 +96,8 @@ func (t *transport) fromClientCredentials(ctx context.Context, ch challenge) (*o
 	if len(p.scopes) > 0 {
 		params.Set("scope", strings.Join(p.scopes, " "))
 	}
-	return t.config.requestToken(ctx, t.client, p.registration(t.config.ClientID, t.config.ClientSecret != ""), params)
+	r := p.registration(t.config.ClientID, t.config.ClientSecret != "")
+	return t.config.requestToken(ctx, t.client, r, params)
 }
 
 // fromLogin renews under the store's lock: a refresh token may work only once,
@@ -103,10 +105,13 @@ func (t *transport) fromClientCredentials(ctx context.Context, ch challenge) (*o
 func (t *transport) fromLogin(ctx context.Context, rejected string) (token *oauth2.Token, err error) {
 	c := t.config
 	err = c.update(ctx, func(l *login) error {
-		switch token = l.Token; {
+		token = l.Token
+		switch {
 		case token == nil:
 			return c.mustLogIn("not logged in")
-		case usable(token, rejected), token.RefreshToken == "" && rejected == "":
+		case usable(token, rejected):
+			return nil
+		case token.RefreshToken == "" && rejected == "":
 			return nil // the server has the last word on expiry
 		case token.RefreshToken == "":
 			return c.mustLogIn("the login has expired")
@@ -130,10 +135,11 @@ func (t *transport) needScopes(ctx context.Context, scopes []string) error {
 	if !c.Interactive || len(c.Scopes) > 0 {
 		return lasting("%s; add them to scopes", problem)
 	}
-	return errors.Join(c.mustLogIn(problem), c.update(ctx, func(l *login) error {
+	err := c.update(ctx, func(l *login) error {
 		l.Scopes = union(l.Scopes, scopes)
 		return nil
-	}))
+	})
+	return errors.Join(c.mustLogIn(problem), err)
 }
 
 func union(a, b []string) []string {

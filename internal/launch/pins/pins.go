@@ -2,13 +2,9 @@
 package pins
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,7 +14,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -44,24 +39,14 @@ func Files(root string, s *state.Stdio) (map[string]string, error) {
 	var names []string
 	var unmatched error
 	for _, pattern := range s.PinFiles {
-		base, glob := doublestar.SplitPattern(path.Clean(pattern))
-		matches, err := doublestar.Glob(os.DirFS(Path(dir, base)), glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+		matches, err := match(dir, pattern)
 		if err != nil {
 			return nil, fmt.Errorf("pin_files pattern %q: %w", pattern, err)
 		}
-		// The lock cannot hold its own digest, and git's files change by themselves.
-		matches = slices.DeleteFunc(matches, func(m string) bool {
-			return path.Base(m) == state.FileName || slices.Contains(strings.Split(m, "/"), ".git")
-		})
 		if len(matches) == 0 {
-			unmatched = fmt.Errorf("pin_files pattern %q %w", pattern, ErrNoMatch)
-			if info, err := os.Stat(Path(dir, pattern)); err == nil && info.IsDir() {
-				unmatched = fmt.Errorf("%w; for all that a folder holds, end it in /**", unmatched)
-			}
+			unmatched = noMatch(dir, pattern)
 		}
-		for _, match := range matches {
-			names = append(names, path.Join(base, match))
-		}
+		names = append(names, matches...)
 	}
 
 	digests := make([]string, len(names))
@@ -76,41 +61,28 @@ func Files(root string, s *state.Stdio) (map[string]string, error) {
 	return files, cmp.Or(err, unmatched)
 }
 
-// Digest returns the SHA-256 digest of a regular file. In a text file CRLF counts
-// as LF, since git may check it out either way.
-func Digest(name string) (string, error) {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file", name)
-	}
-	f, err := os.Open(name)
+// match returns the files that a pattern matches in dir, named as the lock names them.
+func match(dir, pattern string) ([]string, error) {
+	base, glob := doublestar.SplitPattern(path.Clean(pattern))
+	tree := os.DirFS(Path(dir, base))
+	matches, err := doublestar.Glob(tree, glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer f.Close()
-	return DigestOf(f)
+	var names []string
+	for _, name := range matches {
+		// The lock cannot hold its own digest, and git's files change by themselves.
+		if path.Base(name) != state.FileName && !slices.Contains(strings.Split(name, "/"), ".git") {
+			names = append(names, path.Join(base, name))
+		}
+	}
+	return names, nil
 }
 
-// DigestOf is [Digest] for content that is already open.
-func DigestOf(content io.Reader) (string, error) {
-	const sniff = 8000 // git calls a file binary if this many bytes hold a NUL
-	r, sum := bufio.NewReaderSize(content, 32<<10), sha256.New()
-	if head, _ := r.Peek(sniff); bytes.IndexByte(head, 0) >= 0 {
-		_, err := r.WriteTo(sum)
-		return exact.FormatDigest(sum.Sum(nil)), err
+func noMatch(dir, pattern string) error {
+	err := fmt.Errorf("pin_files pattern %q %w", pattern, ErrNoMatch)
+	if info, statErr := os.Stat(Path(dir, pattern)); statErr == nil && info.IsDir() {
+		return fmt.Errorf("%w; for all that a folder holds, end it in /**", err)
 	}
-	for {
-		piece, err := r.ReadSlice('\r')
-		piece, isCR := bytes.CutSuffix(piece, []byte("\r"))
-		sum.Write(piece)
-		if isCR {
-			if next, _ := r.Peek(1); !bytes.Equal(next, []byte("\n")) {
-				sum.Write([]byte("\r"))
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return exact.FormatDigest(sum.Sum(nil)), nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return "", err
-		}
-	}
+	return err
 }

@@ -42,6 +42,7 @@ func (c commandLine) after(launchers ...string) (args []string, found bool) {
 	return nil, false
 }
 
+// optsOut reports whether the launch says pin_package = false.
 func (c commandLine) optsOut() bool { return c.stdio.PinPackage != nil && !*c.stdio.PinPackage }
 
 // operand returns the first argument that is not a flag or a flag's value, and the flags before it.
@@ -80,6 +81,7 @@ func staysPut(spec string) bool {
 	return spec == "" || strings.HasPrefix(spec, ".") || strings.HasPrefix(spec, "/") || commit().MatchString(spec)
 }
 
+// floats words the remark on a spec that can move, and suggests one that cannot.
 func floats(written, pinned string) string {
 	return fmt.Sprintf("%q may be other code tomorrow. Write %q.", written, pinned)
 }

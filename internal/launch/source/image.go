@@ -26,6 +26,7 @@ func image(line commandLine) (Code, bool) {
 	return code, true
 }
 
+// dockerTakesValue goes by a list of the switches, since most of docker's flags take a value.
 func dockerTakesValue(flag string) bool {
 	isSwitch := oneOf("--rm", "--interactive", "--tty", "--detach", "--init", "--privileged", "--read-only",
 		"--quiet", "--publish-all", "--no-healthcheck", "--sig-proxy", "--oom-kill-disable", "--use-api-socket")
@@ -36,6 +37,7 @@ func dockerTakesValue(flag string) bool {
 // isShortSwitches recognises a group such as -it.
 func isShortSwitches(flag string) bool { return strings.Trim(flag[1:], "itdqP") == "" }
 
+// dockerProblems returns a sentence for each flag that a server needs and the launch lacks.
 func dockerProblems(flags map[string]string) (problems []string) {
 	var interactive, removed bool
 	for flag, value := range flags {

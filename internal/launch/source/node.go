@@ -31,6 +31,7 @@ func node(line commandLine) (Code, bool) {
 	return Code{}, false
 }
 
+// floatingNode returns the remark on a launch that runs as written, or "" if its package cannot move.
 func floatingNode(args []string) string {
 	spec, flags := operand(args, oneOf("-p", "--package", "--registry"))
 	spec = cmp.Or(flags["--package"], flags["-p"], spec)
@@ -44,6 +45,7 @@ func floatingNode(args []string) string {
 	return floats(spec, repository+"#COMMIT")
 }
 
+// An npmPackage is the [Package] of an npx launch.
 type npmPackage struct {
 	request npm.Request
 	stdio   *state.Stdio

@@ -31,6 +31,9 @@ func floatingPython(spec string) string {
 		}
 		return floats(spec, repository+"@COMMIT")
 	}
-	name := spec[:strings.IndexAny(spec+"@", "@<>=!~")]
+	name := spec
+	if end := strings.IndexAny(spec, "@<>=!~"); end >= 0 {
+		name = spec[:end]
+	}
 	return floats(spec, name+"==X.Y.Z")
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -75,6 +73,7 @@ func (in *Installer) Install(ctx context.Context, p state.Package, dir string) e
 	if exists(dir) {
 		return nil // another process was first
 	}
+	// With the folder locked, any other partial install is that of a process that was killed.
 	abandoned, _ := filepath.Glob(filepath.Join(parent, "partial-*"))
 	for _, old := range abandoned {
 		_ = os.RemoveAll(old)
@@ -111,6 +110,7 @@ func (in *Installer) fill(ctx context.Context, p state.Package, dir string) erro
 	}
 	for _, entry := range tree {
 		if entry.HasInstallScript {
+			// The scripts are the packages' own code, so they do not get the registry's token.
 			harmless := in.env.Filter(func(name string) bool { return !secret.LooksNamed(name) })
 			_, err := in.run(ctx, dir, harmless, "rebuild")
 			return err
@@ -135,40 +135,4 @@ func readTree(dir string) (map[string]treeEntry, error) {
 	}
 	err = json.Unmarshal(text, &lock)
 	return lock.Packages, err
-}
-
-// Program returns the path of what npx would run from the package that is installed in dir.
-func (in *Installer) Program(dir string) (string, error) {
-	bin, err := in.programName(dir)
-	if err != nil {
-		return "", err
-	}
-	program, err := exec.LookPath(filepath.Join(dir, "node_modules", ".bin", bin))
-	if err != nil {
-		return "", fmt.Errorf("the package %s has no program %q", in.request.Name, bin)
-	}
-	return program, nil
-}
-
-// programName picks among a package's programs as npx does.
-func (in *Installer) programName(dir string) (string, error) {
-	if in.request.Bin != "" {
-		return in.request.Bin, nil
-	}
-	name := in.request.Name
-	manifest, err := os.ReadFile(filepath.Join(dir, "node_modules", filepath.FromSlash(name), "package.json"))
-	if err != nil {
-		return "", fmt.Errorf("the cache is damaged: %w\nDelete %s", err, dir)
-	}
-	members, _ := exact.Members(manifest)
-	var programs map[string]string
-	err = json.Unmarshal(members["bin"], &programs) // a string is the one program, under the package's name
-	if err != nil || programs[path.Base(name)] != "" {
-		return path.Base(name), nil
-	}
-	if files := slices.Compact(slices.Sorted(maps.Values(programs))); len(files) != 1 {
-		return "", fmt.Errorf("the package %s has no main program; "+
-			`name one with args = ["-y", "--package", "%[1]s", "PROGRAM"]`, name)
-	}
-	return path.Base(slices.Min(slices.Collect(maps.Keys(programs)))), nil
 }

@@ -44,12 +44,14 @@ func NewInstaller(request Request, launch *state.Stdio, cache string, env enviro
 			in.env = append(in.env, name+"="+value)
 		}
 	}
+	// A launch that names one installation of Node.js gets the npm of that one.
 	if filepath.IsAbs(launch.Command) {
 		in.npm = filepath.Join(filepath.Dir(launch.Command), "npm")
 	}
 	return in
 }
 
+// isSetting reports whether npm reads an environment variable as one of its settings.
 func isSetting(name string) bool { return strings.HasPrefix(strings.ToLower(name), "npm_config_") }
 
 // run runs npm with dir as its project, so that it looks in no other folder for an .npmrc.

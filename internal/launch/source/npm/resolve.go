@@ -18,6 +18,7 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
+// A release is the fields that "npm view" is asked for.
 type release struct {
 	Version    string         `json:"version"`
 	Integrity  string         `json:"dist.integrity"`

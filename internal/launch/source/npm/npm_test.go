@@ -1,0 +1,61 @@
+package npm
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func TestParseNpx(t *testing.T) {
+	tests := []struct {
+		args               string
+		name, version, bin string // name is empty for a form that is not understood
+		rest               []state.Template
+	}{
+		{args: "-y widget -y a", name: "widget", rest: []state.Template{"-y", "a"}},
+		{args: "--yes -q -- @scope/widget@v1.2.3", name: "@scope/widget", version: "1.2.3"},
+		{args: "widget@1.2", name: "widget"},
+		{args: "widget@next", name: "widget"},
+		{args: "-p widget@1.2.3-rc.1 tool", name: "widget", version: "1.2.3-rc.1", bin: "tool"},
+		{args: "--package=widget tool", name: "widget", bin: "tool"},
+
+		{args: "-y"},
+		{args: "--call widget"},
+		{args: "-p one -p two tool"},
+		{args: "-p widget node server.js"},
+		{args: "-p widget ./tool"},
+		{args: "./widget"},
+		{args: "widget.tgz"},
+		{args: "owner/repository"},
+		{args: "widget@npm:other"},
+	}
+	for _, test := range tests {
+		var args []state.Template
+		for arg := range strings.FieldsSeq(test.args) {
+			args = append(args, state.Template(arg))
+		}
+		got, understood := ParseNpx(args)
+		same := got.Name == test.name && got.Version == test.version && got.Bin == test.bin
+		if understood != (test.name != "") || !same || !slices.Equal(got.Args, test.rest) {
+			t.Errorf("npx %s: got %+v, %t; want %+v", test.args, got, understood, test)
+		}
+	}
+}
+
+func TestIntegrity(t *testing.T) {
+	tests := []struct {
+		release release
+		want    string
+	}{
+		{release{Integrity: "sha512-a", Shasum: "00ff"}, "sha512-a"},
+		{release{Shasum: "00ff"}, "sha1-AP8="},
+		{release{Shasum: "not hex"}, ""},
+	}
+	for _, test := range tests {
+		if got := test.release.integrity(); got != test.want {
+			t.Errorf("%+v: got %q, want %q", test.release, got, test.want)
+		}
+	}
+}
