@@ -27,9 +27,16 @@ const (
 		"inputSchema": {
 			"type": "object",
 			"properties": {
-				"reference": {"type": "string", "description": "The reference from that result, which starts with artifact:"},
+				"reference": {
+					"type": "string",
+					"description": "The reference from that result, which starts with artifact:"
+				},
 				"path": {"type": "string", "description": "A JSON pointer into the value, such as /items/0/name"},
-				"offset": {"type": "integer", "minimum": 0, "description": "The first element of an array, or else the first character, to return"},
+				"offset": {
+					"type": "integer",
+					"minimum": 0,
+					"description": "The first element of an array, or else the first character, to return"
+				},
 				"length": {"type": "integer", "minimum": 1, "description": "How many elements or characters to return"}
 			},
 			"required": ["reference"],
@@ -42,11 +49,12 @@ const (
 // A store keeps the large values that were taken out of results. The oldest make room for new ones.
 type store struct {
 	mu     sync.Mutex
-	values map[string][]byte
-	order  []string
-	size   int
+	values map[string][]byte // by reference
+	order  []string          // the references, oldest first
+	size   int               // of all values, in bytes
 }
 
+// An artifact is a value that was taken out of a result, and what stands for it there.
 type artifact struct {
 	reference string
 	value     []byte
@@ -58,7 +66,9 @@ func (s *store) keep(artifacts []artifact) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, a := range artifacts {
-		s.values[a.reference], s.order, s.size = bytes.Clone(a.value), append(s.order, a.reference), s.size+len(a.value)
+		s.values[a.reference] = bytes.Clone(a.value) // a piece would keep its whole result alive
+		s.order = append(s.order, a.reference)
+		s.size += len(a.value)
 		for s.size > storeBytes || len(s.order) > storeEntries {
 			s.size -= len(s.values[s.order[0]])
 			delete(s.values, s.order[0])
@@ -92,8 +102,9 @@ func (s *store) shorten(result *exact.Node) *exact.Node {
 // shrink replaces the innermost large values first, so that their small siblings stay in view.
 func shrink(n *exact.Node, taken *[]artifact) *exact.Node {
 	take := func() string {
-		*taken = append(*taken, artifact{"artifact:" + rand.Text(), n.Raw})
-		return (*taken)[len(*taken)-1].reference
+		reference := "artifact:" + rand.Text()
+		*taken = append(*taken, artifact{reference, n.Raw})
+		return reference
 	}
 	if len(n.Raw) <= longestString {
 		return n
@@ -111,18 +122,21 @@ func shrink(n *exact.Node, taken *[]artifact) *exact.Node {
 	for i, c := range n.Children {
 		children[i] = shrink(c, taken)
 	}
-	shrunk, shape := exact.Object(children...), fmt.Sprintf("an object with %d members", len(children))
+	shrunk := exact.Object(children...)
+	shape := fmt.Sprintf("an object with %d members", len(children))
 	if n.Kind() == '[' {
-		shrunk, shape = exact.Array(children...), fmt.Sprintf("an array of %d elements", len(children))
+		shrunk = exact.Array(children...)
+		shape = fmt.Sprintf("an array of %d elements", len(children))
 	}
 	if len(shrunk.Raw) <= largestObject {
 		return shrunk.Named(n.Name)
 	}
-	*taken = (*taken)[:before]
+	*taken = (*taken)[:before] // it goes as a whole, so its parts need no references
+	start := string(n.Raw[:min(len(n.Raw), previewLength)])
 	return exact.Object(
 		exact.String(take()).Named("reference"),
 		exact.String(fmt.Sprintf("%s, %d bytes; %s returns it", shape, len(n.Raw), artifactTool)).Named("replaces"),
-		exact.String(cut(string(n.Raw[:min(len(n.Raw), previewLength)]), 0, previewLength/4)+"…").Named("starts"),
+		exact.String(cut(start, 0, previewLength/4)+"…").Named("starts"),
 	).Named(n.Name)
 }
 
@@ -137,12 +151,14 @@ func cut(text string, offset, length uint) string {
 		}
 		return len(s)
 	}
-	if text = text[skip(text, offset):]; length > 0 {
+	text = text[skip(text, offset):]
+	if length > 0 {
 		text = text[:skip(text, length)]
 	}
 	return text
 }
 
+// fetch answers a call of [artifactTool].
 func (s *store) fetch(arguments []byte) *exact.Node {
 	var request struct {
 		Reference string `json:"reference"`
@@ -150,8 +166,9 @@ func (s *store) fetch(arguments []byte) *exact.Node {
 		Offset    uint   `json:"offset"`
 		Length    uint   `json:"length"`
 	}
-	if json.Unmarshal(arguments, &request, json.RejectUnknownMembers(true)) != nil {
-		return toolError("Error: the arguments are reference, and optionally path, offset and length. A corrected call can succeed.")
+	if err := json.Unmarshal(arguments, &request, json.RejectUnknownMembers(true)); err != nil {
+		return toolError("Error: the arguments are reference, and optionally path, offset and length. " +
+			"A corrected call can succeed.")
 	}
 	s.mu.Lock()
 	stored := s.values[request.Reference]
@@ -160,7 +177,8 @@ func (s *store) fetch(arguments []byte) *exact.Node {
 		return toolError("Error: there is no such reference. Older ones are dropped: call the original tool again.")
 	}
 	value, _ := exact.Parse(stored, exact.Lenient)
-	switch value = value.At(request.Path); value.Kind() {
+	value = value.At(request.Path)
+	switch value.Kind() {
 	case 0:
 		return toolError("Error: the value has nothing at that path. A corrected call can succeed.")
 	case '"':

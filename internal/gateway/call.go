@@ -18,7 +18,8 @@ import (
 
 // call answers a tools/call. Whatever goes wrong is a tool error, which a model can read.
 func (g *Gateway) call(ctx context.Context, r *mcp.CallToolRequest) *exact.Node {
-	name, arguments := r.Params.Name, r.Params.Arguments
+	name := r.Params.Name
+	arguments := r.Params.Arguments
 	if string(arguments) == "null" {
 		arguments = nil
 	}
@@ -108,8 +109,10 @@ func forModel(err error) string {
 	return strings.TrimSpace(fmt.Sprintf("Error: %s. %s %s", strings.TrimSuffix(reason, "."), next, advice.Flag(err)))
 }
 
+// textContent returns the content member of a result that is one text.
 func textContent(text string) *exact.Node {
-	return exact.Array(exact.Object(exact.String("text").Named("type"), exact.String(text).Named("text"))).Named("content")
+	block := exact.Object(exact.String("text").Named("type"), exact.String(text).Named("text"))
+	return exact.Array(block).Named("content")
 }
 
 func toolError(text string) *exact.Node {

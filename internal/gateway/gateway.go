@@ -141,6 +141,7 @@ func (g *Gateway) refresh(ctx context.Context) (*view, []mcpclient.Health) {
 	return g.view, health
 }
 
+// without returns those of all that are not in sorted.
 func without(all, sorted []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(s string) bool {
 		_, found := slices.BinarySearch(sorted, s)
@@ -148,6 +149,7 @@ func without(all, sorted []string) []string {
 	})
 }
 
+// publish makes next the view, and tells the clients if its tools differ. The caller holds g.mu.
 func (g *Gateway) publish(next *view) {
 	previous := g.view
 	next.remember(previous)
@@ -177,9 +179,10 @@ func (g *Gateway) watch(ctx context.Context) error {
 		}
 		_, health := g.refresh(ctx)
 		for _, h := range health {
-			due := h.Announced || len(h.Drifted) > 0 && time.Since(h.Checked) > max(g.opts.Recheck, time.Second)
+			stale := time.Since(h.Checked) > max(g.opts.Recheck, time.Second)
+			due := h.Announced || len(h.Drifted) > 0 && stale
 			last, started := rechecks[h.Server]
-			underWay := started && len(last) == 0
+			underWay := started && len(last) == 0 // a finished one has left its error in the channel
 			if due && !underWay {
 				rechecks[h.Server] = rescue.Go(func() error {
 					_, err := g.client.List(ctx, h.Server)

@@ -15,8 +15,8 @@ import (
 
 const unavailable = "the gateway cannot read its configuration and lock"
 
-// handle answers for tools itself. The SDK's own handlers would drop members,
-// round numbers and refuse unusual schemas.
+// handle answers for tools itself. The SDK's types would drop unknown members, and its AddTool panics on a schema
+// whose type is not "object".
 func (g *Gateway) handle(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
 		if feature, _, _ := strings.Cut(method, "/"); feature == "prompts" || feature == "resources" {
@@ -72,7 +72,8 @@ func finish(result *exact.Node, protocol string) mcp.Result {
 	meta := exact.Shallow(result.Get("_meta").JSON())
 	if protocol >= wire.Stateless {
 		info := &exact.Node{Raw: exact.Marshal(implementation())}
-		result = result.With("resultType", exact.String("complete")).With("_meta", meta.With(mcp.MetaKeyServerInfo, info))
+		result = result.With("resultType", exact.String("complete"))
+		result = result.With("_meta", meta.With(mcp.MetaKeyServerInfo, info))
 	} else if meta.Get(mcp.MetaKeyServerInfo) != nil {
 		result = result.With("_meta", meta.With(mcp.MetaKeyServerInfo, nil))
 	}

@@ -2,13 +2,10 @@ package gateway
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // ServeStdio serves one client until its input ends or ctx is done. In both cases
@@ -39,63 +35,6 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	})
 }
 
-// A filter answers a line that is not a message, at which the SDK would end the session.
-type filter struct {
-	lines   *bufio.Scanner
-	line    []byte
-	batched atomic.Bool // the client sends batches, as 2025-03-26 allows
-
-	mu  sync.Mutex
-	out io.Writer
-}
-
-func (f *filter) Read(p []byte) (int, error) {
-	for len(f.line) == 0 {
-		if !f.lines.Scan() {
-			if errors.Is(f.lines.Err(), bufio.ErrTooLong) {
-				return 0, errors.New("the client sent a message of more than 64 MiB, which is the limit")
-			}
-			return 0, cmp.Or(f.lines.Err(), io.EOF)
-		}
-		line := bytes.Trim(f.lines.Bytes(), " \t\r\ufeff")
-		if f.accepts(line) {
-			f.line = append(slices.Clip(line), '\n')
-		} else if len(line) > 0 {
-			code := jsonrpc.CodeInvalidRequest
-			if !json.Valid(line) {
-				code = jsonrpc.CodeParseError
-			}
-			_, _ = f.Write(refusal(nil, code, "not a JSON-RPC message")) // a closed output shows elsewhere
-		}
-	}
-	n := copy(p, f.line)
-	f.line = f.line[n:]
-	return n, nil
-}
-
-func (f *filter) accepts(line []byte) bool {
-	messages := []json.RawMessage{line}
-	if bytes.HasPrefix(line, []byte("[")) {
-		if json.Unmarshal(line, &messages) != nil {
-			return false
-		}
-		f.batched.Store(true)
-	}
-	return len(messages) > 0 && json.Valid(line) && !slices.ContainsFunc(messages, func(message json.RawMessage) bool {
-		_, err := jsonrpc.DecodeMessage(message)
-		return err != nil
-	})
-}
-
-func (f *filter) Write(p []byte) (int, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	_, err := f.out.Write(hidden.EscapeJSON(p))
-	return len(p), err
-}
-
-func (f *filter) Close() error { return nil }
-
 // draining holds back the end of input, at which the SDK would abandon the calls in flight.
 type draining struct {
 	mcp.Connection
@@ -113,14 +52,8 @@ func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 	message, err := d.Connection.Read(d.stop)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-		d.unanswered[request.ID] = true
-	} else if ok && request.Method == "notifications/cancelled" {
-		var params mcp.CancelledParams
-		_ = json.Unmarshal(request.Params, &params) // the SDK reports bad ones
-		if id, _ := jsonrpc.MakeID(params.RequestID); d.unanswered[id] {
-			d.unanswered[id] = false
-		}
+	if request, ok := message.(*jsonrpc.Request); ok {
+		d.track(request)
 	}
 	for err != nil && len(d.unanswered) > 0 {
 		d.answered.Wait()
@@ -131,6 +64,23 @@ func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
+// track notes a request that is owed an answer, or its cancellation. The caller holds d.mu.
+func (d *draining) track(request *jsonrpc.Request) {
+	switch {
+	case request.Method == "subscriptions/listen":
+	// It lasts as long as the connection, so its answer cannot be waited for.
+	case request.IsCall():
+		d.unanswered[request.ID] = true
+	case request.Method == "notifications/cancelled":
+		var params mcp.CancelledParams
+		_ = json.Unmarshal(request.Params, &params) // the SDK reports bad ones
+		if id, _ := jsonrpc.MakeID(params.RequestID); d.unanswered[id] {
+			d.unanswered[id] = false
+		}
+	}
+}
+
+// Write leaves out the answer to a request that the client has cancelled.
 func (d *draining) Write(ctx context.Context, message jsonrpc.Message) (err error) {
 	response, ok := message.(*jsonrpc.Response)
 	if !ok {
@@ -144,7 +94,8 @@ func (d *draining) Write(ctx context.Context, message jsonrpc.Message) (err erro
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if delete(d.unanswered, response.ID); err != nil {
+	delete(d.unanswered, response.ID)
+	if err != nil {
 		clear(d.unanswered) // nobody is listening
 	}
 	d.answered.Broadcast()

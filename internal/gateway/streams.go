@@ -70,7 +70,7 @@ func (w impatientWriter) Write(p []byte) (int, error) {
 
 func (s *streams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w = impatientWriter{w}
-	// The SDK does not end a handler's context with the request, so the call and its stream each have their own.
+	// For clients before 2026-07-28 the SDK cannot end a call with its request, so the call has a context of its own.
 	call, abandon := context.WithCancel(r.Context())
 	defer abandon()
 	ctx, endStream := context.WithCancel(context.WithValue(r.Context(), abandonedKey{}, call))
