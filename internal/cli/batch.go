@@ -31,10 +31,12 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 	defer a.closeClient(files.Client)
 
 	opts := batch.Options{
-		Parallelism: cmd.Int("parallelism"), KeepGoing: cmd.Bool("keep-going"),
-		Check: cmd.Bool("check"), Text: cmd.Bool("text"),
-		Refresh:  func() error { return files.Refresh(ctx).Err },
-		Redacted: sync.OnceFunc(a.noteRedaction),
+		Parallelism: cmd.Int("parallelism"),
+		KeepGoing:   cmd.Bool("keep-going"),
+		Check:       cmd.Bool("check"),
+		Text:        cmd.Bool("text"),
+		Refresh:     func() error { return files.Refresh(ctx).Err },
+		Redacted:    sync.OnceFunc(a.noteRedaction),
 	}
 	stopPolling := files.Poll(ctx)
 	defer stopPolling()
@@ -42,7 +44,8 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		status, err := batch.Run(ctx, files.Client, in, a.stdout, opts)
 		if status == mcpclient.StatusOK {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			a.printError(err)
 		}
 		return exitCode(status)

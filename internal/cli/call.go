@@ -18,7 +18,8 @@ func (a *app) callCommand() *cli.Command {
 		Name:      "call",
 		Usage:     "call an approved tool, or a batch of them",
 		ArgsUsage: "SERVER TOOL",
-		Description: "Prints the complete result as JSON. \"mcpctl call SERVER TOOL --help\" shows a tool's parameters.\n\n" +
+		Description: "Prints the complete result as JSON. " +
+			"\"mcpctl call SERVER TOOL --help\" shows a tool's parameters.\n\n" +
 			example("mcpctl call files read_file --arg path=README.md --text", "mcpctl call --batch calls.jsonl"),
 		HideHelp: true, // ours can also describe a tool
 		Flags: append([]cli.Flag{
@@ -27,10 +28,20 @@ func (a *app) callCommand() *cli.Command {
 			&cli.BoolFlag{Name: "text", Usage: "print only the text content"},
 			&cli.BoolFlag{Name: "json", Hidden: true}, // the default
 			&cli.BoolFlag{Name: "check", Usage: "run the gate without connecting"},
-			&cli.StringFlag{Name: "batch", Usage: "make a call for each JSON line of `FILE`, or of stdin with -", TakesFile: true},
+			&cli.StringFlag{
+				Name:      "batch",
+				Usage:     "make a call for each JSON line of `FILE`, or of stdin with -",
+				TakesFile: true,
+			},
 			&cli.IntFlag{Name: "parallelism", Value: 1, Usage: "in a batch, make `N` calls at once", Validator: parallelism},
 			&cli.BoolFlag{Name: "keep-going", Usage: "in a batch, go on after a failure"},
-			&cli.GenericFlag{Name: "help", Aliases: []string{"h"}, Value: new(presence), Usage: "show help, or the tool's parameters", HideDefault: true},
+			&cli.GenericFlag{
+				Name:        "help",
+				Aliases:     []string{"h"},
+				Value:       new(presence),
+				Usage:       "show help, or the tool's parameters",
+				HideDefault: true,
+			},
 		}, poolFlags()...),
 		ShellComplete: a.complete(2),
 		Action:        a.call,

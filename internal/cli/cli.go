@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -19,7 +18,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
@@ -33,14 +31,15 @@ func Main() int {
 	return a.run(first, os.Args[1:])
 }
 
-// Run runs one command, and returns its exit code.
+// Run runs one command, and returns its exit code. It handles no signal: ending ctx stands for the first.
 func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr}
 	return a.run(ctx, args)
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	err := rescue.Call(func() error { return a.root().Run(ctx, append([]string{"mcpctl"}, args...)) })
+	commandLine := append([]string{"mcpctl"}, args...)
+	err := rescue.Call(func() error { return a.root().Run(ctx, commandLine) })
 	err = cmp.Or(err, a.unknownTopic)
 	if code, reported := errors.AsType[exitCode](err); reported {
 		return int(code)
@@ -85,6 +84,7 @@ func (a *app) printError(err error) {
 	fmt.Fprintln(a.stderr, "Error:", hidden.Lines("", message))
 }
 
+// isOpenSentence reports whether a line starts as a sentence does, and lacks its end.
 func isOpenSentence(line string) bool {
 	starts := line != "" && line[0] >= 'A' && line[0] <= 'Z'
 	return starts && !strings.HasSuffix(line, ".") && !strings.HasSuffix(line, "?")
@@ -99,22 +99,27 @@ func (a *app) print(output []byte) error {
 
 func (a *app) root() *cli.Command {
 	root := &cli.Command{
-		Name:        "mcpctl",
-		Usage:       "pin what MCP servers advertise, and run only what was approved",
-		Description: "Declare servers in *.mcp.hcl, review them with plan, lock them with apply.\n\n" + example("mcpctl demo"),
-		Version:     version.String(),
-		Flags:       globalFlags(),
+		Name:  "mcpctl",
+		Usage: "pin what MCP servers advertise, and run only what was approved",
+		Description: "Declare servers in *.mcp.hcl, review them with plan, lock them with apply.\n\n" +
+			example("mcpctl demo"),
+		Version: version.String(),
+		Flags:   globalFlags(),
 		Commands: []*cli.Command{
 			a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand(),
 			a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand(),
 			a.listCommand(), a.callCommand(), a.serveCommand(), a.loginCommand(), a.logoutCommand(),
 			a.demoCommand(), a.versionCommand(),
 		},
-		Reader: a.stdin, Writer: a.stdout, ErrWriter: a.stderr,
+		Reader:                          a.stdin,
+		Writer:                          a.stdout,
+		ErrWriter:                       a.stderr,
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: configureCompletion,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
-		Before:                          func(ctx context.Context, cmd *cli.Command) (context.Context, error) { return ctx, changeDir(cmd) },
+		Before: func(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+			return ctx, changeDir(cmd)
+		},
 		CommandNotFound: func(_ context.Context, cmd *cli.Command, name string) {
 			a.unknownTopic = unknownCommand(cmd.Root(), name)
 		},
@@ -140,34 +145,3 @@ func changeDir(cmd *cli.Command) error {
 	}
 	return nil
 }
-
-func unknownCommand(cmd *cli.Command, name string) error {
-	var names []string
-	for _, sub := range cmd.VisibleCommands() {
-		names = append(names, sub.Name)
-	}
-	return fmt.Errorf("there is no command %q.%s\nRun \"%s --help\" for the list", name, suggest.Hint(name, slices.Values(names)), cmd.FullName())
-}
-
-func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-	// The library gives this error no type.
-	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
-		var names []string
-		for _, flag := range slices.Concat(cmd.Flags, cmd.Root().Flags) {
-			names = append(names, "--"+flag.Names()[0])
-		}
-		err = fmt.Errorf("%s has no flag --%s.%s", cmd.Name, name, suggest.Hint("--"+name, slices.Values(names)))
-	}
-	return fmt.Errorf("%w\nRun \"%s --help\" for its usage", err, cmd.FullName())
-}
-
-// operands returns between least and most operands, padded with empty strings.
-func operands(cmd *cli.Command, least, most int) ([]string, error) {
-	given := cmd.Args().Slice()
-	if len(given) < least || len(given) > most {
-		return nil, fmt.Errorf("the usage is: %s\nRun \"%s --help\" for more", strings.TrimSpace(cmd.FullName()+" "+cmd.ArgsUsage), cmd.FullName())
-	}
-	return append(given, make([]string, most-len(given))...), nil
-}
-
-func example(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }

@@ -15,12 +15,33 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
+// poolFlags are those of the commands that may keep connections open.
 func poolFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "recheck", Value: mcpclient.DefaultRecheck.String(), Usage: "compare a live server with the lock again after `TIME`; 0 is before each call", Validator: durationOrZero},
-		&cli.StringFlag{Name: "idle-timeout", Value: mcpclient.DefaultIdleTimeout.String(), Usage: "stop a server that has been unused for `TIME`", Validator: duration},
-		&cli.IntFlag{Name: "max-children", Value: mcpclient.DefaultMaxChildren, Usage: "run at most `N` child processes", Validator: atLeast(1)},
-		&cli.IntFlag{Name: "max-calls", Value: mcpclient.DefaultMaxCalls, Usage: "have at most `N` calls in flight to a server", Validator: atLeast(1)},
+		&cli.StringFlag{
+			Name:      "recheck",
+			Value:     mcpclient.DefaultRecheck.String(),
+			Usage:     "compare a live server with the lock again after `TIME`; 0 is before each call",
+			Validator: durationOrZero,
+		},
+		&cli.StringFlag{
+			Name:      "idle-timeout",
+			Value:     mcpclient.DefaultIdleTimeout.String(),
+			Usage:     "stop a server that has been unused for `TIME`",
+			Validator: duration,
+		},
+		&cli.IntFlag{
+			Name:      "max-children",
+			Value:     mcpclient.DefaultMaxChildren,
+			Usage:     "run at most `N` child processes",
+			Validator: atLeast(1),
+		},
+		&cli.IntFlag{
+			Name:      "max-calls",
+			Value:     mcpclient.DefaultMaxCalls,
+			Usage:     "have at most `N` calls in flight to a server",
+			Validator: atLeast(1),
+		},
 		&cli.BoolFlag{Name: "reveal", Usage: "leave credentials in results"},
 	}
 }
@@ -48,8 +69,11 @@ func (a *app) trace(cmd *cli.Command) io.Writer {
 
 func (a *app) clientOptions(cmd *cli.Command) mcpclient.Options {
 	opts := mcpclient.Options{
-		Offline: cmd.Bool("offline"), AllowMutation: cmd.Bool("allow-mutation"), AuditLog: cmd.String("audit-log"),
-		Trace: a.trace(cmd), Warn: a.warn,
+		Offline:       cmd.Bool("offline"),
+		AllowMutation: cmd.Bool("allow-mutation"),
+		AuditLog:      cmd.String("audit-log"),
+		Trace:         a.trace(cmd),
+		Warn:          a.warn,
 	}
 	if !cmd.IsSet("audit-log") {
 		opts.AuditLog = a.env.Get("MCPCTL_AUDIT_LOG")

@@ -15,8 +15,10 @@ import (
 )
 
 func configureCompletion(cmd *cli.Command) {
-	cmd.Hidden, cmd.Usage = false, "print a completion script for bash, zsh, fish or PowerShell"
-	cmd.Description = "The script completes commands, and servers and tools from the lock.\n\n" + example("source <(mcpctl completion bash)")
+	cmd.Hidden = false
+	cmd.Usage = "print a completion script for bash, zsh, fish or PowerShell"
+	cmd.Description = "The script completes commands, and servers and tools from the lock.\n\n" +
+		example("source <(mcpctl completion bash)")
 	cmd.Command("pwsh").Aliases = []string{"powershell"}
 	cmd.Action = func(_ context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("name a shell: %s bash, zsh, fish or powershell", cmd.FullName())
@@ -27,7 +29,8 @@ func configureCompletion(cmd *cli.Command) {
 func (a *app) complete(operands int) cli.ShellCompleteFunc {
 	return func(ctx context.Context, cmd *cli.Command) {
 		given := cmd.Args().Slice()
-		if len(given) >= operands || len(given) > 0 && strings.HasPrefix(given[len(given)-1], "-") {
+		atFlag := len(given) > 0 && strings.HasPrefix(given[len(given)-1], "-")
+		if atFlag || len(given) >= operands {
 			cli.DefaultCompleteWithFlags(ctx, cmd)
 			return
 		}
@@ -38,7 +41,8 @@ func (a *app) complete(operands int) cli.ShellCompleteFunc {
 		}
 		words := lock.Addresses()
 		if len(given) > 0 {
-			words = slices.Sorted(maps.Keys(cmp.Or(lock.Servers[given[0]], new(state.Server)).Policies))
+			server := cmp.Or(lock.Servers[given[0]], new(state.Server))
+			words = slices.Sorted(maps.Keys(server.Policies))
 		}
 		for _, word := range words {
 			if address.IsValid(word) { // a shell would put any other character on the command line unquoted

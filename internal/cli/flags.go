@@ -18,24 +18,39 @@ import (
 func globalFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "config", Usage: "read the configuration from `PATH`, a folder or one file", TakesFile: true},
-		&cli.StringFlag{Name: "lock", Usage: "use `FILE` as the lock, not the one beside the configuration", TakesFile: true, Validator: func(name string) error {
-			if name == "true" || name == "false" {
-				return errors.New("unlike Terraform's, it names the lock file; leave it out")
-			}
-			return nil
-		}},
+		&cli.StringFlag{
+			Name:      "lock",
+			Usage:     "use `FILE` as the lock, not the one beside the configuration",
+			TakesFile: true,
+			Validator: lockName,
+		},
 		&cli.StringFlag{Name: "chdir", Usage: "run in `DIR`", TakesFile: true},
 		&cli.StringSliceFlag{Name: "var", Usage: "set a variable, as `NAME=VALUE`"},
 		&cli.StringSliceFlag{Name: "var-file", Usage: "set variables from `FILE`", TakesFile: true},
-		&cli.StringFlag{Name: "base", Usage: "hold servers that the lock at `REV` (or in a file) does not vouch for; none opts out"},
+		&cli.StringFlag{
+			Name:  "base",
+			Usage: "hold servers that the lock at `REV` (or in a file) does not vouch for; none opts out",
+		},
 		&cli.StringSliceFlag{Name: "trust", Usage: "release a held server, as `ADDR[@DIGEST]`"},
 		&cli.BoolFlag{Name: "offline", Usage: "refuse HTTP servers, and tools that read the network"},
 		&cli.BoolFlag{Name: "allow-mutation", Usage: "make tools that change something available"},
-		&cli.StringFlag{Name: "audit-log", Usage: "append each decision on a call to `FILE`; also MCPCTL_AUDIT_LOG", TakesFile: true},
+		&cli.StringFlag{
+			Name:      "audit-log",
+			Usage:     "append each decision on a call to `FILE`; also MCPCTL_AUDIT_LOG",
+			TakesFile: true,
+		},
 		&cli.BoolFlag{Name: "input", Value: true, Usage: "prompt on a terminal; --input=false never does"},
 		&cli.BoolFlag{Name: "no-color", Usage: "print no colour"},
 		&cli.BoolFlag{Name: "debug", Usage: "trace each message on stderr, with secrets replaced"},
 	}
+}
+
+// lockName catches Terraform's -lock=false.
+func lockName(name string) error {
+	if name == "true" || name == "false" {
+		return errors.New("unlike Terraform's, it names the lock file; leave it out")
+	}
+	return nil
 }
 
 func (a *app) location(cmd *cli.Command) workspace.Location {
@@ -67,14 +82,19 @@ func parallelism(n int) error {
 
 func formatFlags(more ...report.Format) []cli.Flag {
 	known := append(report.Formats(), more...)
-	formats := strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", ", ")
+	var names []string
+	for _, format := range known {
+		names = append(names, string(format))
+	}
+	formats := strings.Join(names, ", ")
+	check := func(name string) error {
+		if !slices.Contains(names, name) {
+			return errors.New("the formats are " + formats)
+		}
+		return nil
+	}
 	return []cli.Flag{
-		&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print as `FORMAT`: " + formats, Validator: func(format string) error {
-			if !slices.Contains(known, report.Format(format)) {
-				return errors.New("the formats are " + formats)
-			}
-			return nil
-		}},
+		&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print as `FORMAT`: " + formats, Validator: check},
 		&cli.BoolFlag{Name: "json", Usage: "the same as --format json"},
 		&cli.BoolFlag{Name: "verbose", Usage: "show cosmetic details, and changed texts in full"},
 	}

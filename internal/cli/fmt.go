@@ -22,10 +22,11 @@ import (
 
 func (a *app) fmtCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "fmt",
-		Usage:       "lay out configuration files in the standard way",
-		ArgsUsage:   "[PATH... | -]",
-		Description: "Prints the names of the files that it changes. With - it filters stdin.\n\n" + example("mcpctl fmt --check --recursive"),
+		Name:      "fmt",
+		Usage:     "lay out configuration files in the standard way",
+		ArgsUsage: "[PATH... | -]",
+		Description: "Prints the names of the files that it changes. With - it filters stdin.\n\n" +
+			example("mcpctl fmt --check --recursive"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "check", Usage: "write nothing, and exit 2 if a file would change"},
 			&cli.BoolFlag{Name: "diff", Usage: "show the changes"},
@@ -47,7 +48,8 @@ func (a *app) formatFiles(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 		for _, file := range files {
-			if changed, err := a.formatFile(ctx, cmd, file); err != nil {
+			changed, err := a.formatFile(ctx, cmd, file)
+			if err != nil {
 				a.printError(err)
 				verdict = exitError
 			} else if changed && cmd.Bool("check") && verdict == nil {
@@ -58,19 +60,25 @@ func (a *app) formatFiles(ctx context.Context, cmd *cli.Command) error {
 	return verdict
 }
 
+// configFiles returns the configuration files in a folder, or path itself if it is a file or "-".
 func configFiles(path string, recursive bool) (files []string, err error) {
 	if info, err := os.Stat(path); path == "-" || err == nil && !info.IsDir() {
 		return []string{path}, nil
 	}
+	// With the separator, a path that is a symbolic link is followed.
 	err = filepath.WalkDir(path+string(filepath.Separator), func(dir string, entry fs.DirEntry, err error) error {
-		switch dir = filepath.Clean(dir); {
-		case err != nil || !entry.IsDir():
+		if err != nil || !entry.IsDir() {
 			return err
-		case dir != filepath.Clean(path) && (!recursive || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+		}
+		dir = filepath.Clean(dir)
+		isBelow := dir != filepath.Clean(path)
+		isForeign := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
+		if isBelow && (!recursive || isForeign) {
 			return fs.SkipDir
 		}
 		found, err := hclconfig.Files(dir)
-		if files = append(files, found...); errors.Is(err, hclconfig.ErrNoFiles) {
+		files = append(files, found...)
+		if errors.Is(err, hclconfig.ErrNoFiles) {
 			return nil
 		}
 		return err
@@ -90,23 +98,34 @@ func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (ch
 	changed = !bytes.Equal(source, formatted)
 	if name == "-" && !cmd.Bool("check") && !cmd.Bool("diff") {
 		return changed, a.print(formatted)
-	} else if !changed {
+	}
+	if !changed {
 		return false, nil
 	}
 
-	listing := []string{name + "\n"}
+	listing := name + "\n"
 	if cmd.Bool("diff") {
-		for line := range strings.Lines(udiff.Unified("old/"+name, "new/"+name, string(source), string(formatted))) {
-			listing = append(listing, secret.MaskSource(line))
-		}
+		listing += maskedDiff(name, source, formatted)
 	}
-	if err := a.print([]byte(hidden.Controls(strings.Join(listing, "")))); err != nil || cmd.Bool("check") || name == "-" {
+	if err := a.print([]byte(hidden.Controls(listing))); err != nil {
 		return true, err
+	}
+	if cmd.Bool("check") || name == "-" {
+		return true, nil
 	}
 	if err := rewrite(ctx, name, source, formatted); err != nil {
 		return true, fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return true, nil
+}
+
+// maskedDiff returns a unified diff without what looks like a secret, since it often goes to a pipeline's log.
+func maskedDiff(name string, source, formatted []byte) string {
+	var masked strings.Builder
+	for line := range strings.Lines(udiff.Unified("old/"+name, "new/"+name, string(source), string(formatted))) {
+		masked.WriteString(secret.MaskSource(line))
+	}
+	return masked.String()
 }
 
 // rewrite replaces a file whose text is still source. An editor may have saved it meanwhile.

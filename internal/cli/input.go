@@ -47,7 +47,8 @@ func (a *app) read(ctx context.Context, name string) ([]byte, error) {
 func (a *app) arguments(ctx context.Context, cmd *cli.Command, tool mcpclient.Tool) (text []byte, err error) {
 	text = []byte(cmd.String("arguments"))
 	if name, isFile := strings.CutPrefix(string(text), "@"); isFile || name == "-" {
-		if text, err = a.read(ctx, name); err != nil {
+		text, err = a.read(ctx, name)
+		if err != nil {
 			return nil, fmt.Errorf("cannot read --arguments: %w", err)
 		}
 	}
@@ -56,10 +57,15 @@ func (a *app) arguments(ctx context.Context, cmd *cli.Command, tool mcpclient.To
 	}
 	pairs := cmd.StringSlice("arg")
 	object, _ := exact.Parse(text)
-	if len(pairs) == 0 || len(text) > 0 && object.Kind() != '{' {
+	isMalformed := len(text) > 0 && object.Kind() != '{'
+	if len(pairs) == 0 || isMalformed {
 		return text, nil
 	}
+	return withPairs(object, pairs, tool)
+}
 
+// withPairs sets a member of object for each NAME=VALUE, with the type that the tool's schema gives it.
+func withPairs(object *exact.Node, pairs []string, tool mcpclient.Tool) ([]byte, error) {
 	definition, _ := exact.Parse(tool.Definition)
 	parameters := schema.Parameters(definition.Get("inputSchema"))
 	seen := make(map[string]bool)
@@ -67,14 +73,16 @@ func (a *app) arguments(ctx context.Context, cmd *cli.Command, tool mcpclient.To
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok || name == "" || !utf8.ValidString(pair) {
 			return nil, errors.New("write --arg as NAME=VALUE, in UTF-8")
-		} else if seen[name] {
+		}
+		if seen[name] {
 			return nil, fmt.Errorf(`--arg gives %q twice; write a list as --arg '%s=["a", "b"]'`, name, name)
 		}
 		var parameter schema.Parameter
 		if i := slices.IndexFunc(parameters, func(p schema.Parameter) bool { return p.Name == name }); i >= 0 {
 			parameter = parameters[i]
 		}
-		object, seen[name] = object.With(name, parameter.Read(value)), true
+		object = object.With(name, parameter.Read(value))
+		seen[name] = true
 	}
 	return object.Raw, nil
 }

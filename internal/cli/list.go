@@ -13,10 +13,11 @@ import (
 
 func (a *app) listCommand() *cli.Command {
 	return &cli.Command{
-		Name:          "list",
-		Usage:         "print a server's allowed tools that still match the lock",
-		ArgsUsage:     "SERVER",
-		Description:   "Connects to the server. A tool that has drifted is named on stderr, with exit 2.\n\n" + example("mcpctl list files"),
+		Name:      "list",
+		Usage:     "print a server's allowed tools that still match the lock",
+		ArgsUsage: "SERVER",
+		Description: "Connects to the server. A tool that has drifted is named on stderr, with exit 2.\n\n" +
+			example("mcpctl list files"),
 		Flags:         []cli.Flag{&cli.BoolFlag{Name: "json", Hidden: true}}, // it always is
 		ShellComplete: a.complete(1),
 		Action:        a.list,
@@ -46,5 +47,6 @@ func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	for _, tool := range tools {
 		definitions = append(definitions, tool.Definition)
 	}
-	return cmp.Or(a.print(exact.Document(map[string][]state.Definition{"tools": definitions})), drift)
+	err = a.print(exact.Document(map[string][]state.Definition{"tools": definitions}))
+	return cmp.Or(err, drift)
 }

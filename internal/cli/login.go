@@ -19,12 +19,17 @@ import (
 
 func (a *app) loginCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "login",
-		Usage:       "log in to a server that has an oauth block",
-		ArgsUsage:   "SERVER",
-		Description: "Opens a browser, or the program in BROWSER. The tokens are kept in your own configuration folder.\n\n" + example("mcpctl login wiki"),
+		Name:      "login",
+		Usage:     "log in to a server that has an oauth block",
+		ArgsUsage: "SERVER",
+		Description: "Opens a browser, or the program in BROWSER. " +
+			"The tokens are kept in your own configuration folder.\n\n" + example("mcpctl login wiki"),
 		Flags: []cli.Flag{
-			&cli.IntFlag{Name: "port", Usage: "take the callback on loopback at `PORT`, for a client with a fixed redirect", HideDefault: true},
+			&cli.IntFlag{
+				Name:        "port",
+				Usage:       "take the callback on loopback at `PORT`, for a client with a fixed redirect",
+				HideDefault: true,
+			},
 			&cli.BoolFlag{Name: "no-browser", Usage: "only print the address to open"},
 		},
 		ShellComplete: a.complete(1),
@@ -32,6 +37,7 @@ func (a *app) loginCommand() *cli.Command {
 	}
 }
 
+// declaredServer returns the configuration, and the address of the server in it that the command names.
 func (a *app) declaredServer(cmd *cli.Command) (*state.Config, string, error) {
 	server, err := operands(cmd, 1, 1)
 	if err != nil {
@@ -57,12 +63,13 @@ func (a *app) login(ctx context.Context, cmd *cli.Command) error {
 		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: address + " is held", Cause: err}
 	}
 	if cmd.Bool("offline") {
-		return &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: "a login needs the network, which --offline rules out"}
+		const reason = "a login needs the network, which --offline rules out"
+		return &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: reason}
 	}
 	err = mcpclient.Login(ctx, config, address, cmd.Int("port"), func(url string) {
 		fmt.Fprintf(a.stderr, "To log in to %s, open:\n\n  %s\n\n", address, hidden.Escape(url))
 		if !cmd.Bool("no-browser") {
-			rescue.Go(func() error { return a.openBrowser(url) }) // if that fails, the address is there to open by hand
+			rescue.Go(func() error { return a.openBrowser(url) }) // if that fails, the URL is there to open by hand
 		}
 	})
 	if err != nil {
@@ -85,18 +92,21 @@ func (a *app) logoutCommand() *cli.Command {
 		ArgsUsage:     "SERVER",
 		Description:   example("mcpctl logout wiki"),
 		ShellComplete: a.complete(1),
-		Action: func(ctx context.Context, cmd *cli.Command) error {
-			config, address, err := a.declaredServer(cmd)
-			if err != nil {
-				return err
-			}
-			switch wasLoggedIn, err := mcpclient.Logout(ctx, config, address); {
-			case err != nil:
-				return err
-			case wasLoggedIn:
-				return a.print(fmt.Appendf(nil, "Logged out of %s.\n", address))
-			}
-			return a.print(fmt.Appendf(nil, "You were not logged in to %s.\n", address))
-		},
+		Action:        a.logout,
 	}
+}
+
+func (a *app) logout(ctx context.Context, cmd *cli.Command) error {
+	config, address, err := a.declaredServer(cmd)
+	if err != nil {
+		return err
+	}
+	wasLoggedIn, err := mcpclient.Logout(ctx, config, address)
+	if err != nil {
+		return err
+	}
+	if !wasLoggedIn {
+		return a.print(fmt.Appendf(nil, "You were not logged in to %s.\n", address))
+	}
+	return a.print(fmt.Appendf(nil, "Logged out of %s.\n", address))
 }

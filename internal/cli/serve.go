@@ -20,13 +20,22 @@ func (a *app) serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "serve",
 		Usage: "offer the approved tools to an agent, as an MCP server",
-		Description: "Serves over stdio, or with --http over Streamable HTTP. Beyond loopback it needs TLS and a bearer\ntoken in " +
-			gateway.TokenEnv + ".\n\n" + example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
+		Description: "Serves over stdio, or with --http over Streamable HTTP. " +
+			"Beyond loopback it needs TLS and a bearer\ntoken in " + gateway.TokenEnv + ".\n\n" +
+			example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "target", Usage: "offer only the tools of `SERVER`"},
 			&cli.BoolFlag{Name: "no-prefix", Usage: "keep the tools' own names, without HANDLE_"},
-			&cli.IntFlag{Name: "max-description", Usage: "cut descriptions to `N` characters", Validator: atLeast(0), HideDefault: true},
-			&cli.BoolFlag{Name: "artifacts", Usage: "replace large values in results by references that a built-in tool fetches"},
+			&cli.IntFlag{
+				Name:        "max-description",
+				Usage:       "cut descriptions to `N` characters",
+				Validator:   atLeast(0),
+				HideDefault: true,
+			},
+			&cli.BoolFlag{
+				Name:  "artifacts",
+				Usage: "replace large values in results by references that a built-in tool fetches",
+			},
 			&cli.BoolFlag{Name: "follow", Usage: "take in every change of the lock, also one that nobody confirmed here"},
 			&cli.StringFlag{Name: "http", Usage: "listen at `ADDR`; without a host, on loopback"},
 			&cli.StringFlag{Name: "tls-cert", Usage: "use the certificate in `FILE`", TakesFile: true},
@@ -59,9 +68,13 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 
 	g, err := gateway.New(ctx, files, gateway.Options{
 		ModelOptions: mcpclient.ModelOptions{
-			Servers: cmd.StringSlice("target"), NoPrefix: cmd.Bool("no-prefix"), MaxDescription: cmd.Int("max-description"),
+			Servers:        cmd.StringSlice("target"),
+			NoPrefix:       cmd.Bool("no-prefix"),
+			MaxDescription: cmd.Int("max-description"),
 		},
-		Recheck: opts.Recheck, Artifacts: cmd.Bool("artifacts"), Log: log,
+		Recheck:   opts.Recheck,
+		Artifacts: cmd.Bool("artifacts"),
+		Log:       log,
 	})
 	if err != nil {
 		return err
@@ -71,8 +84,11 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 			return g.ServeStdio(ctx, a.stdin, a.stdout)
 		}
 		return g.ListenAndServe(ctx, gateway.HTTPOptions{
-			Listen: cmd.String("http"), Token: strings.TrimSpace(a.env.Get(gateway.TokenEnv)),
-			CertFile: cmd.String("tls-cert"), KeyFile: cmd.String("tls-key"), BehindProxy: cmd.Bool("behind-proxy"),
+			Listen:      cmd.String("http"),
+			Token:       strings.TrimSpace(a.env.Get(gateway.TokenEnv)),
+			CertFile:    cmd.String("tls-cert"),
+			KeyFile:     cmd.String("tls-key"),
+			BehindProxy: cmd.Bool("behind-proxy"),
 		})
 	})
 	// The first signal lets the calls in flight finish. A second one does not.

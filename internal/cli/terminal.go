@@ -40,10 +40,11 @@ func (a *app) progress(cmd *cli.Command) (show func(done, total int), erase func
 		return nil, func() {}
 	}
 	const clearLine = "\r\x1b[K"
-	return func(done, total int) {
-			fmt.Fprintf(a.stderr, "%sChecking servers: %d of %d done", clearLine, done, total)
-		},
-		func() { fmt.Fprint(a.stderr, clearLine) }
+	show = func(done, total int) {
+		fmt.Fprintf(a.stderr, "%sChecking servers: %d of %d done", clearLine, done, total)
+	}
+	erase = func() { fmt.Fprint(a.stderr, clearLine) }
+	return show, erase
 }
 
 func (a *app) canPrompt(cmd *cli.Command) bool {
@@ -51,6 +52,7 @@ func (a *app) canPrompt(cmd *cli.Command) bool {
 	return ok && cmd.Bool("input")
 }
 
+// confirm asks whether to lock a plan. The end of input, or a signal, is a no.
 func (a *app) confirm(ctx context.Context, p *plan.Plan) bool {
 	if _, seen := terminal(a.stdout); !seen {
 		_, _ = a.stderr.Write(report.Render(p, report.Text, report.Options{})) // nobody approves what went to a file

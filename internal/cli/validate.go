@@ -13,11 +13,12 @@ import (
 
 func (a *app) validateCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "validate",
-		Usage:       "check the configuration",
-		Description: "Contacts nothing, and needs no secret and no value for a variable.\n\n" + example("mcpctl validate --json"),
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the problems as Terraform's validate does"}},
-		Action:      a.validate,
+		Name:  "validate",
+		Usage: "check the configuration",
+		Description: "Contacts nothing, and needs no secret and no value for a variable.\n\n" +
+			example("mcpctl validate --json"),
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the problems as Terraform's validate does"}},
+		Action: a.validate,
 	}
 }
 
@@ -73,7 +74,8 @@ func (a *app) validate(_ context.Context, cmd *cli.Command) error {
 			result.Diagnostics = append(result.Diagnostics, newDiagnostic(d, problems.Snippet(d)))
 		}
 	} else if err != nil {
-		result.Diagnostics = []diagnostic{{Severity: "error", Summary: "Cannot read the configuration", Detail: err.Error()}}
+		const summary = "Cannot read the configuration"
+		result.Diagnostics = []diagnostic{{Severity: "error", Summary: summary, Detail: err.Error()}}
 	}
 	result.ErrorCount = len(result.Diagnostics)
 	if err := a.print(exact.Document(result)); err != nil || result.Valid {

@@ -6,18 +6,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
-	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -41,16 +37,21 @@ type answer struct {
 
 // Run answers each line of in as soon as it can, in order and in constant memory.
 // It returns the status of the first failure. Every call that was sent is reported.
-func Run(ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Writer, opts Options) (status mcpclient.Status, err error) {
+func Run(
+	ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Writer, opts Options,
+) (status mcpclient.Status, err error) {
 	// Stopping ends the reading, and leaves the calls in flight to finish.
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	var writeErr error
 	report := func(a answer) {
-		if status = cmp.Or(status, a.status); writeErr == nil {
-			if _, writeErr = out.Write(a.text); writeErr != nil {
-				stop()
-			}
+		status = cmp.Or(status, a.status)
+		if writeErr != nil {
+			return
+		}
+		_, writeErr = out.Write(a.text)
+		if writeErr != nil {
+			stop()
 		}
 	}
 	do := func(number int, line []byte) answer {
@@ -77,7 +78,8 @@ func Run(ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Wri
 
 // inParallel keeps a window of calls. One leaves it when it has been reported.
 func inParallel(ctx context.Context, in io.Reader, size int, do func(int, []byte) answer, report func(answer)) error {
-	window, places := make(chan chan answer, size), make(chan struct{}, size)
+	window := make(chan chan answer, size) // in the order of the input
+	places := make(chan struct{}, size)    // also counts the call that is being reported
 	reported := rescue.Go(func() error {
 		for pending := range window {
 			report(<-pending)
@@ -86,14 +88,20 @@ func inParallel(ctx context.Context, in io.Reader, size int, do func(int, []byte
 		return nil
 	})
 	err := eachLine(ctx, in, func(number int, line []byte) {
-		if places <- struct{}{}; ctx.Err() != nil {
+		places <- struct{}{}
+		if ctx.Err() != nil {
 			<-places
 			return
 		}
-		line, pending := bytes.Clone(line), make(chan answer, 1)
+		line = bytes.Clone(line) // the scanner uses its buffer again
+		pending := make(chan answer, 1)
 		window <- pending
 		var a answer
-		rescue.Then(func() error { a = do(number, line); return nil }, func(err error) {
+		work := func() error {
+			a = do(number, line)
+			return nil
+		}
+		rescue.Then(work, func(err error) {
 			if err != nil {
 				a = encode(nil, number, nil, err)
 			}
@@ -104,6 +112,7 @@ func inParallel(ctx context.Context, in io.Reader, size int, do func(int, []byte
 	return errors.Join(err, <-reported)
 }
 
+// eachLine calls do for each line that is not blank, until ctx is done. line is valid only during the call.
 func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte)) error {
 	input := stream.Interruptible(ctx, textfile.NewReader(in))
 	defer input.Close()
@@ -124,6 +133,7 @@ func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte
 	return nil
 }
 
+// call answers one line.
 func call(ctx context.Context, client *mcpclient.Client, number int, line []byte, opts Options) answer {
 	r, err := parse(line)
 	if err != nil {
@@ -151,46 +161,4 @@ func call(ctx context.Context, client *mcpclient.Client, number int, line []byte
 		return encode(r.id, number, exact.AppendQuote(nil, result.Text()), err)
 	}
 	return encode(r.id, number, result.Raw, err)
-}
-
-type request struct {
-	id, arguments json.RawMessage
-	server, tool  string
-}
-
-// parse refuses an unknown member: a misspelt "arguments" would make a call without any.
-func parse(line []byte) (r request, err error) {
-	members, err := exact.Members(line)
-	if r.id = members["id"]; err != nil {
-		return r, errors.New(exact.Explain(err))
-	}
-	r.server, r.tool = exact.Text(members["server"]), exact.Text(members["tool"])
-	if string(members["arguments"]) != "null" {
-		r.arguments = members["arguments"]
-	}
-	for name := range members {
-		if name != "id" && name != "server" && name != "tool" && name != "arguments" {
-			return r, fmt.Errorf("unknown member %q", name)
-		}
-	}
-	if r.server == "" || r.tool == "" {
-		return r, errors.New("server and tool must be strings")
-	}
-	return r, nil
-}
-
-func encode(id []byte, number int, result []byte, err error) answer {
-	status := mcpclient.StatusOf(err)
-	if id == nil {
-		id = []byte("null")
-	}
-	text := append(append(make([]byte, 0, len(result)+64), `{"id":`...), exact.Compact(id)...)
-	text = strconv.AppendInt(append(text, `,"status":`...), int64(status), 10)
-	if result != nil {
-		text = append(append(text, `,"result":`...), exact.Compact(result)...)
-	} else if err != nil {
-		text = append(append(text, `,"error":`...), hidden.EscapeJSON(exact.AppendQuote(nil, advice.Message(err)))...)
-		text = strconv.AppendInt(append(text, `,"line":`...), int64(number), 10)
-	}
-	return answer{append(text, '}', '\n'), status}
 }

@@ -37,8 +37,17 @@ func steps() []step {
 		{story: "Call an approved tool.", command: "call demo mcpctl.version"},
 		{command: "call demo greet --arg name=world --text"},
 		{story: "Nothing has changed, so the check passes.", command: "plan"},
-		{story: "Overnight the server rewords a description and adds a tool. The check fails.", command: "plan", status: 2, update: true},
-		{story: "And the reworded tool is refused until someone approves it.", command: "call demo greet --arg name=world", status: 2},
+		{
+			story:   "Overnight the server rewords a description and adds a tool. The check fails.",
+			command: "plan",
+			status:  2,
+			update:  true,
+		},
+		{
+			story:   "And the reworded tool is refused until someone approves it.",
+			command: "call demo greet --arg name=world",
+			status:  2,
+		},
 	}
 }
 
@@ -52,7 +61,8 @@ func Run(ctx context.Context, dir string, out io.Writer) error {
 
 	// The user's own settings, or a pipeline's, are not meant for this folder.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "MCPCTL_") || strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "CI_")
+		return strings.HasPrefix(entry, "MCPCTL_") ||
+			strings.HasPrefix(entry, "GITHUB_") || strings.HasPrefix(entry, "CI_")
 	})
 	env = append(env, "MCPCTL_STATE_DIR="+filepath.Join(dir, ".state"))
 	p := &player{dir: dir, program: program, env: env, out: out}
@@ -103,11 +113,7 @@ func (p *player) play(ctx context.Context, steps []step) error {
 
 // prepare copies the running program, which "go run" would otherwise delete.
 func prepare(dir string) (folder, program string, err error) {
-	if dir == "" {
-		dir, err = os.MkdirTemp("", "mcpctl-demo-")
-	} else if dir, err = filepath.Abs(dir); err == nil {
-		err = os.Mkdir(dir, 0o777)
-	}
+	dir, err = makeFolder(dir)
 	if err != nil {
 		return "", "", err
 	}
@@ -123,5 +129,20 @@ func prepare(dir string) (folder, program string, err error) {
 	if strings.HasSuffix(self, ".exe") {
 		program += ".exe"
 	}
-	return dir, program, errors.Join(os.WriteFile(program, content, 0o777), os.WriteFile(filepath.Join(dir, "demo.mcp.hcl"), []byte(configuration), 0o666))
+	if err := os.WriteFile(program, content, 0o777); err != nil {
+		return "", "", err
+	}
+	return dir, program, os.WriteFile(filepath.Join(dir, "demo.mcp.hcl"), []byte(configuration), 0o666)
+}
+
+// makeFolder makes dir, or a temporary folder if it is empty, and returns its path.
+func makeFolder(dir string) (string, error) {
+	if dir == "" {
+		return os.MkdirTemp("", "mcpctl-demo-")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return dir, os.Mkdir(dir, 0o777)
 }

@@ -26,7 +26,8 @@ func Serve(ctx context.Context) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "mcpctl-demo", Version: version.String()}, nil)
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
 
-	mcp.AddTool(server, &mcp.Tool{Name: "mcpctl.version", Description: "Returns the version of mcpctl.", Annotations: readOnly},
+	versionTool := &mcp.Tool{Name: "mcpctl.version", Description: "Returns the version of mcpctl.", Annotations: readOnly}
+	mcp.AddTool(server, versionTool,
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, versionInfo, error) {
 			return nil, versionInfo{version.String()}, nil
 		})

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
+// A group is rows of the table that -only can select.
 type group struct {
 	name string
 	run  func()
@@ -35,39 +36,54 @@ const (
 func (b *bench) sizes() {
 	for _, n := range []int{30, 500, 5000} {
 		dir := b.locked(n, 1, child)
-		probe := contender{label: "mcprobe", dir: dir, command: []string{"mcprobe", "-command", "bare serve s.json", "-list", "-baseline", "probe.json"}}
-		if onPath("mcprobe") {
-			probe.run()
+		probe := func(mode string) contender {
+			command := []string{"mcprobe", "-command", "bare serve s.json", "-list", mode, "probe.json"}
+			return contender{label: "mcprobe", dir: dir, command: command}
 		}
-		probe.command[4] = "-diff"
+		if onPath("mcprobe") {
+			probe("-baseline").run()
+		}
 		contenders := []contender{
-			in(dir, "bare", bareList), in(dir, "**plan**", "mcpctl plan"), probe, in(dir, "**call**", callEcho),
-			in(dir, "jstevewhite/mcpctl", "jstevewhite-mcpctl tools call echo --arg message=hello --stdio -- bare serve s.json"),
+			in(dir, "bare", bareList),
+			in(dir, "**plan**", "mcpctl plan"),
+			probe("-diff"),
+			in(dir, "**call**", callEcho),
+			in(dir, "jstevewhite/mcpctl",
+				"jstevewhite-mcpctl tools call echo --arg message=hello --stdio -- bare serve s.json"),
 		}
 		if n == 30 {
-			contenders = append(contenders, in(dir, "Inspector", "mcp-inspector --cli bare serve s.json --method tools/list").rarely())
+			inspector := in(dir, "Inspector", "mcp-inspector --cli bare serve s.json --method tools/list")
+			contenders = append(contenders, inspector.rarely())
 		}
-		b.compare(fmt.Sprintf("%d tools, %d KB", n, must(os.Stat(filepath.Join(dir, "tools.json"))).Size()/1000), contenders...)
+		size := must(os.Stat(filepath.Join(dir, "tools.json"))).Size()
+		b.compare(fmt.Sprintf("%d tools, %d KB", n, size/1000), contenders...)
 	}
 }
 
 func (b *bench) changed() {
 	const n = 5000
-	clean, reworded, reshaped := b.locked(n, 1, child), b.locked(n, 1, child), b.locked(n, 1, child)
+	clean := b.locked(n, 1, child)
+	reworded := b.locked(n, 1, child)
+	reshaped := b.locked(n, 1, child)
 	write(reworded, "tools.json", b.catalog(n, func(i int, tool *exact.Node) *exact.Node {
 		return tool.With("description", exact.String(fmt.Sprintf("Revision %d. %s", i, tool.Get("description").Text())))
 	}))
 	write(reshaped, "tools.json", b.catalog(n, func(i int, tool *exact.Node) *exact.Node {
 		input := tool.Get("inputSchema")
-		return tool.With("inputSchema", input.With("properties", input.Get("properties").With(fmt.Sprint("p", i), exact.Object(exact.String("string").Named("type")))))
+		parameter := exact.Object(exact.String("string").Named("type"))
+		properties := input.Get("properties").With(fmt.Sprint("p", i), parameter)
+		return tool.With("inputSchema", input.With("properties", properties))
 	}))
 	contenders := []contender{in(clean, "plan, no drift", "mcpctl plan")}
 	for _, format := range []string{"text", "json", "markdown", "sarif"} {
-		contenders = append(contenders, in(reworded, "all reworded, "+format, "mcpctl plan --format "+format).exits(2).rarely())
+		plan := in(reworded, "all reworded, "+format, "mcpctl plan --format "+format)
+		contenders = append(contenders, plan.exits(2).rarely())
 	}
 	fresh := b.project(n, 1, child)
-	b.compare("5000 tools changed", append(contenders,
-		in(reshaped, "all with a new parameter, text", "mcpctl plan").exits(2).rarely(), in(fresh, "all new, text", "mcpctl plan").exits(2).rarely())...)
+	contenders = append(contenders,
+		in(reshaped, "all with a new parameter, text", "mcpctl plan").exits(2).rarely(),
+		in(fresh, "all new, text", "mcpctl plan").exits(2).rarely())
+	b.compare("5000 tools changed", contenders...)
 }
 
 func (b *bench) http() {
@@ -76,13 +92,17 @@ func (b *bench) http() {
 	defer server.Close()
 	transport := fmt.Sprintf("http { url = %q }", server.URL+"/mcp")
 	b.compare("HTTP, 50 ms a reply, 30 tools each",
-		in(b.locked(30, 1, transport), "plan, 1 server", "mcpctl plan").rarely(), in(b.locked(30, 200, transport), "plan, 200 servers", "mcpctl plan").rarely())
+		in(b.locked(30, 1, transport), "plan, 1 server", "mcpctl plan").rarely(),
+		in(b.locked(30, 200, transport), "plan, 200 servers", "mcpctl plan").rarely())
 }
 
 func (b *bench) largeLock() {
-	one, many := b.locked(30, 1, child), b.locked(30, 200, child)
+	one := b.locked(30, 1, child)
+	many := b.locked(30, 200, child)
 	size := must(os.Stat(filepath.Join(many, "mcpctl.lock.json"))).Size() / 1e6
-	b.compare("One call", in(one, "lock of 1 server", callEcho), in(many, fmt.Sprintf("lock of 200 (%d MB)", size), callEcho))
+	b.compare("One call",
+		in(one, "lock of 1 server", callEcho),
+		in(many, fmt.Sprintf("lock of 200 (%d MB)", size), callEcho))
 }
 
 func (b *bench) batch() {
@@ -97,12 +117,15 @@ func (b *bench) batch() {
 		in(dir, "with --parallelism 8", "mcpctl call --batch calls.jsonl --parallelism 8").rarely())
 	once := *b
 	once.runs = 1
-	once.compare("1,000,000 calls", in(dir, "call --batch --parallelism 8", "mcpctl call --batch million.jsonl --parallelism 8"))
+	once.compare("1,000,000 calls",
+		in(dir, "call --batch --parallelism 8", "mcpctl call --batch million.jsonl --parallelism 8"))
 }
 
 func (b *bench) gateway() {
 	dir := b.locked(30, 20, child)
-	b.compare("From start to the first list", in(dir, "bare server, 30 tools", bareList), in(dir, "serve, 20 servers of 30", "bare list mcpctl serve"))
+	b.compare("From start to the first list",
+		in(dir, "bare server, 30 tools", bareList),
+		in(dir, "serve, 20 servers of 30", "bare list mcpctl serve"))
 	b.compare("Median of 2,000 calls",
 		in(dir, "bare pipe", "bare calls 2000 echo bare serve s.json").reporting().rarely(),
 		in(dir, "through serve", "bare calls 2000 s0_echo mcpctl serve").reporting().rarely())
@@ -126,12 +149,16 @@ func (b *bench) offline() {
 		write(dir, "old.json", must(os.ReadFile(filepath.Join(dir, "mcpctl.lock.json"))))
 		var entries []string
 		for i := range servers {
-			entries = append(entries, fmt.Sprintf(`"s%d": {"command": "npx", "args": ["-y", "p%[1]d"], "env": {"TOKEN": "${T%[1]d}"}}`, i))
+			const entry = `"s%d": {"command": "npx", "args": ["-y", "p%[1]d"], "env": {"TOKEN": "${T%[1]d}"}}`
+			entries = append(entries, fmt.Sprintf(entry, i))
 		}
 		write(dir, "mcp.json", fmt.Appendf(nil, `{"mcpServers": {%s}}`, strings.Join(entries, ",")))
 		in(dir, "", "mcpctl fmt").run()
 		contenders := []contender{in(dir, "version", "mcpctl version")}
-		for _, command := range []string{"validate", "fmt --check", "import mcp.json", "show", "diff old.json", "plan --refresh=false"} {
+		commands := []string{
+			"validate", "fmt --check", "import mcp.json", "show", "diff old.json", "plan --refresh=false",
+		}
+		for _, command := range commands {
 			contenders = append(contenders, in(dir, command, "mcpctl "+command))
 		}
 		b.compare(fmt.Sprintf("%d servers of 30 tools", servers), contenders...)
@@ -145,9 +172,12 @@ func (b *bench) everything() {
 	}
 	dir := b.locked(1, 1, "stdio {\ncommand = \""+server+"\"\ninherit_env = [\"PATH\"]\n}")
 	b.compare("server-everything",
-		in(dir, "bare", "bare list "+server), in(dir, "**plan**", "mcpctl plan").onNode(), in(dir, "**call**", callEcho).onNode(),
+		in(dir, "bare", "bare list "+server),
+		in(dir, "**plan**", "mcpctl plan").onNode(),
+		in(dir, "**call**", callEcho).onNode(),
 		in(dir, "mcporter", "mcporter call --stdio "+server+" echo message=hello").rarely(),
-		in(dir, "Inspector", "mcp-inspector --cli "+server+" --method tools/call --tool-name echo --tool-arg message=hello").rarely())
+		in(dir, "Inspector",
+			"mcp-inspector --cli "+server+" --method tools/call --tool-name echo --tool-arg message=hello").rarely())
 }
 
 func (b *bench) npx() {
@@ -156,5 +186,8 @@ func (b *bench) npx() {
 		return
 	}
 	dir := b.locked(1, 1, "stdio {\ncommand = \"npx\"\nargs = [\"-y\", \""+name+"\"]\ninherit_env = [\"@standard\"]\n}")
-	b.compare("server-everything by npx", in(dir, "bare", "bare list npx -y "+name), in(dir, "**plan**", "mcpctl plan").onNode(), in(dir, "**call**", callEcho).onNode())
+	b.compare("server-everything by npx",
+		in(dir, "bare", "bare list npx -y "+name),
+		in(dir, "**plan**", "mcpctl plan").onNode(),
+		in(dir, "**call**", callEcho).onNode())
 }

@@ -46,7 +46,8 @@ func main() {
 	}
 	const module = "github.com/mcpctl/mcpctl"
 	build := exec.Command("go", "build", "-o", b.root, module+"/cmd/mcpctl", module+"/internal/dev/bench/bare")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
 	check(build.Run())
 	check(os.Setenv("PATH", b.root+string(os.PathListSeparator)+os.Getenv("PATH")))
 	check(os.Setenv("MCPCTL_CACHE_DIR", filepath.Join(b.root, "cache")))
@@ -74,7 +75,8 @@ type contender struct {
 func (c contender) run() time.Duration {
 	cmd := exec.Command(c.command[0], c.command[1:]...)
 	var stdout, stderr bytes.Buffer
-	if cmd.Dir = c.dir; c.reports {
+	cmd.Dir = c.dir
+	if c.reports {
 		cmd.Stdout = &stdout
 	} else {
 		cmd.Stderr = &stderr
@@ -91,6 +93,18 @@ func (c contender) run() time.Duration {
 	return took
 }
 
+// peakMemory runs the command once more to measure it. It returns "" where the figure would not be mcpctl's.
+func (c contender) peakMemory() string {
+	if c.command[0] != "mcpctl" || c.node {
+		return ""
+	}
+	cmd := exec.Command("bare", append([]string{"peak"}, c.command...)...)
+	cmd.Dir = c.dir
+	output := string(must(cmd.Output()))
+	peak := must(strconv.Atoi(strings.TrimSpace(output)))
+	return fmt.Sprintf("%d MB", peak/1e6)
+}
+
 // compare takes turns, so that a change in the machine's load falls on all alike.
 func (b *bench) compare(work string, contenders ...contender) {
 	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return !onPath(c.command[0]) })
@@ -100,7 +114,8 @@ func (b *bench) compare(work string, contenders ...contender) {
 			if c.slow && round > 3 {
 				continue
 			}
-			if took := c.run(); round > 0 { // the first round warms the caches
+			took := c.run()
+			if round > 0 { // the first round warms the caches
 				times[i] = append(times[i], took)
 			}
 		}
@@ -108,13 +123,10 @@ func (b *bench) compare(work string, contenders ...contender) {
 	var first time.Duration
 	for i, c := range contenders {
 		slices.Sort(times[i])
-		median, memory := times[i][len(times[i])/2], ""
-		if first = cmp.Or(first, median); c.command[0] == "mcpctl" && !c.node {
-			peak := exec.Command("bare", append([]string{"peak"}, c.command...)...)
-			peak.Dir = c.dir
-			memory = fmt.Sprintf("%d MB", must(strconv.Atoi(strings.TrimSpace(string(must(peak.Output())))))/1e6)
-		}
-		fmt.Printf("| %s | %s | %s | %.2f× | %s |\n", work, c.label, round(median), float64(median)/float64(first), memory)
+		median := times[i][len(times[i])/2]
+		first = cmp.Or(first, median)
+		ratio := float64(median) / float64(first)
+		fmt.Printf("| %s | %s | %s | %.2f× | %s |\n", work, c.label, round(median), ratio, c.peakMemory())
 		work = ""
 	}
 }
@@ -122,7 +134,8 @@ func (b *bench) compare(work string, contenders ...contender) {
 func round(d time.Duration) string {
 	if d < time.Millisecond {
 		return fmt.Sprintf("%d µs", d.Microseconds())
-	} else if d < 20*time.Millisecond {
+	}
+	if d < 20*time.Millisecond {
 		return fmt.Sprintf("%.1f ms", float64(d.Microseconds())/1000)
 	}
 	return fmt.Sprintf("%d ms", d.Milliseconds())

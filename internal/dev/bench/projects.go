@@ -11,12 +11,14 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-const echoTool = `{"name":"echo","description":"Echoes.","inputSchema":{"type":"object","properties":{"message":{"type":"string"}},"required":["message"]}}`
+const echoTool = `{"name":"echo","description":"Echoes.",` +
+	`"inputSchema":{"type":"object","properties":{"message":{"type":"string"}},"required":["message"]}}`
 
 // realTools returns the definitions of a middling size, about 1.6 KB on average.
 func realTools(dir string) (tools [][]byte) {
 	for _, name := range must(filepath.Glob(filepath.Join(dir, "*.json"))) {
-		for _, tool := range must(exact.Parse(must(os.ReadFile(name)))).Get("tools").Elements() {
+		catalog := must(exact.Parse(must(os.ReadFile(name))))
+		for _, tool := range catalog.Get("tools").Elements() {
 			if text := exact.Compact(tool.Raw); len(text) > 600 && len(text) < 3200 {
 				tools = append(tools, text)
 			}
@@ -46,7 +48,7 @@ func write(dir, name string, content []byte) {
 	check(os.WriteFile(filepath.Join(dir, name), content, 0o666))
 }
 
-// project locks one server, or that many instances of it, with every tool allowed.
+// project declares one server, or that many instances of it, with every tool allowed.
 func (b *bench) project(tools, instances int, transport string) string {
 	dir := must(os.MkdirTemp(b.root, fmt.Sprintf("%dx%d-", instances, tools)))
 	write(dir, "tools.json", b.catalog(tools, nil))
@@ -61,6 +63,7 @@ func (b *bench) project(tools, instances int, transport string) string {
 
 const child = "stdio {\ncommand = \"bare\"\nargs = [\"serve\", \"s.json\"]\n}"
 
+// locked is project, applied.
 func (b *bench) locked(tools, instances int, transport string) string {
 	dir := b.project(tools, instances, transport)
 	in(dir, "", "mcpctl apply --auto-approve").run()
@@ -72,7 +75,22 @@ func in(dir, label, command string) contender {
 	return contender{label: label, dir: dir, command: strings.Fields(command)}
 }
 
-func (c contender) exits(status int) contender { c.status = status; return c }
-func (c contender) rarely() contender          { c.slow = true; return c }
-func (c contender) reporting() contender       { c.reports = true; return c }
-func (c contender) onNode() contender          { c.node = true; return c }
+func (c contender) exits(status int) contender {
+	c.status = status
+	return c
+}
+
+func (c contender) rarely() contender {
+	c.slow = true
+	return c
+}
+
+func (c contender) reporting() contender {
+	c.reports = true
+	return c
+}
+
+func (c contender) onNode() contender {
+	c.node = true
+	return c
+}

@@ -44,16 +44,16 @@ func main() {
 
 func release(out, version string) error {
 	common, err := commonFiles()
-	if err = errors.Join(err, os.MkdirAll(out, 0o777)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
 	}
 	var checksums bytes.Buffer
 	for _, goos := range []string{"darwin", "linux", "windows"} {
 		for _, goarch := range []string{"amd64", "arm64"} {
-			program, extension, pack := "mcpctl", ".tar.gz", tarball
-			if goos == "windows" {
-				program, extension, pack = "mcpctl.exe", ".zip", zipFile
-			}
+			program, extension, pack := packaging(goos)
 			binary, err := build(goos, goarch, version)
 			if err != nil {
 				return err
@@ -75,10 +75,20 @@ func release(out, version string) error {
 	return os.WriteFile(filepath.Join(out, "checksums.txt"), checksums.Bytes(), 0o666)
 }
 
+// packaging returns what a system's users expect of the program's name and of the archive.
+func packaging(goos string) (program, extension string, pack func(fs.FS) ([]byte, error)) {
+	if goos == "windows" {
+		return "mcpctl.exe", ".zip", zipFile
+	}
+	return "mcpctl", ".tar.gz", tarball
+}
+
+// entry gives every file the same time, so that the archives can be reproduced.
 func entry(content []byte, mode fs.FileMode) *fstest.MapFile {
 	return &fstest.MapFile{Data: content, Mode: mode, ModTime: time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)}
 }
 
+// commonFiles returns what every archive holds beside the program.
 func commonFiles() (fstest.MapFS, error) {
 	files := fstest.MapFS{"completions": entry(nil, fs.ModeDir|0o755), "docs": entry(nil, fs.ModeDir|0o755)}
 	pages, _ := filepath.Glob("docs/*.md")
@@ -89,7 +99,13 @@ func commonFiles() (fstest.MapFS, error) {
 		}
 		files[filepath.ToSlash(name)] = entry(content, 0o644)
 	}
-	for shell, name := range map[string]string{"bash": "mcpctl.bash", "zsh": "_mcpctl", "fish": "mcpctl.fish", "powershell": "mcpctl.ps1"} {
+	completions := map[string]string{
+		"bash":       "mcpctl.bash",
+		"zsh":        "_mcpctl",
+		"fish":       "mcpctl.fish",
+		"powershell": "mcpctl.ps1",
+	}
+	for shell, name := range completions {
 		script, err := goCommand(nil, "run", module+"/cmd/mcpctl", "completion", shell)
 		if err != nil {
 			return nil, err
@@ -106,8 +122,9 @@ func build(goos, goarch, version string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "mcpctl")
-	_, err = goCommand([]string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0"},
-		"build", "-trimpath", "-ldflags", "-s -w -X "+module+"/internal/version.stamp="+version, "-o", binary, module+"/cmd/mcpctl")
+	env := []string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0"}
+	ldflags := "-s -w -X " + module + "/internal/version.stamp=" + version
+	_, err = goCommand(env, "build", "-trimpath", "-ldflags", ldflags, "-o", binary, module+"/cmd/mcpctl")
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +133,8 @@ func build(goos, goarch, version string) ([]byte, error) {
 
 func goCommand(env []string, args ...string) ([]byte, error) {
 	cmd := exec.Command("go", args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = os.Stderr
 	return cmd.Output()
 }
 

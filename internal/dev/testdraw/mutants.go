@@ -12,10 +12,14 @@ import (
 func Mutants(text string, n int) []string {
 	random := rand.New(rand.NewPCG(1, uint64(len(text))))
 	tokens := regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|[\w.+-]+|\s+|.`).FindAllString(text, -1)
-	values := []string{`null`, `true`, `{}`, `[]`, `""`, `-1`, `1e999999`, `"\u0000"`, `"${x}"`, `"\ud800"`, "\"\xff\"", `[[null]]`, `{"":{}}`, `"#"`}
+	values := []string{
+		`null`, `true`, `{}`, `[]`, `""`, `-1`, `1e999999`,
+		`"\u0000"`, `"${x}"`, `"\ud800"`, "\"\xff\"", `[[null]]`, `{"":{}}`, `"#"`,
+	}
 	mutants := []string{text}
 	for len(tokens) > 0 && len(mutants) <= n {
-		edited, i := slices.Clone(tokens), random.IntN(len(tokens))
+		edited := slices.Clone(tokens)
+		i := random.IntN(len(tokens))
 		// Most edits swap one value for another, so that the text still parses.
 		for tries := 0; tries < 5 && len(strings.TrimSpace(edited[i])) < 2; tries++ {
 			i = random.IntN(len(tokens))

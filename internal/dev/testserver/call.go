@@ -61,7 +61,8 @@ func (s *Server) call(m *message, p peer) {
 		result = text(string(<-s.replies))
 	}
 	if len(result) == 0 {
-		result = fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"structuredContent":%s}`, quote(string(m.Params.Arguments)), m.Params.Arguments)
+		const echo = `{"content":[{"type":"text","text":%s}],"structuredContent":%s}`
+		result = fmt.Appendf(nil, echo, quote(string(m.Params.Arguments)), m.Params.Arguments)
 	}
 
 	s.mu.Lock()

@@ -41,6 +41,7 @@ type handler struct {
 	sessions sync.Map // to the peer of an SSE stream
 }
 
+// guarded checks the token, and plays the faults that come before any message is read.
 func (h *handler) guarded(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
@@ -53,17 +54,22 @@ func (h *handler) guarded(next http.HandlerFunc) http.HandlerFunc {
 		case script.Token != "" && token != script.Token, h.has("oauth") && !h.issuer.valid(token):
 			w.Header().Set("WWW-Authenticate", `Bearer scope="read"`)
 			w.WriteHeader(http.StatusUnauthorized)
-			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":%s}}`, quote("bad token "+token+" for "+r.URL.String()))
+			text := quote("bad token " + token + " for " + r.URL.String())
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":%s}}`, text)
 		default:
 			next(w, r)
 		}
 	}
 }
 
+// abort breaks the connection of the request that is being handled.
+func abort() { panic(http.ErrAbortHandler) }
+
+// eventPeer sends each message as a server-sent event.
 func eventPeer(w http.ResponseWriter) peer {
 	w.Header().Set("Content-Type", "text/event-stream")
 	var mu sync.Mutex
-	return peer{drop: func() { panic(http.ErrAbortHandler) }, send: func(parts ...[]byte) {
+	return peer{drop: abort, send: func(parts ...[]byte) {
 		mu.Lock()
 		defer mu.Unlock()
 		fmt.Fprintf(w, "event: message\ndata: %s\n\n", bytes.Join(parts, nil))
@@ -73,15 +79,18 @@ func eventPeer(w http.ResponseWriter) peer {
 
 func (h *handler) streamable(w http.ResponseWriter, r *http.Request) {
 	m := new(message)
-	session, isStateless := r.Header.Get("Mcp-Session-Id"), h.script().Protocol == stateless
-	_, known := h.sessions.Load(session)
-	switch {
-	case r.Method != http.MethodPost:
+	if r.Method != http.MethodPost {
 		w.WriteHeader(http.StatusMethodNotAllowed)
 		return
-	case json.NewDecoder(r.Body).Decode(m) != nil:
+	}
+	if err := json.NewDecoder(r.Body).Decode(m); err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		return
+	}
+	isStateless := h.script().Protocol == stateless
+	session := r.Header.Get("Mcp-Session-Id")
+	_, known := h.sessions.Load(session)
+	switch {
 	case m.Method == "server/discover" && h.has("unavailable"):
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
@@ -110,9 +119,10 @@ func (h *handler) streamable(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusAccepted)
 	case h.has("json"):
 		w.Header().Set("Content-Type", "application/json")
-		h.handle(m, peer{drop: func() { panic(http.ErrAbortHandler) }, send: func(parts ...[]byte) { _, _ = w.Write(bytes.Join(parts, nil)) }})
+		h.handle(m, peer{drop: abort, send: func(parts ...[]byte) { _, _ = w.Write(bytes.Join(parts, nil)) }})
 	default:
-		if h.handle(m, eventPeer(w)); m.Params.Name == "hang" || m.Method == "subscriptions/listen" {
+		h.handle(m, eventPeer(w))
+		if m.Params.Name == "hang" || m.Method == "subscriptions/listen" {
 			_ = http.NewResponseController(w).Flush()
 			<-r.Context().Done()
 			h.record("stream closed")
@@ -120,11 +130,17 @@ func (h *handler) streamable(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// events serves the stream of the older transport, which carries the answers to what is posted to /messages.
 func (h *handler) events(w http.ResponseWriter, r *http.Request) {
-	session, queue := rand.Text(), make(chan []byte, 16)
-	h.sessions.Store(session, peer{drop: func() { close(queue) }, send: func(parts ...[]byte) { queue <- bytes.Join(parts, nil) }})
+	session := rand.Text()
+	queue := make(chan []byte, 16)
+	h.sessions.Store(session, peer{
+		drop: func() { close(queue) },
+		send: func(parts ...[]byte) { queue <- bytes.Join(parts, nil) },
+	})
 	out := eventPeer(w)
-	fmt.Fprintf(w, "event: endpoint\ndata: %s/messages?session=%s\n\nevent: ping\ndata: not JSON\n\n", h.script().Target, session)
+	fmt.Fprintf(w, "event: endpoint\ndata: %s/messages?session=%s\n\n", h.script().Target, session)
+	fmt.Fprint(w, "event: ping\ndata: not JSON\n\n")
 	_ = http.NewResponseController(w).Flush()
 	for {
 		select {
@@ -143,7 +159,8 @@ func (h *handler) messages(w http.ResponseWriter, r *http.Request) {
 	m := new(message)
 	body, _ := io.ReadAll(r.Body)
 	p, known := h.sessions.Load(r.URL.Query().Get("session"))
-	if !known || json.Unmarshal(body, m) != nil {
+	err := json.Unmarshal(body, m)
+	if !known || err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		return
 	}

@@ -33,7 +33,8 @@ func (i *issuer) route(mux *http.ServeMux) {
 		})
 	}
 	document("/.well-known/oauth-protected-resource/mcp", func(origin string) string {
-		return fmt.Sprintf(`{"resource":"%s/mcp","authorization_servers":[%q]}`, origin, cmp.Or(i.script().Target, origin))
+		issuer := cmp.Or(i.script().Target, origin)
+		return fmt.Sprintf(`{"resource":"%s/mcp","authorization_servers":[%q]}`, origin, issuer)
 	})
 	document("/.well-known/oauth-authorization-server", func(origin string) string {
 		return fmt.Sprintf(`{"issuer":"%s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token",`+
@@ -74,7 +75,8 @@ func (i *issuer) token(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"error":"invalid_grant","error_description":%s}`, quote("not "+r.FormValue("client_secret")))
 		return
 	}
-	access, refresh := "access-"+rand.Text(), "refresh-"+rand.Text()
+	access := "access-" + rand.Text()
+	refresh := "refresh-" + rand.Text()
 	i.tokens.Store(access, true)
 	i.grants.Store(refresh, true)
 	fmt.Fprintf(w, `{"access_token":%q,"refresh_token":%q,"token_type":"Bearer","expires_in":3600}`, access, refresh)

@@ -38,7 +38,8 @@ func Main() {
 		_ = out.Flush()
 	}}
 	lines := bufio.NewScanner(os.Stdin)
-	for lines.Buffer(nil, 128<<20); lines.Scan(); {
+	lines.Buffer(nil, 128<<20)
+	for lines.Scan() {
 		m := new(message)
 		if err := json.Unmarshal(lines.Bytes(), m); err != nil {
 			panic(err)
@@ -76,13 +77,17 @@ func (s *Server) misbehaveAtStart() {
 	if s.has("stubborn") {
 		terminated := make(chan os.Signal, 1)
 		signal.Notify(terminated, syscall.SIGTERM)
-		go func() { <-terminated; s.record("SIGTERM") }()
+		go func() {
+			<-terminated
+			s.record("SIGTERM")
+		}()
 	}
 	if s.has("grandchildren") {
 		for _, detach := range []bool{false, true} {
 			child := exec.Command(os.Args[0], "linger")
-			child.Stdout, child.SysProcAttr = os.Stdout, detached(detach)
-			if child.Start() == nil {
+			child.Stdout = os.Stdout
+			child.SysProcAttr = detached(detach)
+			if err := child.Start(); err == nil {
 				s.record("pid %d", child.Process.Pid)
 			}
 		}
@@ -93,7 +98,8 @@ func (s *Server) misbehaveAtStart() {
 		}
 	}
 	if s.has("endless-line") {
-		for chunk := bytes.Repeat([]byte("x"), 1<<20); ; {
+		chunk := bytes.Repeat([]byte("x"), 1<<20)
+		for {
 			if _, err := os.Stdout.Write(chunk); err != nil {
 				os.Exit(1)
 			}
@@ -101,7 +107,8 @@ func (s *Server) misbehaveAtStart() {
 	}
 	if s.has("exit") {
 		token := os.Getenv("TOKEN")
-		fmt.Fprintf(os.Stderr, "\x1b[2Jcannot log in with %s (hex %x, args %v)\nNo changes.\n", token, token, os.Args[2:])
+		const complaint = "\x1b[2Jcannot log in with %s (hex %x, args %v)\nNo changes.\n"
+		fmt.Fprintf(os.Stderr, complaint, token, token, os.Args[2:])
 		os.Exit(1)
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -63,6 +61,7 @@ type Server struct {
 // New returns a server for the script at path.
 func New(path string) *Server { return &Server{path: path, replies: make(chan []byte, 1)} }
 
+// script returns the file as it is now. An empty one is being written, and a quiet one is not read again.
 func (s *Server) script() *Script {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,12 +72,14 @@ func (s *Server) script() *Script {
 	if s.current != nil && (string(text) == s.stamp || len(text) == 0) {
 		return s.current
 	}
-	s.stamp, s.current = string(text), new(Script)
+	s.stamp = string(text)
+	s.current = new(Script)
 	text = regexp.MustCompile(`@[A-Z_]+@`).ReplaceAllFunc(text, func(name []byte) []byte {
 		quoted, _ := json.Marshal(os.Getenv(string(bytes.Trim(name, "@"))))
 		return quoted[1 : len(quoted)-1]
 	})
-	if err = cmp.Or(err, json.Unmarshal(text, s.current)); err != nil {
+	err = cmp.Or(err, json.Unmarshal(text, s.current))
+	if err != nil {
 		panic(err)
 	}
 	return s.current
@@ -124,8 +125,11 @@ func (s *Server) reply(p peer, m *message, member string, value ...[]byte) {
 	if s.has("wrong-id") && m.Method == "tools/list" {
 		id = []byte("987654")
 	}
-	parts := slices.Concat([][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"` + member + `":`)}, value, [][]byte{[]byte("}")})
-	if p.send(parts...); s.has("repeat-id") {
+	parts := [][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"` + member + `":`)}
+	parts = append(parts, value...)
+	parts = append(parts, []byte("}"))
+	p.send(parts...)
+	if s.has("repeat-id") {
 		p.send([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":{"tools":[],"content":[]}}`))
 	}
 }
@@ -160,7 +164,10 @@ func (s *Server) handle(m *message, p peer) {
 	}
 	isStateless := script.Protocol == stateless
 	switch {
-	case m.ID == nil, s.has("silent"), m.Method == "server/discover" && s.has("ignore-discover"), m.Method == "subscriptions/listen":
+	case m.ID == nil, m.Method == "subscriptions/listen":
+	// These have no answer.
+	case s.has("silent"), m.Method == "server/discover" && s.has("ignore-discover"):
+		// These are denied theirs.
 	case m.Method == "server/discover" && s.has("exit-on-discover"):
 		p.drop()
 	case m.Method == "server/discover" && isStateless, m.Method == "initialize" && !isStateless:
@@ -196,73 +203,11 @@ func (s *Server) greeting(script *Script) []byte {
 	info := cmp.Or(string(oneLine(script.Info)), `{"name":"testserver","version":"1"}`)
 	head := fmt.Sprintf(`"protocolVersion":%q,"serverInfo":%s`, cmp.Or(script.Protocol, "2025-11-25"), info)
 	if script.Protocol == stateless {
-		head = fmt.Sprintf(`"resultType":"complete","supportedVersions":[%q],"_meta":{"io.modelcontextprotocol/serverInfo":%s}`, stateless, info)
+		head = fmt.Sprintf(`"resultType":"complete","supportedVersions":[%q],`+
+			`"_meta":{"io.modelcontextprotocol/serverInfo":%s}`, stateless, info)
 	}
 	if script.Instructions != nil {
 		head += `,"instructions":` + string(script.Instructions)
 	}
 	return fmt.Appendf(nil, `{%s,"capabilities":{%s}}`, head, capabilities)
-}
-
-func (s *Server) listTools(m *message, p peer) {
-	script := s.script()
-	tools := script.Tools
-	s.mu.Lock()
-	if script.After.Calls > 0 && s.calls >= script.After.Calls {
-		tools = script.After.Tools
-	}
-	s.mu.Unlock()
-	if s.has("announce-first") {
-		p.send([]byte(toolsChanged))
-	}
-	page, _ := strconv.Atoi(*cmp.Or(m.Params.Cursor, new("")))
-	result := func(format string, args ...any) { s.reply(p, m, "result", fmt.Appendf(nil, format, args...)) }
-	switch {
-	case script.ToolsFile != "":
-		text, _ := os.ReadFile(script.ToolsFile)
-		s.reply(p, m, "result", []byte(`{"tools":`), text, []byte("}"))
-	case s.has("fail-second-page") && page > 0:
-		s.refuse(p, m, -32603, "the database is down; "+os.Getenv("TOKEN"))
-	case s.has("no-list"):
-		result(`{}`)
-	case s.has("two-lists"):
-		result(`{"tools":[],"tools":[{"name":"extra"}]}`)
-	case s.has("endless-pages"):
-		result(`{"tools":[],"nextCursor":"%d"}`, page+1)
-	case s.has("repeat-cursor"):
-		result(`{"tools":[],"nextCursor":"1"}`)
-	case s.has("many-entries"):
-		result(`{"tools":[%s{}],"nextCursor":"%d"}`, strings.Repeat("{},", 30_000), page+1)
-	case s.has("large-pages"):
-		result(`{"tools":[],"padding":"%s","nextCursor":"%d"}`, strings.Repeat("x", 30<<20), page+1)
-	case s.has("large-message"):
-		result(`{"tools":[],"padding":"%s"}`, strings.Repeat("x", 65<<20))
-	case s.has("deep"):
-		result(`{"tools":[{"name":"deep","x":%s%s}]}`, strings.Repeat("[", 300), strings.Repeat("]", 300))
-	case s.has("empty-cursor") && m.Params.Cursor == nil:
-		result(`{"tools":[%s],"nextCursor":""}`, oneLine(tools[0]))
-	case s.has("empty-cursor"):
-		s.list(m, p, "tools", tools[1:])
-	case s.has("empty-cursor-means-end"):
-		result(`{"tools":[%s],"nextCursor":""}`, joined(tools))
-	default:
-		s.list(m, p, "tools", tools)
-	}
-}
-
-func joined(items []json.RawMessage) []byte {
-	lines := make([][]byte, len(items))
-	for i, item := range items {
-		lines[i] = oneLine(item)
-	}
-	return bytes.Join(lines, []byte(","))
-}
-
-func (s *Server) list(m *message, p peer, member string, items []json.RawMessage) {
-	start, _ := strconv.Atoi(*cmp.Or(m.Params.Cursor, new("")))
-	end, next := len(items), ""
-	if size := s.script().PageSize; size > 0 && start+size < end {
-		end, next = start+size, fmt.Sprintf(`,"nextCursor":"%d"`, start+size)
-	}
-	s.reply(p, m, "result", fmt.Appendf(nil, `{"ttlMs":3600000,"%s":[%s]%s}`, member, joined(items[start:end]), next))
 }

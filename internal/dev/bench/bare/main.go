@@ -22,7 +22,8 @@ import (
 )
 
 func main() {
-	switch mode, args := os.Args[1], os.Args[2:]; mode {
+	args := os.Args[2:]
+	switch os.Args[1] {
 	case "serve":
 		os.Args = os.Args[1:]
 		testserver.Main()
@@ -39,6 +40,7 @@ func main() {
 	}
 }
 
+// talk starts a server, shakes hands, lists its tools and makes the calls. It looks only at the start of an answer.
 func talk(command []string, calls int, tool string) {
 	cmd := exec.Command(command[0], command[1:]...)
 	stdin, _ := cmd.StdinPipe()
@@ -51,23 +53,29 @@ func talk(command []string, calls int, tool string) {
 		_, _ = io.WriteString(stdin, request+"\n") // the read below fails too
 		for {
 			line, err := lines.ReadBytes('\n')
-			switch head := line[:min(len(line), 100)]; {
-			case err != nil, bytes.Contains(head, []byte(`"error"`)), calls > 0 && len(line) < 1000 && bytes.Contains(line, []byte(`"isError":true`)):
+			head := line[:min(len(line), 100)]
+			toolFailed := calls > 0 && len(line) < 1000 && bytes.Contains(line, []byte(`"isError":true`))
+			switch {
+			case err != nil, bytes.Contains(head, []byte(`"error"`)), toolFailed:
 				log.Fatalf("no result: %v %s", err, line)
 			case bytes.Contains(head, []byte(`"result"`)):
 				return
 			}
 		}
 	}
-	ask(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bare","version":"1"}}}`)
-	ask(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
+	ask(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+		`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bare","version":"1"}}}`)
+	ask(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" +
+		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
+	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"message":"hello"}}}`
 	times := make([]time.Duration, calls)
 	for i := range times {
 		start := time.Now()
-		ask(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{"message":"hello"}}}`, i+3, tool))
+		ask(fmt.Sprintf(call, i+3, tool))
 		times[i] = time.Since(start)
 	}
-	if slices.Sort(times); calls > 0 {
+	if calls > 0 {
+		slices.Sort(times)
 		fmt.Println(times[calls/2])
 	}
 	_ = cmd.Process.Kill()

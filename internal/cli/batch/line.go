@@ -1,0 +1,59 @@
+package batch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/mcpctl/mcpctl/internal/advice"
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+// A request is one line of input.
+type request struct {
+	id, arguments json.RawMessage
+	server, tool  string
+}
+
+// parse refuses an unknown member: a misspelt "arguments" would make a call without any.
+func parse(line []byte) (r request, err error) {
+	members, err := exact.Members(line)
+	r.id = members["id"] // even a refusal carries it, if it could be read
+	if err != nil {
+		return r, errors.New(exact.Explain(err))
+	}
+	r.server = exact.Text(members["server"])
+	r.tool = exact.Text(members["tool"])
+	if string(members["arguments"]) != "null" {
+		r.arguments = members["arguments"]
+	}
+	for name := range members {
+		if name != "id" && name != "server" && name != "tool" && name != "arguments" {
+			return r, fmt.Errorf("unknown member %q", name)
+		}
+	}
+	if r.server == "" || r.tool == "" {
+		return r, errors.New("server and tool must be strings")
+	}
+	return r, nil
+}
+
+// encode writes an answer. One without a result has the error and the number of its line.
+func encode(id []byte, number int, result []byte, err error) answer {
+	status := mcpclient.StatusOf(err)
+	if id == nil {
+		id = []byte("null")
+	}
+	text := make([]byte, 0, len(result)+64)
+	text = fmt.Appendf(text, `{"id":%s,"status":%d`, exact.Compact(id), status)
+	if result != nil {
+		text = append(text, `,"result":`...)
+		text = append(text, exact.Compact(result)...)
+	} else if err != nil {
+		message := hidden.EscapeJSON(exact.AppendQuote(nil, advice.Message(err)))
+		text = fmt.Appendf(text, `,"error":%s,"line":%d`, message, number)
+	}
+	return answer{append(text, '}', '\n'), status}
+}
