@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -75,9 +76,7 @@ func TestGatewayChecksParamHeaders(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			writeFile(t, dir, "s.json.log", "")
 			request := statelessCall(t, url, "s_echo", test.arguments)
-			for name, values := range test.headers {
-				request.Header[name] = values
-			}
+			maps.Copy(request.Header, test.headers)
 			response, err := http.DefaultClient.Do(request)
 			if err != nil {
 				t.Fatal(err)
