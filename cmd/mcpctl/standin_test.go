@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -53,7 +54,7 @@ func init() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	os.Exit(0)
+	syscall.Exit(0) // under the race detector, os.Exit would first sleep for a second
 }
 
 func linkToSelf(dir, name string) error {
