@@ -15,6 +15,7 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
+// batch is "call --batch". Its exit code is the status of the first call that failed.
 func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Args().Present() || cmd.IsSet("arguments") || cmd.IsSet("arg") {
 		return errors.New("with --batch, each line names its server, tool and arguments")

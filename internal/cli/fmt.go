@@ -36,6 +36,7 @@ func (a *app) fmtCommand() *cli.Command {
 	}
 }
 
+// formatFiles goes on after a file that fails. In the exit code, a failure outranks a difference.
 func (a *app) formatFiles(ctx context.Context, cmd *cli.Command) error {
 	paths := cmd.Args().Slice()
 	if len(paths) == 0 {
@@ -86,6 +87,7 @@ func configFiles(path string, recursive bool) (files []string, err error) {
 	return files, err
 }
 
+// formatFile reports whether the file's layout differs from the standard one, also if it is left as it is.
 func (a *app) formatFile(ctx context.Context, cmd *cli.Command, name string) (changed bool, err error) {
 	source, err := a.read(ctx, name)
 	if err != nil {

@@ -24,6 +24,7 @@ func (a *app) listCommand() *cli.Command {
 	}
 }
 
+// list prints the tools that still match even if others have drifted, and then fails for those.
 func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	server, err := operands(cmd, 1, 1)
 	if err != nil {

@@ -59,6 +59,7 @@ func (a *app) login(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	// A branch that has changed the server's URL or issuer must not get a login.
 	if err := base.Judge(address, &config.Servers[address].Launch, state.Pins{}).Err(); err != nil {
 		return &mcpclient.Error{Status: mcpclient.StatusDrift, Reason: address + " is held", Cause: err}
 	}

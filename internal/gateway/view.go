@@ -27,6 +27,7 @@ type view struct {
 // A route is the tool behind a name that agents see.
 type route struct{ server, tool string }
 
+// build encodes the list of tools once, for all the requests until the next change.
 func (g *Gateway) build(reading *workspace.Reading) *view {
 	v := &view{reading: reading, headers: make(map[string][]schema.Header), outdated: make(chan struct{})}
 	v.ModelList, _ = g.client.ModelTools(&g.opts.ModelOptions) // it cannot fail

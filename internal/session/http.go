@@ -35,6 +35,7 @@ type remote struct {
 // exchangeKey carries a message's exchange through the SDK to the guard.
 type exchangeKey struct{}
 
+// dial opens an HTTP transport. Only the older one, SSE, sends anything yet.
 func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	endpoint := s.opts.Endpoint
 	r = &remote{session: s, base: endpoint.Transport()}

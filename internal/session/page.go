@@ -59,6 +59,7 @@ func parseFaultyPage(text []byte, l list) (*page, error) {
 	return p, err
 }
 
+// read requires the list to be there: a page without one must not pass for an empty catalog.
 func (p *page) read(r *exact.Reader, l list) error {
 	listed := false
 	_, err := r.Object(func(name string) error {

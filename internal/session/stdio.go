@@ -76,6 +76,7 @@ func (c *child) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
+// Write never leaves half a line for the next message to join. One that it has begun counts as sent.
 func (c *child) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
 	select {
 	case c.writing <- struct{}{}:

@@ -19,6 +19,7 @@ func python(line commandLine) (Code, bool) {
 	return Code{Floating: floatingPython(cmp.Or(flags["--from"], flags["--spec"], spec))}, true
 }
 
+// floatingPython returns the remark on a requirement, or "" if it names one release or one commit.
 func floatingPython(spec string) string {
 	isURL := strings.Contains(spec, "://")
 	switch {
