@@ -43,6 +43,9 @@ func (l *loader) undeclaredIn(expr hcl.Expression, scope *hcl.EvalContext) hcl.D
 			detail := "A reference starts with credential, var, local, path or, under for_each, each. " +
 				"Text goes in quotes." +
 				suggest.Hint(root, slices.Values([]string{"credential", "var", "local", "path"}))
+			if len(scope.Variables) == 0 && scope.Parent() == nil {
+				detail = "This block takes plain values, and no references. Text goes in quotes."
+			}
 			problems = append(problems, newProblem(traversal.SourceRange(), "Undeclared name", detail))
 			continue
 		}

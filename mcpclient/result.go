@@ -108,7 +108,8 @@ func (a *approval) checkStructured(content []byte, secrets *secret.Redactor) *Er
 
 // mentionsDenial reports whether a tool's error reads like the kernel's refusal of a file. It decides only a hint.
 func mentionsDenial(text string) bool {
-	text = strings.ToLower(text)
+	// A blocked host has a report of its own.
+	text = strings.ReplaceAll(strings.ToLower(text), "connect eacces", "")
 	return slices.ContainsFunc([]string{"eacces", "eperm", "permission denied", "not permitted"}, func(sign string) bool {
 		return strings.Contains(text, sign)
 	})

@@ -80,14 +80,6 @@ type forgeComment struct {
 	Updated string    `json:"updated_at"`
 }
 
-func writeJSON(path string, value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, fmt.Appendln(text), 0o666)
-}
-
 func upstreamCommit(ts *testscript.TestScript, revision string) string {
 	ts.Check(ts.Exec("git", "-C", ts.Getenv("WORK")+"/upstream", "rev-parse", revision))
 	return strings.TrimSpace(ts.ReadFile("stdout"))

@@ -77,6 +77,7 @@ func (s *splitter) split(text string, depth int) {
 		})
 	} else {
 		s.splitLogin(text, depth < deepest)
+		s.splitKeys(text)
 		s.splitBase64(strings.TrimPrefix(text, "Basic "), depth)
 	}
 	// Without these it is one token, and a piece of that is not worth looking for.
@@ -105,6 +106,7 @@ var (
 	bareLogin = lazily(`^([\w.@+-]+(?:/token)?):(.*)$`)
 	// notPassword matches what follows the colon of a URL, a drive, a host or a JDBC address.
 	notPassword = lazily(`^(?://|\\|\d{1,5}(?:[/,;]|$)|\w+:(?://|\w+:))`)
+	keyList     = lazily(`^[\w-]{16,}(?:, ?[\w-]{16,})+$`)
 	plainName   = lazily(`^[a-z_./-]{1,15}$`)
 )
 
@@ -145,6 +147,16 @@ func (s *splitter) splitLogin(text string, wasEncoded bool) {
 	for _, password := range passwords {
 		// One that is also the name of the user or the database is in honest catalogs.
 		s.addWritten(password, distinctive(password) && strings.Count(text, password) == 1)
+	}
+}
+
+// splitKeys takes each key of a list, such as an old and a new one. A list of names has no such digits.
+func (s *splitter) splitKeys(text string) {
+	if !keyList().MatchString(text) {
+		return
+	}
+	for key := range strings.SplitSeq(text, ",") {
+		s.add(strings.TrimSpace(key), digitGroups(key) >= 2)
 	}
 }
 

@@ -47,6 +47,7 @@ func TestRedactorKnowsTheSecretsInACredential(t *testing.T) {
 		{"cache:6379,password=made-up-1,ssl=true", "made-up-1"},
 		{"jdbc:postgresql://db/x?user=u&password=made+up%261&ssl=true", "made up&1"},
 		{"https://example.com/v3/" + hexKey, hexKey},
+		{"fedcba9876543210fedcba9876543210," + hexKey, hexKey},
 		{`{"user": "u", "password": "made \"up\u00e4"}`, `made "upä`},
 		{`{"db": {"url": "db:\/\/u:made%40up-1@db"}, "mail": "a@b"}`, "made@up-1"},
 		{`{"auths": {"example.com": {"auth": "` + encode("u:made-up-1") + `"}}}`, "made-up-1"},

@@ -32,9 +32,9 @@ func (b *Base) exposure(stdio *state.Stdio, pinned state.Pins) exposure {
 
 	if len(pinned.Files) > 0 {
 		// The pins say which files are its code. One that it is given by name, and that they leave out, may be too.
-		if i := slices.IndexFunc(written, b.branch.changes); i >= 0 {
+		if changed, found := b.branch.changedCode(written); found {
 			return exposure{reason: fmt.Sprintf("is given %s, which the branch changes and pin_files leaves out.",
-				b.branch.name(written[i]))}
+				b.branch.name(changed))}
 		}
 		return exposure{}
 	}
@@ -122,7 +122,18 @@ func (b *Base) isKeptFromChanges(stdio *state.Stdio, dir string) bool {
 	return true
 }
 
-func (b *branch) changes(path string) bool { return slices.Contains(b.changed, path) }
+// changedCode returns a changed file that is among given, or is a script or a manifest in a folder that is.
+func (b *branch) changedCode(given []string) (string, bool) {
+	for _, changed := range b.changed {
+		isCode := paths.IsScript(changed) || filepath.Base(changed) == "package.json"
+		for _, path := range given {
+			if changed == path || isCode && paths.Within(changed, path) {
+				return changed, true
+			}
+		}
+	}
+	return "", false
+}
 
 // name returns a path for a message. One that is not in the repository may have come from a credential.
 func (b *branch) name(path string) string {

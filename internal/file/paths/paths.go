@@ -1,7 +1,10 @@
 // Package paths says where files lie in relation to each other.
 package paths
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // Absolute returns a path from the root.
 func Absolute(path string) string {
@@ -32,3 +35,9 @@ func Within(path, dir string) bool {
 
 // Overlap reports whether either path is [Within] the other.
 func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
+
+// IsScript reports whether a file is named like one that an interpreter runs.
+func IsScript(path string) bool {
+	extensions := []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".py", ".rb", ".pl", ".php", ".sh"}
+	return slices.Contains(extensions, filepath.Ext(path))
+}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // addCommand grants the program, and the script that an interpreter is told to run.
@@ -96,9 +98,8 @@ func isLoader(path string) bool {
 }
 
 func isScript(path string) bool {
-	extensions := []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".sh"}
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && slices.Contains(extensions, filepath.Ext(path))
+	return err == nil && info.Mode().IsRegular() && paths.IsScript(path)
 }
 
 func isExecutable(path string) bool {
