@@ -35,7 +35,8 @@ func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 
 // isForGit keeps credentials out of git's environment, which a running server could read.
 func isForGit(name string) bool {
-	isStandard := slices.ContainsFunc(environ.Standard(), func(other string) bool { return strings.EqualFold(name, other) })
+	isName := func(other string) bool { return strings.EqualFold(name, other) }
+	isStandard := slices.ContainsFunc(environ.Standard(), isName)
 	return isStandard || name == "SSH_AUTH_SOCK" || strings.HasPrefix(name, "GIT_CONFIG") ||
 		strings.HasPrefix(name, "GIT_") && !secret.LooksNamed(name)
 }

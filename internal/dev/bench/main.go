@@ -51,6 +51,7 @@ func main() {
 	check(build.Run())
 	check(os.Setenv("PATH", b.root+string(os.PathListSeparator)+os.Getenv("PATH")))
 	check(os.Setenv("MCPCTL_CACHE_DIR", filepath.Join(b.root, "cache")))
+	check(os.Setenv("MCPCTL_STATE_DIR", filepath.Join(b.root, "state")))
 	check(os.Setenv("DO_NOT_TRACK", "1"))
 
 	fmt.Println("| Work | Command | Median | Against the first | Peak memory |\n|---|---|--:|--:|--:|")

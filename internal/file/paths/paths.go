@@ -38,6 +38,8 @@ func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
 
 // IsScript reports whether a file is named like one that an interpreter runs.
 func IsScript(path string) bool {
-	extensions := []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".py", ".rb", ".pl", ".php", ".sh"}
+	extensions := []string{
+		".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".py", ".rb", ".pl", ".php", ".sh",
+	}
 	return slices.Contains(extensions, filepath.Ext(path))
 }
