@@ -55,7 +55,7 @@ func (b *bench) project(tools, instances int, transport string) string {
 	write(dir, "s.json", fmt.Appendf(nil, `{"quiet": true, "tools_file": %q}`, filepath.Join(dir, "tools.json")))
 	var config strings.Builder
 	for i := range instances {
-		fmt.Fprintf(&config, "server \"s%d\" {\n%s\nallow \"*\" {}\nallow \"echo\" {}\n}\n", i, transport)
+		fmt.Fprintf(&config, "server \"s%d\" {\n%s\nallow \"*\" {}\nallow \"echo\" { effects = [] }\n}\n", i, transport)
 	}
 	write(dir, "main.mcp.hcl", []byte(config.String()))
 	return dir
