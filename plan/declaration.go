@@ -129,7 +129,8 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 	for _, tool := range union(s.before.Policies, s.after.Policies) {
 		before, was := s.before.Policies[tool]
 		after, is := s.after.Policies[tool]
-		switch path := exact.Join("/policies", tool); {
+		path := exact.Join("/policies", tool)
+		switch {
 		case told[tool] || was && is && before.Equal(after):
 		case !was:
 			details = append(details, policyGranted.detail(path, nil, tree(after)))
@@ -173,6 +174,7 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 	return findings
 }
 
+// replacement returns a finding if one version of a package has two contents.
 func replacement(server string, before, after state.Package) []Finding {
 	sameVersion := !before.IsZero() && before.Name == after.Name && before.Version == after.Version
 	if !sameVersion || before.Integrity == after.Integrity {

@@ -35,7 +35,8 @@ func Diff(prior, next *state.Lock) *Plan {
 		}
 	}
 
-	changes, findings := make([]Change, len(items)), make([][]Finding, len(items))
+	changes := make([]Change, len(items))
+	findings := make([][]Finding, len(items))
 	batches := slices.Collect(slices.Chunk(items, batchSize))
 	rescue.Resume(rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
 		for i, it := range batch {
@@ -66,6 +67,7 @@ func untold(findings, told []Finding) []Finding {
 	return slices.DeleteFunc(findings, func(f Finding) bool { return known[topic(f)] })
 }
 
+// batchSize is how many items one task compares, so that starting it costs little beside them.
 const batchSize = 32
 
 // AddUpgrade notes that a server's package now resolves to another release than the pinned one.

@@ -79,6 +79,7 @@ func (in *inspector) item(address string, kind state.Kind, name string, definiti
 
 func schemaMembers() []string { return []string{"inputSchema", "outputSchema"} }
 
+// fault returns why a schema cannot be compiled, or nil.
 func (in *inspector) fault(s *exact.Node) error {
 	digest := exact.Digest(s.Raw)
 	verdict, known := in.faults.Load(digest)

@@ -53,6 +53,7 @@ func (n *names) elsewhere(addr, name string) (string, bool) {
 	return n.servers[name][i], true
 }
 
+// inspect reports a tool whose name is, or looks like, that of another.
 func (n *names) inspect(addr, name string, report reporter) {
 	if server, shared := n.elsewhere(addr, name); shared {
 		report(sharedName, "", "Server %s has a tool of the same name.", server)
@@ -70,7 +71,8 @@ func (n *names) inspect(addr, name string, report reporter) {
 		return
 	}
 	isLatin := func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsLetter(r) }
-	if strings.ContainsFunc(name, isLatin) && strings.ContainsFunc(name, func(r rune) bool { return homoglyph(r) != r || hidden.Is(r) }) {
+	deceives := func(r rune) bool { return homoglyph(r) != r || hidden.Is(r) }
+	if strings.ContainsFunc(name, isLatin) && strings.ContainsFunc(name, deceives) {
 		report(lookAlikeName, "", "%+q mixes Latin letters with characters that are not what they seem.", name)
 	}
 }
@@ -95,7 +97,8 @@ func (n *names) mentioned(addr, sentence string, most int) (tools []toolName) {
 		}
 		seen[word] = true
 		forms := []string{word + " tool", word + "` tool", word + `" tool`, word + "' tool", "tool `" + word}
-		if len(words.Split(word)) > 1 || slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(sentence, form) }) {
+		inSentence := func(form string) bool { return strings.Contains(sentence, form) }
+		if len(words.Split(word)) > 1 || slices.ContainsFunc(forms, inSentence) {
 			tools = append(tools, toolName{server, word})
 		}
 	}
@@ -118,7 +121,8 @@ func skeleton(name string) string {
 		if hidden.Is(r) || unicode.Is(unicode.Mn, r) {
 			return -1
 		}
-		switch r = unicode.ToLower(homoglyph(r)); r {
+		r = unicode.ToLower(homoglyph(r))
+		switch r {
 		case 'i', '1', '|':
 			return 'l'
 		case '0':

@@ -20,7 +20,8 @@ func Propose(
 	next := &state.Lock{Servers: make(map[string]*state.Server)}
 	inspector := newInspector(prior)
 	for _, address := range Servers(config, prior) {
-		locked, declared := prior.Servers[address], config.Servers[address]
+		locked := prior.Servers[address]
+		declared := config.Servers[address]
 		whole, included := targets.included(address)
 		_, excluded := about(targets.Exclude, address)
 		switch {
@@ -106,7 +107,8 @@ func (r *reconciler) definition(kind state.Kind, name string, locked, observed s
 			return findings
 		}
 		if len(untold(scan(observed), scan(next))) > 0 {
-			next, equal = observed, false
+			next = observed
+			equal = false
 		}
 	}
 	r.same = r.same && equal

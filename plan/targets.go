@@ -21,7 +21,8 @@ type Targets struct {
 // about returns whether the addresses name the whole of a server, and which of its tools they name.
 func about(addresses []string, server string) (whole bool, tools []string) {
 	for _, target := range addresses {
-		if selector, tool, isTool := strings.Cut(target, "/"); address.Selects(selector, server) && isTool {
+		selector, tool, isTool := strings.Cut(target, "/")
+		if address.Selects(selector, server) && isTool {
 			tools = append(tools, tool)
 		} else if address.Selects(selector, server) {
 			whole = true

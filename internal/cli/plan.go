@@ -21,15 +21,19 @@ func planningFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "changed", Usage: "take in only the servers that differ from the base"},
 		&cli.BoolFlag{Name: "refresh", Value: true, Usage: "connect to the servers; --refresh=false connects to nothing"},
 		&cli.BoolFlag{Name: "upgrade", Usage: "run newer packages, and pinned files that have changed"},
-		&cli.IntFlag{Name: "parallelism", Value: workspace.DefaultParallelism, Usage: "check `N` servers at once", Validator: parallelism},
+		&cli.IntFlag{
+			Name: "parallelism", Value: workspace.DefaultParallelism, Validator: parallelism,
+			Usage: "check `N` servers at once",
+		},
 	}, formatFlags()...)
 }
 
 func (a *app) planCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "plan",
-		Usage:       "compare what the servers advertise with the lock",
-		Description: "Exits 0 if nothing changed, 2 if something did, and 1 if a server could not be checked.\n\n" + example("mcpctl plan --out review.plan"),
+		Name:  "plan",
+		Usage: "compare what the servers advertise with the lock",
+		Description: "Exits 0 if nothing changed, 2 if something did, and 1 if a server could not be checked.\n\n" +
+			example("mcpctl plan --out review.plan"),
 		Flags: slices.Concat(planningFlags(), verdictFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for show and apply", TakesFile: true},
 			levelFlag("fail-on-approved", plan.Never, "exit 2 if the branch approves a risk of `LEVEL` or more"),
@@ -61,7 +65,9 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 }
 
 // propose makes a plan, or reads a saved one and checks that it still holds.
-func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*workspace.Workspace, *workspace.Proposal, error) {
+func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
+	*workspace.Workspace, *workspace.Proposal, error,
+) {
 	w, err := workspace.Open(a.location(cmd))
 	if err != nil {
 		return nil, nil, err
@@ -69,11 +75,13 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 	opts := workspace.Options{
 		Offline: cmd.Bool("offline"), Trace: a.trace(cmd), Warn: a.warn,
 		Targets: plan.Targets{Include: cmd.StringSlice("target"), Exclude: cmd.StringSlice("exclude")},
-		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"), Parallelism: cmd.Int("parallelism"),
+		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"),
+		Parallelism: cmd.Int("parallelism"),
 	}
 	// A command that connects to nothing does not need a pipeline's base.
 	if opts.Refresh || opts.Changed || cmd.IsSet("base") {
-		if opts.Base, err = a.loadBase(ctx, cmd); err != nil {
+		opts.Base, err = a.loadBase(ctx, cmd)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -83,7 +91,8 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 	case opts.Upgrade && !opts.Refresh:
 		return nil, nil, errors.New("--upgrade runs the new versions, so it cannot go with --refresh=false")
 	case saved != "" && slices.ContainsFunc([]string{"target", "exclude", "changed", "upgrade"}, cmd.IsSet):
-		return nil, nil, errors.New("a saved plan is applied whole; give --target, --exclude, --changed and --upgrade to plan")
+		return nil, nil, errors.New("a saved plan is applied whole; " +
+			"give --target, --exclude, --changed and --upgrade to plan")
 	}
 
 	progress, erase := a.progress(cmd)
@@ -102,7 +111,9 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (*wor
 
 func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, terse bool) error {
 	opts := a.reportOptions(cmd)
-	opts.Sources, opts.Lock, opts.Terse = from.Sources, from.LockPath, terse
+	opts.Sources = from.Sources
+	opts.Lock = from.LockPath
+	opts.Terse = terse
 	return a.print(report.Render(p, format(cmd), opts))
 }
 
@@ -118,12 +129,13 @@ func (a *app) printPlan(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal
 
 func (a *app) diffCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "diff",
-		Usage:       "show the difference between two locks as a plan",
-		ArgsUsage:   "OLD [NEW]",
-		Description: "Each is a git revision or a file; NEW is the current lock by default. Starts nothing.\n\n" + example("mcpctl diff origin/main"),
-		Flags:       append(formatFlags(), verdictFlags()...),
-		Action:      a.diff,
+		Name:      "diff",
+		Usage:     "show the difference between two locks as a plan",
+		ArgsUsage: "OLD [NEW]",
+		Description: "Each is a git revision or a file; NEW is the current lock by default. Starts nothing.\n\n" +
+			example("mcpctl diff origin/main"),
+		Flags:  append(formatFlags(), verdictFlags()...),
+		Action: a.diff,
 	}
 }
 
@@ -132,8 +144,10 @@ func (a *app) diff(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	l, proposal := a.location(cmd), new(workspace.Proposal)
-	if proposal.Prior, _, err = trust.ReadLock(ctx, l.LockPath(), names[0]); err != nil {
+	l := a.location(cmd)
+	proposal := new(workspace.Proposal)
+	proposal.Prior, _, err = trust.ReadLock(ctx, l.LockPath(), names[0])
+	if err != nil {
 		return err
 	}
 	if names[1] == "" {

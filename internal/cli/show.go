@@ -28,7 +28,8 @@ func (a *app) showCommand() *cli.Command {
 		Usage:     "print what is locked, or a saved plan",
 		ArgsUsage: "[SERVER[/TOOL] | FILE]",
 		Description: "Connects to nothing. --format hcl prints allow blocks for a server's tools.\n\n" +
-			example("mcpctl show files/read_file", "mcpctl show files --format hcl", "mcpctl show review.plan --format markdown"),
+			example("mcpctl show files/read_file", "mcpctl show files --format hcl",
+				"mcpctl show review.plan --format markdown"),
 		Flags:         formatFlags(formatHCL),
 		ShellComplete: a.complete(1),
 		Action:        a.show,
@@ -83,11 +84,13 @@ func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
 	for addr, s := range lock.Servers {
 		if selector == "" || address.Selects(selector, addr) {
 			masked := *s
-			masked.Launch, selected.Servers[addr] = mask.Launch(s.Launch), &masked
+			masked.Launch = mask.Launch(s.Launch)
+			selected.Servers[addr] = &masked
 		}
 	}
 	if selector != "" && len(selected.Servers) == 0 {
-		return nil, fmt.Errorf("the lock has no server %q, and there is no such file.%s", selector, suggest.Hint(selector, maps.Keys(lock.Servers)))
+		return nil, fmt.Errorf("the lock has no server %q, and there is no such file.%s",
+			selector, suggest.Hint(selector, maps.Keys(lock.Servers)))
 	}
 	return selected, nil
 }
@@ -98,7 +101,8 @@ func lockedTool(lock *state.Lock, addr, tool string) (*state.Server, error) {
 	case s == nil:
 		return nil, fmt.Errorf("the lock has no server %q.%s", addr, suggest.Hint(addr, maps.Keys(lock.Servers)))
 	case s.Catalog.Tools[tool] == nil:
-		return nil, fmt.Errorf("the lock has no tool %q of server %s.%s", tool, addr, suggest.Hint(tool, maps.Keys(s.Catalog.Tools)))
+		return nil, fmt.Errorf("the lock has no tool %q of server %s.%s",
+			tool, addr, suggest.Hint(tool, maps.Keys(s.Catalog.Tools)))
 	}
 	return s, nil
 }
@@ -108,7 +112,8 @@ func (a *app) showTool(cmd *cli.Command, lock *state.Lock, addr, tool string) er
 	if err != nil {
 		return err
 	}
-	switch policy, allowed := s.Policies[tool]; format(cmd) {
+	policy, allowed := s.Policies[tool]
+	switch format(cmd) {
 	case formatHCL:
 		one := *s
 		one.Catalog.Tools = state.Definitions{tool: s.Catalog.Tools[tool]}

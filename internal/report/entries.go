@@ -74,7 +74,9 @@ func arrange(p *plan.Plan, verbose bool) layout {
 	for i, c := range p.Changes {
 		e := &entry{change: c, findings: take(itemKey{c.Server, c.Kind, c.Name})}
 		if c.Kind == state.KindServer {
-			e.findings = slices.Concat(take(itemKey{c.Server, state.KindLaunch, ""}), take(itemKey{c.Server, state.KindRules, ""}))
+			// A new server has no other change for its launch and its rules.
+			launch := take(itemKey{c.Server, state.KindLaunch, ""})
+			e.findings = slices.Concat(launch, take(itemKey{c.Server, state.KindRules, ""}))
 		}
 		e.change.Details = nil
 		visible := false
@@ -83,7 +85,8 @@ func arrange(p *plan.Plan, verbose bool) layout {
 				l.folded++
 				continue
 			}
-			if visible = true; sharers[i] == nil || len(sharers[i][j].members) < 2 {
+			visible = true
+			if sharers[i] == nil || len(sharers[i][j].members) < 2 {
 				e.change.Details = append(e.change.Details, d)
 			} else if members := sharers[i][j].members; members[0] == i {
 				key := fmt.Sprint(members)
@@ -102,8 +105,10 @@ func arrange(p *plan.Plan, verbose bool) layout {
 	}
 	// A finding can come from a change elsewhere: a tool is removed, and its allow block matches nothing.
 	for _, f := range p.Findings {
-		if own := take(itemKey{f.Server, f.Kind, f.Name}); own != nil {
-			l.entries = append(l.entries, &entry{change: plan.Change{Server: f.Server, Kind: f.Kind, Name: f.Name}, findings: own})
+		own := take(itemKey{f.Server, f.Kind, f.Name})
+		if own != nil {
+			about := plan.Change{Server: f.Server, Kind: f.Kind, Name: f.Name}
+			l.entries = append(l.entries, &entry{change: about, findings: own})
 		}
 	}
 
@@ -167,7 +172,8 @@ func spelling(value []byte) string {
 func group(changes []plan.Change, members []int) *entry {
 	e := &entry{change: plan.Change{Server: changes[members[0]].Server, Kind: state.KindTool, Action: plan.Update}}
 	for _, i := range members {
-		e.shared, e.change.Allowed = append(e.shared, Name(changes[i].Name)), e.change.Allowed || changes[i].Allowed
+		e.shared = append(e.shared, Name(changes[i].Name))
+		e.change.Allowed = e.change.Allowed || changes[i].Allowed
 	}
 	slices.Sort(e.shared)
 	return e
@@ -177,14 +183,20 @@ func group(changes []plan.Change, members []int) *entry {
 func totals(p *plan.Plan) []string {
 	var lines []string
 	if len(p.Changes) > 0 {
-		line := fmt.Sprintf("%s: %s", words.Count(len(p.Changes), "change"), byRisk(p.Changes, func(c plan.Change) plan.Risk { return c.Risk }))
-		if breaking := len(slices.DeleteFunc(slices.Clone(p.Changes), func(c plan.Change) bool { return !c.Breaking })); breaking > 0 {
+		line := words.Count(len(p.Changes), "change") + ": " + byRisk(p.Changes, riskOfChange)
+		breaking := 0
+		for _, c := range p.Changes {
+			if c.Breaking {
+				breaking++
+			}
+		}
+		if breaking > 0 {
 			line += fmt.Sprintf("; %d breaking", breaking)
 		}
 		lines = append(lines, line+".")
 	}
 	if len(p.Findings) > 0 {
-		lines = append(lines, fmt.Sprintf("%s: %s.", words.Count(len(p.Findings), "finding"), byRisk(p.Findings, func(f plan.Finding) plan.Risk { return f.Risk })))
+		lines = append(lines, words.Count(len(p.Findings), "finding")+": "+byRisk(p.Findings, riskOfFinding)+".")
 	}
 	if len(p.Held) > 0 {
 		lines = append(lines, words.Count(len(p.Held), "server")+" held.")
@@ -195,6 +207,10 @@ func totals(p *plan.Plan) []string {
 	return lines
 }
 
+func riskOfChange(c plan.Change) plan.Risk   { return c.Risk }
+func riskOfFinding(f plan.Finding) plan.Risk { return f.Risk }
+
+// byRisk counts items at each level, the highest first: "2 high, 1 low".
 func byRisk[T any](items []T, risk func(T) plan.Risk) string {
 	var counts [plan.Never]int
 	for _, item := range items {

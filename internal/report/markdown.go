@@ -31,12 +31,14 @@ type block struct {
 // markdown puts all that a server wrote inside code blocks, where it can be no
 // link, image, mention or HTML.
 func markdown(p *plan.Plan, opts Options) []byte {
-	opts.Color, opts.Width = false, markdownWidth
+	opts.Color = false
+	opts.Width = markdownWidth
 	blocks := markdownBlocks(p, opts.Verbose)
 
 	room := markdownBudget
 	var omitted []*block
-	for _, b := range slices.SortedStableFunc(slices.Values(blocks), func(a, b *block) int { return cmp.Compare(b.rank, a.rank) }) {
+	byRank := func(a, b *block) int { return cmp.Compare(b.rank, a.rank) }
+	for _, b := range slices.SortedStableFunc(slices.Values(blocks), byRank) {
 		const smallest = 100
 		if room > smallest {
 			w := &printer{Options: opts}
@@ -44,7 +46,8 @@ func markdown(p *plan.Plan, opts Options) []byte {
 			b.text = fenced(w.String())
 		}
 		if b.text == "" || len(b.text) > room {
-			b.text, omitted = "", append(omitted, b)
+			b.text = ""
+			omitted = append(omitted, b)
 		}
 		room -= len(b.text)
 	}
@@ -121,7 +124,8 @@ func omissions(omitted []*block) string {
 	for _, b := range omitted {
 		if b.entry != nil {
 			name := b.entry.subject()
-			entries, names = append(entries, b.entry), append(names, strings.ToValidUTF8(name[:min(len(name), 80)], ""))
+			entries = append(entries, b.entry)
+			names = append(names, strings.ToValidUTF8(name[:min(len(name), 80)], ""))
 		}
 	}
 	note := fmt.Sprintf("\n**Left out to fit a comment: %s", words.Count(len(omitted), "item"))
@@ -139,9 +143,11 @@ func omissions(omitted []*block) string {
 
 // fenced uses a fence that is longer than any run of backticks in the text.
 func fenced(text string) string {
-	longest, run := 2, 0
+	longest := 2
+	run := 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -117,10 +117,10 @@ func approvalsOf(p *plan.Plan) (approvals []approval) {
 
 func (a approval) headline() string {
 	line := fmt.Sprintf(a.claim, words.Count(len(a.Changes), "change"))
-	line += " (" + byRisk(a.Changes, func(c plan.Change) plan.Risk { return c.Risk }) + ")"
+	line += " (" + byRisk(a.Changes, riskOfChange) + ")"
 	if len(a.Findings) > 0 {
 		line += ", with " + words.Count(len(a.Findings), "finding")
-		line += " (" + byRisk(a.Findings, func(f plan.Finding) plan.Risk { return f.Risk }) + ")"
+		line += " (" + byRisk(a.Findings, riskOfFinding) + ")"
 	}
 	return line + "."
 }

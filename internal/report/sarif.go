@@ -168,7 +168,8 @@ func (opts Options) locate(at itemKey) (l sarifLocation) {
 		position = source.Launch
 	}
 	position = cmp.Or(position, source.Server, state.Position{File: cmp.Or(opts.Lock, state.FileName), Line: 1})
-	l.Physical.Artifact.URI, l.Physical.Region.StartLine = (&url.URL{Path: position.File}).String(), position.Line
+	l.Physical.Artifact.URI = (&url.URL{Path: position.File}).String()
+	l.Physical.Region.StartLine = position.Line
 	return l
 }
 
@@ -177,7 +178,8 @@ func inert(message string) string {
 	var b strings.Builder
 	message = hidden.Escape(message)
 	for i, r := range message {
-		if strings.ContainsRune("[]{}<>@`", r) || strings.HasPrefix(message[i:], "://") || r == '.' && strings.HasSuffix(message[:i], "www") {
+		makesLink := strings.HasPrefix(message[i:], "://") || r == '.' && strings.HasSuffix(message[:i], "www")
+		if makesLink || strings.ContainsRune("[]{}<>@`", r) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {
 			b.WriteRune(r)

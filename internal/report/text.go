@@ -102,7 +102,8 @@ func context(c plan.Context) string {
 	if c.ProtocolAfter == "" {
 		return ""
 	}
-	return fmt.Sprintf("Server %s: version %s, protocol %s.", c.Server, step(c.VersionBefore, cmp.Or(c.VersionAfter, "unknown")), step(c.ProtocolBefore, c.ProtocolAfter))
+	return fmt.Sprintf("Server %s: version %s, protocol %s.", c.Server,
+		step(c.VersionBefore, cmp.Or(c.VersionAfter, "unknown")), step(c.ProtocolBefore, c.ProtocolAfter))
 }
 
 func (w *printer) unchecked(p *plan.Plan) {
@@ -122,11 +123,13 @@ func (w *printer) unchecked(p *plan.Plan) {
 func (w *printer) changes(p *plan.Plan, headings bool) {
 	l := arrange(p, w.Verbose)
 	for i, e := range l.entries {
-		if section := e.change.Section(); headings && (i == 0 || section != l.entries[i-1].change.Section()) {
+		section := e.change.Section()
+		opens := i == 0 || section != l.entries[i-1].change.Section()
+		if headings && opens {
 			w.paragraph(w.paint(bold, heading(section)))
 		}
 		// Removals are one line each, and stand together.
-		if w.Len() > 0 && (i == 0 || !w.isBrief(e) || !w.isBrief(l.entries[i-1]) || e.change.Section() != l.entries[i-1].change.Section()) {
+		if w.Len() > 0 && (opens || !w.isBrief(e) || !w.isBrief(l.entries[i-1])) {
 			w.WriteByte('\n')
 		}
 		w.entry(e)
@@ -148,7 +151,8 @@ func (l layout) foldedLine() string {
 }
 
 func (w *printer) isBrief(e *entry) bool {
-	return e.change.Action == plan.Delete && e.change.Kind != state.KindServer && e.change.Kind != state.KindInstructions && !w.Verbose
+	isItem := e.change.Kind != state.KindServer && e.change.Kind != state.KindInstructions
+	return e.change.Action == plan.Delete && isItem && !w.Verbose
 }
 
 func (w *printer) entry(e *entry) {
@@ -190,8 +194,10 @@ func (w *printer) detail(d plan.Detail, whole bool) {
 	gutter := "      | "
 	if !whole {
 		gutter = detailGutter
-		head := "      " + w.symbol(actionOf(d)) + " " + cmp.Or(pointer(d.Path), "(the whole)") + "  " + w.tags(d.Rule, d.Risk, d.Breaking)
-		if values := brief(before, after); values != "" && !isText && (w.Width == 0 || len(head)+len(values) < w.Width) {
+		head := "      " + w.symbol(actionOf(d)) + " " + cmp.Or(pointer(d.Path), "(the whole)") + "  " +
+			w.tags(d.Rule, d.Risk, d.Breaking)
+		values := brief(before, after)
+		if values != "" && !isText && (w.Width == 0 || len(head)+len(values) < w.Width) {
 			w.line(head, "  ", values)
 			return
 		}
