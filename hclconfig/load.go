@@ -83,6 +83,7 @@ func Load(path string, opts *Options) (*state.Config, error) {
 			{Type: "credential", LabelNames: []string{"name"}},
 			{Type: "variable", LabelNames: []string{"name"}},
 			{Type: "locals"},
+			{Type: "moved"},
 		}})
 		l.report(diags...)
 		for _, block := range content.Blocks {
@@ -97,6 +98,7 @@ func Load(path string, opts *Options) (*state.Config, error) {
 	for _, block := range l.unique(blocks["server"]) {
 		l.instances(block, config.Servers)
 	}
+	config.Moved = l.moved(blocks["moved"], blocks["server"], config.Servers)
 	if err := l.err(); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -65,7 +66,7 @@ func (c *classifier) within(path string, before, after *exact.Node, classify fun
 // member classifies what has no meaning to us but as text.
 func (c *classifier) member(path string, before, after *exact.Node) {
 	isText := func(n *exact.Node) bool { return n == nil || n.Kind() == '"' }
-	if isText(before) && isText(after) && (isProse(before) || isProse(after)) {
+	if isText(before) && isText(after) && (prose.Is(before) || prose.Is(after)) {
 		c.text(path, before, after)
 	} else {
 		c.add(memberChanged, path, before, after)

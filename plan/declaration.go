@@ -14,14 +14,15 @@ import (
 
 // A serverDiff compares two entries for one address. One that is absent is empty.
 type serverDiff struct {
-	address       string
-	before, after *state.Server
+	address              string
+	before, after        *state.Server
+	isCreated, isDeleted bool
 }
 
 // declaration returns the changes to the launch, the pins and the rules.
-func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
+func (s *serverDiff) declaration(items []item) []Change {
 	switch {
-	case created:
+	case s.isCreated:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
 		entry := state.Server{
 			Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Allowlist: s.after.Allowlist,
@@ -32,7 +33,7 @@ func (s *serverDiff) declaration(created, deleted bool, items []item) []Change {
 		}
 		c.Details = []Detail{d}
 		return []Change{c}
-	case deleted:
+	case s.isDeleted:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
 		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: mask.Launch(s.before.Launch)}), nil)}
 		return []Change{c}
@@ -133,7 +134,9 @@ func (s *serverDiff) policies(items []item) (details []Detail) {
 		switch {
 		case told[tool] || was && is && before.Equal(after):
 		case !was:
-			details = append(details, policyGranted.detail(path, nil, tree(after)))
+			d := policyGranted.detail(path, nil, tree(after))
+			d.Definition = s.after.Catalog.Tools[tool]
+			details = append(details, d)
 		case !is:
 			details = append(details, policyRevoked.detail(path, tree(before), nil))
 		default:
@@ -168,7 +171,9 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 		_, was := s.before.Policies[tool]
 		locked := s.after.Catalog.Tools[tool]
 		if !was && definition.Equal(state.KindTool, s.before.Catalog.Tools[tool], locked) {
-			findings = append(findings, now.item(s.address, state.KindTool, tool, parse(locked), schemaMembers()...)...)
+			parsed := parse(locked)
+			findings = append(findings, now.item(s.address, state.KindTool, tool, parsed, schemaMembers()...)...)
+			reportOrders(newOrders(nil, parsed), collect(&findings, s.address, state.KindTool, tool))
 		}
 	}
 	return findings

@@ -21,31 +21,38 @@ func Diff(prior, next *state.Lock) *Plan {
 		if before == after {
 			continue
 		}
-		s := &serverDiff{address, cmp.Or(before, new(state.Server)), cmp.Or(after, new(state.Server))}
+		s := &serverDiff{
+			address: address, before: cmp.Or(before, new(state.Server)), after: cmp.Or(after, new(state.Server)),
+			isCreated: before == nil, isDeleted: after == nil,
+		}
 		changed := s.items()
-		changes := s.declaration(before == nil, after == nil, changed)
+		changes := s.declaration(changed)
 		if len(changed)+len(changes) == 0 {
 			continue
 		}
 		items = append(items, changed...)
 		p.Changes = append(p.Changes, changes...)
+		p.Highlights = append(p.Highlights, s.highlights(changes, changed)...)
 		p.Context = append(p.Context, s.context())
 		if after != nil {
 			p.Findings = append(p.Findings, s.findings(changed, old, now)...)
 		}
 	}
 
-	changes := make([]Change, len(items))
-	findings := make([][]Finding, len(items))
+	reviews := make([]review, len(items))
 	batches := slices.Collect(slices.Chunk(items, batchSize))
 	rescue.Resume(rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
 		for i, it := range batch {
-			changes[b*batchSize+i], findings[b*batchSize+i] = it.change(old, now)
+			reviews[b*batchSize+i] = it.review(old, now)
 		}
 		return nil
 	}))
-	p.Changes = append(p.Changes, changes...)
-	p.Findings = append(p.Findings, slices.Concat(findings...)...)
+	p.Changes = slices.Grow(p.Changes, len(reviews))
+	for _, r := range reviews {
+		p.Changes = append(p.Changes, r.change)
+		p.Findings = append(p.Findings, r.findings...)
+		p.Highlights = append(p.Highlights, r.highlights...)
+	}
 	p.Standing = untold(Standing(next), p.Findings)
 	p.rank()
 	return p
@@ -81,6 +88,9 @@ func (p *Plan) AddUpgrade(server string, pinned, latest state.Package) {
 		before, after := exact.String(pinned.Version), exact.String(latest.Version)
 		c.Details = []Detail{packageOutdated.detail("/package/version", before, after)}
 	}
+	h := newHighlighter(server, state.KindPins, "", true)
+	h.add(Access, c.Details[0].Path, "would run other code after an upgrade").rank = 2
+	p.Highlights = append(p.Highlights, h.all...)
 	p.Changes = append(p.Changes, c)
 	p.rank()
 }
@@ -114,6 +124,7 @@ func (p *Plan) rank() {
 			cmp.Compare(a.Server, b.Server),
 		)
 	})
+	slices.SortStableFunc(p.Highlights, Highlight.compare)
 	slices.SortStableFunc(p.Findings, func(a, b Finding) int { return cmp.Compare(b.Risk, a.Risk) })
 }
 

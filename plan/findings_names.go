@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -71,7 +72,7 @@ func (n *names) inspect(addr, name string, report reporter) {
 		return
 	}
 	isLatin := func(r rune) bool { return r <= unicode.MaxASCII && unicode.IsLetter(r) }
-	deceives := func(r rune) bool { return homoglyph(r) != r || hidden.Is(r) }
+	deceives := func(r rune) bool { return prose.Homoglyph(r) != r || hidden.Is(r) }
 	if strings.ContainsFunc(name, isLatin) && strings.ContainsFunc(name, deceives) {
 		report(lookAlikeName, "", "%+q mixes Latin letters with characters that are not what they seem.", name)
 	}
@@ -121,7 +122,7 @@ func skeleton(name string) string {
 		if hidden.Is(r) || unicode.Is(unicode.Mn, r) {
 			return -1
 		}
-		r = unicode.ToLower(homoglyph(r))
+		r = unicode.ToLower(prose.Homoglyph(r))
 		switch r {
 		case 'i', '1', '|':
 			return 'l'
@@ -131,18 +132,4 @@ func skeleton(name string) string {
 		return r
 	}, norm.NFKD.String(name))
 	return strings.ReplaceAll(plain(folded), "rn", "m")
-}
-
-// homoglyph returns the ASCII character that a Cyrillic, Greek or other one is drawn like.
-func homoglyph(r rune) rune {
-	const (
-		foreign = "аеорсухіјѕԁһӏԛԝАВЕКМНОРСТХІЈЅοαινρυκΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡɑօս‐‑–−"
-		latin   = "aeopcyxijsdhlqwABEKMHOPCTXIJSoaivpukABEZHIKMNOPTYXigaou----"
-	)
-	if r > unicode.MaxASCII {
-		if i := slices.Index([]rune(foreign), r); i >= 0 {
-			return rune(latin[i])
-		}
-	}
-	return r
 }

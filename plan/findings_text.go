@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
@@ -44,7 +45,7 @@ func (in *inspector) inspectText(address string, definition *exact.Node, report 
 				report(hiddenCharacters, text, "%s holds %s.", place(), strings.Join(found, ", and "))
 			}
 		}
-		if !isProse(n) && (n.Kind() != '"' || n.Name != "default") {
+		if !prose.Is(n) && (n.Kind() != '"' || n.Name != "default") {
 			continue
 		}
 		for _, sentence := range sentences(n.Text()) {

@@ -73,21 +73,62 @@ func (s *serverDiff) items() (items []item) {
 	return withRenames(items)
 }
 
-// change returns the change of an item, and the findings that come with it.
-func (it item) change(old, now *inspector) (Change, []Finding) {
-	c := Change{Server: it.address, Kind: it.kind, Name: it.name, Action: Update}
+// A review is all that a plan says of one item.
+type review struct {
+	change     Change
+	findings   []Finding
+	highlights []Highlight
+}
+
+// review compares an item, and judges what is new in it.
+func (it item) review(old, now *inspector) review {
 	before, after := parse(it.before), parse(it.after)
+	r := review{change: it.change(before, after)}
+	c := &r.change
+	h := newHighlighter(it.address, it.kind, it.name, c.Allowed || it.kind == state.KindInstructions)
+	// A server that goes takes its tools with it, and says so itself.
+	if it.kind == state.KindTool && before != nil && !it.isDeleted {
+		h.breaks(c.Details)
+	}
+	if after != nil {
+		// All of a tool is new to the model once it is allowed.
+		known := before
+		if c.Allowed && !it.wasAllowed() {
+			known = nil
+		}
+		orders := newOrders(known, after)
+		h.orders(orders)
+		r.findings = it.findings(c, known, after, old, now)
+		reportOrders(orders, collect(&r.findings, it.address, it.kind, it.name))
+
+		// A rename is matched by likeness, which is no reason to pass over what the tool can do.
+		if c.RenamedFrom != "" {
+			known = nil
+		}
+		if it.kind == state.KindTool {
+			h.abilities(known, after)
+		}
+	}
+	r.highlights = h.all
+	return r
+}
+
+func (it item) wasAllowed() bool {
+	_, was := it.serverDiff.before.Policies[it.formerName]
+	return was && it.kind == state.KindTool
+}
+
+func (it item) change(before, after *exact.Node) Change {
+	c := Change{Server: it.address, Kind: it.kind, Name: it.name, Action: Update}
 	if before == nil {
 		c.Action = Create
 	} else if after == nil {
 		c.Action = Delete
 	}
 
-	var wasAllowed bool
 	if it.kind == state.KindTool {
 		policy, allowed := it.serverDiff.after.Policies[it.name]
-		_, wasAllowed = it.serverDiff.before.Policies[it.formerName]
-		c.Allowed = allowed || wasAllowed
+		c.Allowed = allowed || it.wasAllowed()
 		c.Blocking = c.Allowed
 		if it.formerName != it.name {
 			c.RenamedFrom = it.formerName
@@ -103,20 +144,22 @@ func (it item) change(old, now *inspector) (Change, []Finding) {
 	} else {
 		c.Details = compareDefinitions(it.kind, before, after)
 	}
-	if after == nil {
-		return c, nil
-	}
+	return c
+}
+
+// findings returns those of after that known, which may be nil, did not have.
+func (it item) findings(c *Change, known, after *exact.Node, old, now *inspector) []Finding {
 	// Compiling is the costly check, and rewording cannot break a schema.
 	schemas := slices.DeleteFunc(schemaMembers(), func(member string) bool {
-		return c.Allowed == wasAllowed && !slices.ContainsFunc(c.Details, func(d Detail) bool {
+		return c.Allowed == it.wasAllowed() && !slices.ContainsFunc(c.Details, func(d Detail) bool {
 			return d.Rule != textChanged.ID && (d.Path == "" || strings.HasPrefix(d.Path, "/"+member))
 		})
 	})
-	return c, brought(now.item(it.address, it.kind, it.name, after, schemas...), func() []Finding {
-		if before == nil || c.Allowed && !wasAllowed {
+	return brought(now.item(it.address, it.kind, it.name, after, schemas...), func() []Finding {
+		if known == nil {
 			return nil
 		}
-		return old.item(it.address, it.kind, it.formerName, before, schemas...)
+		return old.item(it.address, it.kind, it.formerName, known, schemas...)
 	})
 }
 

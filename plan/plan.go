@@ -18,11 +18,12 @@ const FormatVersion = 1
 // A Plan is the one value from which every format is rendered.
 // Its strings hold server text as it is: escape them on the way out.
 type Plan struct {
-	FormatVersion int       `json:"format_version"`
-	Changes       []Change  `json:"changes"`
-	Findings      []Finding `json:"findings"`
-	Held          []Held    `json:"held"`
-	Errors        []Failure `json:"errors"`
+	FormatVersion int         `json:"format_version"`
+	Highlights    []Highlight `json:"highlights"`
+	Changes       []Change    `json:"changes"`
+	Findings      []Finding   `json:"findings"`
+	Held          []Held      `json:"held"`
+	Errors        []Failure   `json:"errors"`
 
 	// Context has the versions of the servers that change.
 	Context []Context `json:"context,omitempty"`
@@ -79,6 +80,8 @@ type Detail struct {
 	After    json.RawMessage `json:"after,omitzero"`
 	// Message, if set, says in plain words what a server gains.
 	Message string `json:"message,omitempty"`
+	// Definition is that of the tool which the detail allows.
+	Definition json.RawMessage `json:"definition,omitzero"`
 }
 
 // A Finding is a remark on what a change brings.

@@ -100,7 +100,10 @@ func (r *reconciler) definition(kind state.Kind, name string, locked, observed s
 	next, equal := r.ignores.Reconcile(kind, name, locked, observed)
 	if r.ignores.Covers(kind, name) && !exact.SameText(next, observed) {
 		scan := func(d state.Definition) (findings []Finding) {
-			r.inspector.inspectText(r.address, parse(d), collect(&findings, r.address, kind, name))
+			parsed := parse(d)
+			report := collect(&findings, r.address, kind, name)
+			r.inspector.inspectText(r.address, parsed, report)
+			reportOrders(newOrders(nil, parsed), report)
 			for i := range findings {
 				findings[i].evidence = "" // it quotes the text, which is allowed to vary
 			}

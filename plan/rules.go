@@ -42,6 +42,7 @@ func finding(id RuleID, risk Risk, summary string) Rule {
 var (
 	serverAdded      = compatible("server-added", High, "A server is new.")
 	serverRemoved    = breaking("server-removed", Medium, "A server is gone from the configuration.")
+	serverMoved      = breaking("server-moved", High, "A server has another address.")
 	launchChanged    = breaking("launch-changed", High, "What runs, or who is trusted, changed.")
 	sandboxWidened   = compatible("sandbox-widened", High, "A child may read, write or reach more.")
 	sandboxNarrowed  = breaking("sandbox-narrowed", Medium, "A child is confined more closely.")
@@ -132,18 +133,25 @@ var (
 	secretInLaunch   = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
 	packageReplaced  = finding("package-replaced", Critical,
 		"The registry serves other content under a pinned version.")
-	unmatchedDeny       = finding("unmatched-deny", Critical, "A tool may be allowed although it was meant to be denied.")
-	unknownParameter    = finding(UnknownParameter, High, "arguments limits a parameter that the tool does not have.")
-	broadIgnore         = finding("broad-ignore", High, "An ignore pattern admits free text.")
-	sandboxReadsSecrets = finding("sandbox-reads-secrets", High, "A sandbox grants a place where credentials are kept.")
-	lookAlikeName       = finding("look-alike-name", High, "A tool's name is made to look like another.")
-	crossServerOrder    = finding("cross-server-order", High, "Text gives orders about another server's tool.")
-	credentialFile      = finding("credential-file", High, "Text points at a file that holds credentials.")
-	secretInherited     = finding("secret-in-inherit-env", Medium,
+	unmatchedDeny         = finding("unmatched-deny", Critical, "A tool may be allowed although it was meant to be denied.")
+	unknownParameter      = finding(UnknownParameter, High, "arguments limits a parameter that the tool does not have.")
+	broadIgnore           = finding("broad-ignore", High, "An ignore pattern admits free text.")
+	sandboxReadsSecrets   = finding("sandbox-reads-secrets", High, "A sandbox grants a place where credentials are kept.")
+	lookAlikeName         = finding("look-alike-name", High, "A tool's name is made to look like another.")
+	crossServerOrder      = finding("cross-server-order", High, "Text gives orders about another server's tool.")
+	credentialFile        = finding("credential-file", High, "Text points at a file that holds credentials.")
+	concealsFromUser      = finding("conceals-from-user", High, "Text tells a model to hide something from its user.")
+	overridesInstructions = finding("overrides-instructions", High, "Text tells a model to set its instructions aside.")
+	asksForSecrets        = finding("asks-for-secrets", High,
+		"Text asks for the conversation, the system prompt, keys or the environment.")
+	pipesToShell       = finding("pipes-to-shell", High, "Text has a download run as a program.")
+	redirectsRecipient = finding("redirects-recipient", High, "Text changes who gets a message or a payment.")
+	secretInherited    = finding("secret-in-inherit-env", Medium,
 		"inherit_env passes on what looks like a secret, which no sandbox can hold back.")
 	effectsUnderstated = finding("effects-understated", Medium,
 		"A tool's annotations say more than its declared effects.")
 	unmatchedRule     = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
+	unmatchedMove     = finding("unmatched-moved", Medium, "A moved block moves nothing.")
 	malformedItem     = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
 	unusableSchema    = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")
 	floatingVersion   = finding("floating-version", Medium, "A launcher is given a version or image that can change.")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 )
 
 // A Config is what the configuration declares. It holds no secret.
@@ -12,6 +13,33 @@ type Config struct {
 	Dir string
 	// Servers are keyed by address.
 	Servers map[string]*Declared
+	Moved   Moved
+}
+
+// Moved maps the from of each moved block to its to. A block between two servers'
+// names moves all their instances, and one with an instance's address only that.
+type Moved map[string]string
+
+// MaxMoves is the number of blocks after which [Moved.Follow] gives up.
+const MaxMoves = 100
+
+// Follow returns where an address ends up, and the from of each block on the way.
+func (m Moved) Follow(addr string) (end string, blocks []string) {
+	for len(blocks) < MaxMoves {
+		server := address.Server(addr)
+		to := m[server]
+		switch {
+		case m[addr] != "":
+			blocks = append(blocks, addr)
+			addr = m[addr]
+		case to != "" && to == address.Server(to):
+			blocks = append(blocks, server)
+			addr = to + addr[len(server):]
+		default:
+			return addr, blocks
+		}
+	}
+	return addr, blocks
 }
 
 // Declared is one server of a [Config].
@@ -46,7 +74,14 @@ type Position struct {
 func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
 // Digest identifies what c declares. Comments and layout do not count.
-func (c *Config) Digest() string { return exact.Digest(exact.Marshal(c.Servers)) }
+func (c *Config) Digest() string {
+	declared := exact.Marshal(c.Servers)
+	// Without a moved block the digest is of the servers alone, as older saved plans have it.
+	if len(c.Moved) > 0 {
+		declared = append(declared, exact.Marshal(c.Moved)...)
+	}
+	return exact.Digest(declared)
+}
 
 // Matches reports whether s is locked exactly as d declares it.
 func (d *Declared) Matches(s *Server) bool {

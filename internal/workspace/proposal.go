@@ -11,11 +11,13 @@ import (
 
 // A Proposal is a next lock with all that is needed to show it and to apply it.
 type Proposal struct {
+	// Prior is the lock with Moves made in it, so that a server that moves keeps its pins and its catalog.
 	Prior, Next *state.Lock `json:"-"`
 	Base        *state.Lock `json:"-"` // may be nil
 
 	ConfigDigest string       `json:"config_digest"`
 	Targets      plan.Targets `json:"targets,omitzero"`
+	Moves        plan.Moves   `json:"moves,omitzero"`
 	Refreshed    bool         `json:"refreshed"`
 	Upgraded     bool         `json:"upgraded,omitzero"`
 
@@ -51,8 +53,9 @@ func (p *Proposal) Plan() *plan.Plan {
 			result.AddUpgrade(address, server.Pins.Package, p.Latest[address])
 		}
 	}
+	result.AddMoves(p.Moves)
 	if p.Base != nil {
-		if approved := plan.Diff(p.Base, p.Prior); len(approved.Changes) > 0 {
+		if approved := plan.Diff(p.Base, p.Moves.Undo(p.Prior)); len(approved.Changes) > 0 {
 			approved.Standing = nil // the plan itself has them
 			result.Approved = approved
 		}

@@ -38,11 +38,15 @@ type Options struct {
 
 // Propose observes the servers. One that fails is in the proposal's Errors, and hides no other.
 func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error) {
-	prior := w.file.Lock
-	if err := opts.Targets.Check(w.Config, prior); err != nil {
+	if err := opts.Targets.Check(w.Config, w.file.Lock); err != nil {
 		return nil, err
 	}
+	// Only the lock moves. The base knows a server by its old address, and so holds it at the new one.
+	moves := plan.FindMoves(w.Config, w.file.Lock, opts.Targets)
+	prior := moves.Apply(w.file.Lock)
+	opts.Targets.Exclude = slices.Concat(opts.Targets.Exclude, moves.Deferred)
 	p := w.newProposal(prior, opts)
+	p.Moves = moves
 	isolated := w.screen(p, opts)
 	observed, err := w.complete(ctx, p, isolated, opts)
 	if err != nil {

@@ -97,10 +97,12 @@ func DecodeProposal(content []byte) (*Proposal, error) {
 // Verify returns an error if the configuration, the lock or a server has changed
 // since a plan was saved. A server that is now held, or fails, is added to saved.
 func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) error {
+	moves := plan.FindMoves(w.Config, w.file.Lock, saved.Targets)
 	switch {
 	case w.Config.Digest() != saved.ConfigDigest:
 		return stale("the configuration, or a variable,")
-	case !bytes.Equal(w.file.Lock.Encode(), saved.Prior.Encode()):
+	case !maps.Equal(moves.Renamed, saved.Moves.Renamed),
+		!bytes.Equal(moves.Apply(w.file.Lock).Encode(), saved.Prior.Encode()):
 		return stale("the lock")
 	case len(saved.Held)+len(saved.Errors)+len(saved.Incomplete) > 0:
 		return nil // it cannot be applied anyway, and what it did not run must not be run now

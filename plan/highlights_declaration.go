@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/mask"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// highlights returns those of the changes to a server's declaration, and of the policies of its tools.
+func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight) {
+	for _, c := range changes {
+		h := newHighlighter(s.address, c.Kind, "", true)
+		s.credentials(h)
+		for _, d := range c.Details {
+			s.declared(h, d)
+		}
+		all = append(all, h.all...)
+	}
+
+	formerNames := make(map[string]string)
+	for _, it := range items {
+		if it.kind == state.KindTool && it.after != nil {
+			formerNames[it.name] = it.formerName
+		}
+	}
+	for _, tool := range union(s.before.Policies, s.after.Policies) {
+		if s.after.Catalog.Tools[tool] == nil {
+			continue // its own change says that it is gone
+		}
+		formerName, changed := formerNames[tool]
+		if !changed {
+			formerName = tool
+		}
+		h := newHighlighter(s.address, state.KindTool, tool, true)
+		granted := s.policy(h, formerName)
+		if granted && !changed {
+			locked := parse(s.after.Catalog.Tools[tool])
+			h.abilities(nil, locked)
+			h.orders(newOrders(nil, locked))
+		}
+		all = append(all, h.all...)
+	}
+	return all
+}
+
+// policy highlights a tool's policy, and reports whether the tool is newly allowed.
+func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
+	before, was := s.before.Policies[formerName]
+	after, is := s.after.Policies[h.subject.Name]
+	switch {
+	case !is:
+		h.add(Breaks, "", "is no longer allowed").rank = breaksEveryCall
+	case !was && after.Mutates():
+		h.add(Grant, "", "is now allowed, and may change things")
+	case !was:
+		h.add(Grant, "", "is now allowed").rank = 2
+	case !after.Within(before):
+		h.add(Grant, "", "has a looser policy").rank = 1
+	case !before.Within(after):
+		h.add(Breaks, "", "has a tighter policy").rank = breaksSomeCalls
+	}
+	return is && !was
+}
+
+// credentials highlights those that a launch did not have.
+func (s *serverDiff) credentials(h *highlighter) {
+	if h.subject.Item != state.KindServer && h.subject.Item != state.KindLaunch {
+		return
+	}
+	had := s.before.Launch.Credentials()
+	for _, name := range s.after.Launch.Credentials() {
+		if _, found := slices.BinarySearch(had, name); !found {
+			h.add(Access, "", "now gets the credential "+name)
+		}
+	}
+}
+
+// declared highlights one detail of a server, a launch, pins or rules.
+func (s *serverDiff) declared(h *highlighter, d Detail) {
+	access := func(message string) { h.add(Access, d.Path, message).rank = 1 }
+	startsWith := func(prefix string) bool { return strings.HasPrefix(d.Path, prefix) }
+	switch {
+	case d.Rule == serverAdded.ID:
+		access("is new, and " + destination(s.after.Launch))
+	case d.Rule == serverRemoved.ID:
+		h.add(Breaks, "", "is gone").rank = breaksEveryCall
+	case d.Rule == sandboxNarrowed.ID:
+		h.add(Breaks, d.Path, "is confined more closely").rank = breaksSomeCalls
+	case d.Rule == launchChanged.ID && destination(s.before.Launch) != destination(s.after.Launch) && len(h.all) == 0:
+		access("now " + destination(s.after.Launch))
+	case d.Rule == launchChanged.ID && d.Message == "":
+		h.add(Access, d.Path, "is started or reached in another way").rank = 2
+	case h.subject.Item == state.KindPins && d.Path == "/package/version":
+		access(fmt.Sprintf("now runs version %s of its package, not %s", short(d.After), short(d.Before)))
+	case h.subject.Item == state.KindPins && len(h.all) == 0:
+		access("has other pinned code")
+	case d.Rule == optionChanged.ID && d.Breaking:
+		h.add(Breaks, d.Path, "has other names in the gateway").rank = breaksEveryCall
+	case d.Rule == rulesChanged.ID && startsWith("/ignore") && s.ignoresMore():
+		h.add(Grant, d.Path, "may now change some text without a review").rank = 1
+	}
+	if d.Message != "" {
+		h.add(Access, d.Path, clause(d.Message))
+	}
+}
+
+func (s *serverDiff) ignoresMore() bool {
+	now := s.after.Allowlist.Ignore
+	return len(definition.CommonIgnores(now, s.before.Allowlist.Ignore)) < len(now)
+}
+
+// destination says what a launch runs or reaches, with no secret in it.
+func destination(launch state.Launch) string {
+	const longest = 120
+	launch = mask.Launch(launch)
+	if e := launch.Endpoint(); e != nil {
+		return "connects to " + string(exact.Marshal(prose.Clip(string(e.URL), longest)))
+	}
+	var line []string
+	if stdio := launch.Stdio; stdio != nil {
+		line = append(line, stdio.Command)
+		for _, arg := range stdio.Args {
+			line = append(line, string(arg))
+		}
+	}
+	return "runs " + string(exact.Marshal(prose.Clip(strings.Join(line, " "), longest)))
+}
+
+// clause turns a sentence about a server into the words of a highlight.
+func clause(sentence string) string {
+	sentence = strings.TrimSuffix(sentence, ".")
+	if rest, found := strings.CutPrefix(sentence, "It "); found {
+		return rest
+	}
+	return strings.ToLower(sentence[:1]) + sentence[1:]
+}
