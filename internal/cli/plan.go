@@ -28,6 +28,11 @@ func planningFlags() []cli.Flag {
 	}, formatFlags()...)
 }
 
+// summaryFlag is not for apply, which locks only what it has shown.
+func summaryFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "summary", Usage: "print the brief, and one line for each change"}
+}
+
 func (a *app) planCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "plan",
@@ -37,6 +42,7 @@ func (a *app) planCommand() *cli.Command {
 		Flags: slices.Concat(planningFlags(), verdictFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for show and apply", TakesFile: true},
 			levelFlag("fail-on-approved", plan.Never, "exit 2 if the branch approves a risk of `LEVEL` or more"),
+			summaryFlag(),
 			acceptFlag("accept critical findings of `RULE` in what the branch approves"),
 		}),
 		Action: a.plan,
@@ -114,6 +120,7 @@ func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, t
 	opts.Sources = from.Sources
 	opts.Lock = from.LockPath
 	opts.Terse = terse
+	opts.Summary = cmd.Bool("summary")
 	return a.print(report.Render(p, format(cmd), opts))
 }
 
@@ -134,7 +141,7 @@ func (a *app) diffCommand() *cli.Command {
 		ArgsUsage: "OLD [NEW]",
 		Description: "Each is a git revision or a file; NEW is the current lock by default. Starts nothing.\n\n" +
 			example("mcpctl diff origin/main"),
-		Flags:  append(formatFlags(), verdictFlags()...),
+		Flags:  slices.Concat(formatFlags(), verdictFlags(), []cli.Flag{summaryFlag()}),
 		Action: a.diff,
 	}
 }

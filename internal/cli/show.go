@@ -30,7 +30,7 @@ func (a *app) showCommand() *cli.Command {
 		Description: "Connects to nothing. --format hcl prints allow blocks for a server's tools.\n\n" +
 			example("mcpctl show files/read_file", "mcpctl show files --format hcl",
 				"mcpctl show review.plan --format markdown"),
-		Flags:         formatFlags(formatHCL),
+		Flags:         append(formatFlags(formatHCL), summaryFlag()),
 		ShellComplete: a.complete(1),
 		Action:        a.show,
 	}
@@ -62,7 +62,9 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 	switch {
 	case err != nil:
 		return err
-	case format(cmd) == report.Markdown || format(cmd) == report.SARIF:
+	case cmd.Bool("summary"):
+		return errors.New(`--summary is for a saved plan; make one with "mcpctl plan --out FILE"`)
+	case format(cmd) == report.Markdown, format(cmd) == report.SARIF, format(cmd) == report.HTML:
 		return fmt.Errorf("--format %s is for a saved plan; make one with \"mcpctl plan --out FILE\"", format(cmd))
 	case isTool:
 		return a.showTool(cmd, lock, selector, tool)

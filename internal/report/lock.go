@@ -27,11 +27,11 @@ func Lock(lock *state.Lock, opts Options) []byte {
 			ProtocolAfter: s.Catalog.ProtocolVersion,
 		}
 		if line := context(about); line != "" {
-			w.line("  ", strings.TrimPrefix(line, "Server "+address+": "))
+			w.line("  ", line)
 		}
 		shown := state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}
 		entry, _ := exact.Parse(exact.Marshal(shown))
-		w.outline("  ", entry)
+		w.passages("  ", newComposer(true).outline("", entry))
 
 		w.line(fmt.Sprintf("  %s, %d allowed", words.Count(len(s.Catalog.Tools), "tool"), len(s.Policies)))
 		for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
@@ -65,7 +65,7 @@ func Tool(address string, s *state.Server, name string, opts Options) []byte {
 	w := &printer{Options: opts}
 	w.line(w.paint(bold, subject(address, state.KindTool, name)), "  ", policyOf(s, name))
 	definition, _ := exact.Parse(s.Catalog.Tools[name])
-	w.outline("  | ", definition)
+	w.passages("  | ", newComposer(true).outline("", definition))
 	return w.Bytes()
 }
 

@@ -7,128 +7,159 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const (
 	// A GitHub comment holds 65,536 characters. The rest is for the headings,
 	// the note on what was left out, and a line that the poster may add.
-	markdownBudget = 61_000
+	markdownBudget = 60_000
 	markdownWidth  = 110
+	// The brief and the notes may each take this much of the budget.
+	markdownShare = markdownBudget / 4
+
+	notChecked = "Not checked"
+	critical   = "Critical"
+)
+
+// A tier says how late a block is cut.
+type tier int
+
+const (
+	urgent   tier = iota // what was not checked, and what is critical
+	reaching             // what a model can see or call, and the declarations that decide it
+	dormant              // the rest of the catalog
 )
 
 // A block is a part of a report that is shown whole or not at all.
 type block struct {
 	heading string
+	tier    tier
 	entry   *entry // nil for what is not a change
-	rank    int
-	text    string
 	write   func(*printer)
+	text    string // empty if it is left out
 }
 
-// markdown puts all that a server wrote inside code blocks, where it can be no
-// link, image, mention or HTML.
+// markdown puts all that a server wrote inside code blocks, where it can be no link, image, mention or HTML.
 func markdown(p *plan.Plan, opts Options) []byte {
 	opts.Color = false
 	opts.Width = markdownWidth
-	blocks := markdownBlocks(p, opts.Verbose)
-
-	room := markdownBudget
-	var omitted []*block
-	byRank := func(a, b *block) int { return cmp.Compare(b.rank, a.rank) }
-	for _, b := range slices.SortedStableFunc(slices.Values(blocks), byRank) {
-		const smallest = 100
-		if room > smallest {
-			w := &printer{Options: opts}
-			b.write(w)
-			b.text = fenced(w.String())
-		}
-		if b.text == "" || len(b.text) > room {
-			b.text = ""
-			omitted = append(omitted, b)
-		}
-		room -= len(b.text)
-	}
+	l := newLayout(p, opts)
 
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "### mcpctl plan\n\n**%s**\n", verdict(p))
-	if lines := totals(p); lines != nil {
-		fmt.Fprintf(&out, "\n%s\n", strings.Join(lines, " "))
+	if l.brief.points != nil {
+		w := new(printer) // without a width, so that each point stays one line
+		w.points(l.brief.points)
+		fmt.Fprintf(&out, "\n#### %s\n%s", briefHeading, fenced(bounded(w.String())))
 	}
-	if omitted != nil {
+	out.WriteString(fencedLines(l.numbers()))
+
+	blocks := markdownBlocks(l)
+	room := markdownBudget - out.Len() - len(fencedLines(l.notes(mostSkipped)))
+	if omitted := fit(l, blocks, room, opts); omitted != nil {
 		out.WriteString(omissions(omitted))
 	}
-	last := ""
-	for _, b := range blocks {
-		if b.text != "" && b.heading != last {
-			fmt.Fprintf(&out, "\n#### %s\n", b.heading)
-			last = b.heading
-		}
-		out.WriteString(b.text)
+	writeSections(&out, slices.DeleteFunc(blocks, func(b *block) bool { return b.text == "" }))
+	if notes := l.notes(mostSkipped); notes != nil {
+		fmt.Fprintf(&out, "\n#### Notes\n%s", fencedLines(notes))
 	}
 	return out.Bytes()
 }
 
-func markdownBlocks(p *plan.Plan, verbose bool) (blocks []*block) {
-	first := plan.Never.Urgency()
-	add := func(heading string, rank int, write func(*printer)) {
-		blocks = append(blocks, &block{heading: heading, rank: rank, write: write})
+const mostSkipped = 200
+
+// markdownBlocks returns the blocks in the order in which they are shown.
+func markdownBlocks(l *layout) (blocks []*block) {
+	for _, h := range l.Held {
+		blocks = append(blocks, &block{heading: notChecked, write: func(w *printer) { w.held(h) }})
 	}
-	for _, h := range p.Held {
-		add("Not checked", first, func(w *printer) { w.unchecked(&plan.Plan{Held: []plan.Held{h}}) })
+	for _, e := range l.Errors {
+		blocks = append(blocks, &block{heading: notChecked, write: func(w *printer) { w.failure(e) }})
 	}
-	for _, e := range p.Errors {
-		add("Not checked", plan.Critical.Urgency(), func(w *printer) { w.unchecked(&plan.Plan{Errors: []plan.Failure{e}}) })
-	}
-	var notes []string
-	for _, part := range append(approvalsOf(p), approval{Plan: p}) {
-		l := arrange(part.Plan, verbose)
-		blocks = append(blocks, entryBlocks(l, part.heading)...)
-		notes = append(notes, l.foldedLine())
-	}
-	notes = append(notes, standingLines(p.Standing)...)
-	for _, c := range p.Context[:min(len(p.Context), 10)] {
-		notes = append(notes, context(c))
-	}
-	if len(p.Skipped) > 0 {
-		notes = append(notes, "Skipped: "+hidden.Escape(list(p.Skipped, 200))+".")
-	}
-	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
-	if len(notes) > 0 {
-		add("Notes", plan.Critical.Urgency(), func(w *printer) { w.prose("  ", strings.Join(notes, "\n")) })
+	for _, part := range l.parts {
+		var first, rest []*block
+		for _, e := range part.entries {
+			b := &block{heading: part.headingOf(e), tier: reaching, entry: e, write: func(w *printer) { w.card(l.card(e)) }}
+			if e.change.Section() == plan.Others && e.change.Kind != state.KindInstructions {
+				b.tier = dormant
+			}
+			if e.risk() < plan.Critical {
+				rest = append(rest, b)
+				continue
+			}
+			b.tier = urgent
+			b.heading = cmp.Or(part.heading, critical)
+			first = append(first, b)
+		}
+		blocks = slices.Concat(blocks, first, rest)
 	}
 	return blocks
 }
 
-// entryBlocks puts what is critical first. Without a heading for them all, each goes under that of its section.
-func entryBlocks(l layout, common string) (blocks []*block) {
-	for _, e := range l.entries {
-		own := heading(e.change.Section())
-		if e.risk() == plan.Critical {
-			own = "Critical"
-		}
-		write := func(w *printer) { w.entry(e) }
-		blocks = append(blocks, &block{heading: cmp.Or(common, own), entry: e, rank: e.urgency(), write: write})
-	}
-	slices.SortStableFunc(blocks, func(a, b *block) int {
-		return cmp.Compare(max(b.entry.risk(), plan.High), max(a.entry.risk(), plan.High))
+// fit gives a text to the blocks that there is room for, and returns the others. Within a tier,
+// those with the most dangerous highlights go first. Nothing dormant stays if anything else is cut.
+func fit(l *layout, blocks []*block, room int, opts Options) (omitted []*block) {
+	const smallest = 100 // bytes of a block
+	byWorth := slices.SortedStableFunc(slices.Values(blocks), func(a, b *block) int {
+		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.entry.danger(), b.entry.danger()))
 	})
-	return blocks
+	for _, b := range byWorth {
+		outranked := b.tier == dormant && omitted != nil && omitted[0].tier != dormant
+		if room < smallest || outranked {
+			omitted = append(omitted, b)
+			continue
+		}
+		w := &printer{Options: opts}
+		b.write(w)
+		if size := len(fenced(w.String())); size <= room {
+			b.text = w.String()
+			room -= size
+		} else {
+			l.retract()
+			omitted = append(omitted, b)
+		}
+	}
+	return omitted
+}
+
+// writeSections folds all but those that nobody may pass over.
+func writeSections(out *bytes.Buffer, blocks []*block) {
+	for len(blocks) > 0 {
+		heading := blocks[0].heading
+		isOpen := blocks[0].tier == urgent
+		var texts []string
+		for len(blocks) > 0 && blocks[0].heading == heading {
+			text := blocks[0].text
+			if texts != nil && strings.Count(text, "\n") > 1 {
+				text = "\n" + text
+			}
+			texts = append(texts, text)
+			blocks = blocks[1:]
+		}
+		body := fenced(strings.Join(texts, ""))
+		if isOpen {
+			fmt.Fprintf(out, "\n#### %s\n%s", heading, body)
+		} else {
+			fmt.Fprintf(out, "\n<details><summary>%s (%d)</summary>\n%s\n</details>\n", heading, len(texts), body)
+		}
+	}
 }
 
 func omissions(omitted []*block) string {
+	const mostNames = 15
 	var entries []*entry
 	var names []string
 	for _, b := range omitted {
 		if b.entry != nil {
-			name := b.entry.subject()
 			entries = append(entries, b.entry)
-			names = append(names, strings.ToValidUTF8(name[:min(len(name), 80)], ""))
+			names = append(names, prose.Clip(b.entry.subject(), shortValue))
 		}
 	}
-	note := fmt.Sprintf("\n**Left out to fit a comment: %s", words.Count(len(omitted), "item"))
+	note := "\n**Left out to fit a comment: " + words.Count(len(omitted), "item")
 	if entries != nil {
 		note += " (" + byRisk(entries, (*entry).risk) + ")"
 	}
@@ -136,9 +167,27 @@ func omissions(omitted []*block) string {
 	if entries == nil {
 		return note
 	}
+	return note + fencedLines([]string{list(names, mostNames)})
+}
+
+// fencedLines returns lines that are already escaped as a code block, or nothing if there are none.
+func fencedLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
 	w := &printer{Options: Options{Width: markdownWidth}}
-	w.wrap("  ", list(names, 15))
-	return note + fenced(w.String())
+	for _, line := range lines {
+		w.wrap("  ", line)
+	}
+	return fenced(bounded(w.String()))
+}
+
+// bounded cuts lines that a server's names have swollen, so that they leave room for the changes.
+func bounded(lines string) string {
+	if len(lines) <= markdownShare {
+		return lines
+	}
+	return lines[:strings.LastIndexByte(lines[:markdownShare], '\n')+1] + "  … (cut to fit a comment)\n"
 }
 
 // fenced uses a fence that is longer than any run of backticks in the text.

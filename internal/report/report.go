@@ -24,15 +24,17 @@ const (
 	JSON     Format = "json"
 	Markdown Format = "markdown"
 	SARIF    Format = "sarif"
+	HTML     Format = "html"
 )
 
 // Formats returns every format.
-func Formats() []Format { return []Format{Text, JSON, Markdown, SARIF} }
+func Formats() []Format { return []Format{Text, JSON, Markdown, SARIF, HTML} }
 
 // Options adjust a report. Each format takes those that apply to it.
 type Options struct {
 	Color   bool
-	Verbose bool // show cosmetic details, and texts in full
+	Verbose bool // show cosmetic details, and fold nothing
+	Summary bool // show the brief, and one line for each change
 	Width   int  // at which server text is wrapped; 0 is never
 	// Terse names a server that could not be checked without saying why, for a caller that does.
 	Terse bool
@@ -50,6 +52,8 @@ func Render(p *plan.Plan, format Format, opts Options) []byte {
 		return exact.Document(p)
 	case Markdown:
 		return markdown(p, opts)
+	case HTML:
+		return htmlPage(p, opts)
 	case SARIF:
 		return sarif(p, opts)
 	}
@@ -97,6 +101,7 @@ func verdict(p *plan.Plan) string {
 // An approval is what the lock already approves beyond a lock that is trusted. It leads a report.
 type approval struct {
 	*plan.Plan
+	label   string // on its lines of the brief
 	heading string
 	claim   string // with a place for the number of changes
 }
@@ -104,12 +109,13 @@ type approval struct {
 func approvalsOf(p *plan.Plan) (approvals []approval) {
 	if p.Approved != nil {
 		approvals = append(approvals, approval{
-			p.Approved, "Approved in this lock, beyond the base", "This branch approves %s beyond the base",
+			p.Approved, "approved", "Approved in this lock, beyond the base", "This branch approves %s beyond the base",
 		})
 	}
 	if p.Unconfirmed != nil {
 		approvals = append(approvals, approval{
-			p.Unconfirmed, "In the lock, and not yet confirmed by you", "The lock has %s that you have not confirmed",
+			p.Unconfirmed, "unconfirmed", "In the lock, and not yet confirmed by you",
+			"The lock has %s that you have not confirmed",
 		})
 	}
 	return approvals
@@ -135,6 +141,31 @@ func standingLines(findings []plan.Finding) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%d more of the kind are in the JSON plan.", len(findings)-most))
 	}
 	return lines
+}
+
+// release says how to let a held server run.
+func release(h plan.Held) string {
+	return "After review, release it with: --trust " + Name(h.Server+"@"+h.Digest)
+}
+
+// symbolOf returns the mark of an action. An entry that has only findings has no action.
+func symbolOf(action plan.Action) string {
+	switch action {
+	case plan.Create:
+		return "+"
+	case plan.Delete:
+		return "-"
+	case plan.Update:
+		return "~"
+	}
+	return "!"
+}
+
+func rank(risk plan.Risk, breaking bool) string {
+	if breaking {
+		return risk.String() + ", breaking"
+	}
+	return risk.String()
 }
 
 // list joins words, cutting the list after most of them.

@@ -1,18 +1,14 @@
 package report
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/state"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
 // shortValue is the length up to which a value stays on one line.
@@ -25,104 +21,78 @@ func inline(n *exact.Node) string {
 	return hidden.Escape(string(hidden.EscapeJSON(text)))
 }
 
-// brief returns a detail's values as JSON, if they are short enough to share its line.
-func brief(values ...*exact.Node) string {
-	var parts []string
-	for _, value := range values {
-		if len(value.JSON()) > 8*shortValue {
-			return ""
-		}
-		if value != nil {
-			parts = append(parts, inline(value))
-		}
-	}
-	if text := strings.Join(parts, " -> "); len(text) <= shortValue/2 {
-		return text
-	}
-	return ""
+// fits reports whether a value can be written as JSON in so many bytes.
+// One with a sentence cannot, where each sentence is to be shown once.
+func (c *composer) fits(n *exact.Node, room int) bool {
+	const indentation = 8 // a value in a lock may be this many times its length on one line
+	return len(n.Raw) <= indentation*shortValue && len(inline(n)) <= room && (c.verbose || !holdsSentence(n))
 }
 
-// outline writes all of a value, with less punctuation than JSON and with its prose as prose.
-func (w *printer) outline(gutter string, n *exact.Node) {
-	w.outlineAt(gutter, "", n)
+func holdsSentence(n *exact.Node) bool {
+	return prose.Is(n) && isFoldable(n.Text()) || slices.ContainsFunc(n.Children, holdsSentence)
 }
 
-func (w *printer) outlineAt(gutter, label string, n *exact.Node) {
+// outline returns all of a value, with less punctuation than JSON and with its prose as prose.
+func (c *composer) outline(label string, n *exact.Node) []passage {
+	return c.appendOutline(nil, 0, label, n)
+}
+
+func (c *composer) appendOutline(all []passage, depth int, label string, n *exact.Node) []passage {
 	// What lies deeper is written as JSON, or its indentation would dwarf it.
-	const deepest = 60 // columns
-	text := n.Text()
-	isShort := len(n.Raw) <= 8*shortValue && len(label)+len(inline(n)) <= shortValue
-	isProse := strings.Contains(text, "\n") || n.Kind() == '"' && !isShort
-	isFlat := len(n.Children) == 0 || n.Kind() == '[' && !slices.ContainsFunc(n.Children, hasChildren)
-	fitsLine := isShort && (label != "" || n.Kind() == '[')
-	if !isProse && (isFlat || fitsLine || len(gutter) >= deepest) {
-		w.wrap(gutter, strings.TrimSpace(label+" "+inline(n)))
-		return
+	const deepest = 25
+	isShort := c.fits(n, shortValue-len(label))
+	if n.Kind() == '"' && (!isShort || strings.Contains(n.Text(), "\n")) {
+		return append(all, passage{depth, label, c.sentences(plain, n.Text())})
+	}
+	isNested := func(child *exact.Node) bool { return len(child.Children) > 0 || !c.verbose && holdsSentence(child) }
+	isFlat := len(n.Children) == 0 || n.Kind() == '[' && !slices.ContainsFunc(n.Children, isNested)
+	if isFlat || depth >= deepest || isShort && (label != "" || n.Kind() == '[') {
+		return append(all, plainPassage(depth, label, inline(n)))
 	}
 
 	if label != "" {
-		w.wrap(gutter, label)
-		gutter += "  "
-	}
-	if isProse {
-		w.prose(gutter, text)
+		all = append(all, passage{depth: depth, label: label})
+		depth++
 	}
 	for _, element := range n.Elements() {
-		w.outlineAt(gutter, "-", element)
+		all = c.appendOutline(all, depth, "-", element)
 	}
 	for _, member := range n.Members() {
-		w.outlineAt(gutter, Name(member.Name)+":", member)
+		all = c.appendOutline(all, depth, Name(member.Name)+":", member)
 	}
+	return all
 }
 
-func hasChildren(n *exact.Node) bool { return len(n.Children) > 0 }
-
-// prose writes text of any origin, each of its lines behind the gutter.
-func (w *printer) prose(gutter, text string) {
-	for line := range strings.SplitSeq(text, "\n") {
-		w.wrap(gutter, hidden.Escape(line))
-	}
-}
-
-// wrap writes one escaped line. A terminal's own wrapping would put a server's
-// words in the first column, and a code block would hide them off to the right.
-func (w *printer) wrap(gutter, line string) {
-	room := max(w.Width-len(gutter), 30)
-	for w.Width > 0 && len(line) > room {
-		cut := strings.LastIndexByte(line[:room+1], ' ')
-		if cut < room/2 {
-			cut = room
-			for !utf8.RuneStart(line[cut]) {
-				cut--
-			}
+// proseOf returns the prose in a value that is otherwise folded, but for what has been shown.
+func (c *composer) proseOf(label string, value *exact.Node) (all []passage) {
+	c.folded = true
+	add := func(text string) {
+		spans := c.sentences(plain, text)
+		if slices.ContainsFunc(spans, func(s span) bool { return s.standIn == "" }) {
+			all = append(all, passage{label: label, spans: spans})
 		}
-		w.line(gutter, w.highlight(line[:cut]))
-		line = strings.TrimPrefix(line[cut:], " ")
 	}
-	if line == "" {
-		gutter = strings.TrimRight(gutter, " ")
+	for _, n := range value.Walk() {
+		if prose.Reads(n.Name) {
+			add(n.Name)
+		}
+		if prose.Is(n) {
+			add(n.Text())
+		}
 	}
-	w.line(gutter, w.highlight(line))
+	return all
 }
 
-// Policy describes a policy in one line.
-func Policy(p state.Policy) string {
-	parts := []string{"no effects"}
-	if p.Undecided {
-		parts[0] = "effects undecided, so taken for a mutation"
-	} else if len(p.Effects) > 0 {
-		parts[0] = "effects " + strings.Trim(fmt.Sprint(p.Effects), "[]")
+// missing returns the elements of a list that another does not have.
+func missing(list, other *exact.Node) (elements []*exact.Node) {
+	has := make(map[string]bool)
+	for _, element := range other.Elements() {
+		has[exact.Key(element)] = true
 	}
-	size := humanize.IBytes(uint64(p.MaxOutput))
-	if p.MaxOutput%1000 == 0 {
-		size = humanize.Bytes(uint64(p.MaxOutput))
+	for _, element := range list.Elements() {
+		if !has[exact.Key(element)] {
+			elements = append(elements, element)
+		}
 	}
-	parts = append(parts, "timeout "+p.Timeout.String(), "output up to "+size)
-	if p.SkipValidation {
-		parts = append(parts, "schemas not checked")
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
-		parts = append(parts, Name(name)+" "+p.Arguments[name].String())
-	}
-	return strings.Join(parts, ", ")
+	return elements
 }

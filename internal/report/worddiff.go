@@ -1,85 +1,142 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/edits"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
-// The markers of "git diff --word-diff". Where a text has one itself, it is broken
-// with a backslash, or new words could pass for removed ones.
-var (
-	unmark = strings.NewReplacer("[-", `[\-`, "-]", `-\]`, "{+", `{\+`, "+}", `+\}`)
-	colors = strings.NewReplacer("[-", red+"[-", "-]", "-]"+reset, "{+", green+"{+", "+}", "+}"+reset)
-)
+// shortText is the length up to which old or unchanged words are quicker to read than a stand-in.
+const shortText = 60
 
-// highlight colours the markers in a line of a word diff.
-func (w *printer) highlight(line string) string {
-	if !w.marking || !w.Color {
-		return line
+// wordDiff returns a text once, with what was removed and added marked in it.
+// Each sentence that differs is there whole, and those that do not are folded.
+func (c *composer) wordDiff(before, after string) passage {
+	old, now := slices.Collect(prose.Sentences(before)), slices.Collect(prose.Sentences(after))
+	var spans []span
+	var at, newAt int
+	last := edits.Edit{Start: len(old), End: len(old), NewStart: len(now), NewEnd: len(now)}
+	for _, e := range append(edits.Between(trimmed(old), trimmed(now)), last) {
+		spans = append(spans, c.unchanged(old[at:e.Start], now[newAt:e.NewStart])...)
+		spans = append(spans, c.reworded(old[e.Start:e.End], now[e.NewStart:e.NewEnd])...)
+		at = e.End
+		newAt = e.NewEnd
 	}
-	return colors.Replace(line)
+	return passage{spans: slices.DeleteFunc(spans, func(s span) bool { return s.text == "" })}
 }
 
-// wordDiff writes a text once, with the words that were removed and added marked in it.
-func (w *printer) wordDiff(gutter, before, after string) {
-	old, now := tokens(before), tokens(after)
-	edits := merged(lcs.DiffLines(old, now), old)
-	kept := len(before)
-	for _, e := range edits {
-		kept -= len(strings.Join(old[e.Start:e.End], ""))
+func trimmed(sentences []string) []string {
+	all := make([]string, len(sentences))
+	for i, sentence := range sentences {
+		all[i] = strings.TrimRight(sentence, spaces)
 	}
+	return all
+}
 
-	var b strings.Builder
-	mark := func(open string, words []string, end string) {
-		text := unmark.Replace(strings.Join(words, ""))
-		if strings.TrimSpace(text) == "" {
-			text = hidden.Escape(text) // else a changed line break would not show
+// unchanged takes sentences that differ at most in the space that follows them.
+func (c *composer) unchanged(old, now []string) (spans []span) {
+	start := 0
+	for i := range now {
+		was, is := trailingSpace(old[i]), trailingSpace(now[i])
+		if was == is && i < len(now)-1 {
+			continue
 		}
-		if text != "" {
-			b.WriteString(open + text + end)
+		text := strings.TrimSuffix(strings.Join(now[start:i+1], ""), is)
+		spans = append(spans, c.fold(span{kept, text, "…"}))
+		if was == is {
+			spans = append(spans, span{mark: kept, text: is})
+		} else {
+			spans = append(spans, span{mark: removed, text: was}, span{mark: added, text: is})
 		}
+		start = i + 1
 	}
-	if kept*3 < min(len(before), len(after)) {
-		// So little is left that the two are easier to read whole.
-		mark("[-", old, "-]\n")
-		mark("{+", now, "+}")
+	return spans
+}
+
+// fold keeps the stand-in of a span only if the text is long.
+func (c *composer) fold(s span) span {
+	if c.verbose || len(s.text) <= shortText {
+		s.standIn = ""
 	} else {
-		position := 0
-		for _, e := range edits {
-			b.WriteString(w.unchanged(old[position:e.Start], position > 0 || b.Len() > 0, true))
-			mark("[-", old[e.Start:e.End], "-]")
-			mark("{+", now[e.ReplStart:e.ReplEnd], "+}")
-			position = e.End
-		}
-		b.WriteString(w.unchanged(old[position:], true, false))
+		c.folded = true
 	}
-	w.marking = true
-	w.prose(gutter, strings.TrimSuffix(b.String(), "\n"))
-	w.marking = false
+	return s
 }
 
-// unchanged keeps, of a long stretch, only the words next to an edit.
-func (w *printer) unchanged(words []string, afterEdit, beforeEdit bool) string {
-	const context = 2 * 15 // words and the spaces between them
-	if !w.Verbose && len(words) > 3*context {
-		var head, tail []string
-		if afterEdit {
-			head = words[:context]
+// reworded marks the words that differ between two runs of sentences.
+// If little is left of the old ones, the new ones are easier to read whole.
+func (c *composer) reworded(old, now []string) []span {
+	before, after := strings.Join(old, ""), strings.Join(now, "")
+	if after == "" {
+		// Nothing takes its place, and it may have been a warning.
+		return []span{c.fold(span{removed, before, prose.Clip(prose.Key(before), shortText)})}
+	}
+	spans, common := c.changedWords(before, after)
+	isLight := common > 0 && (len(before) <= shortText || 3*common >= 2*len(before))
+	if isLight && c.claim(now) {
+		return spans
+	}
+	count := words.Count(len(strings.Fields(before)), "word")
+	return append([]span{c.fold(span{removed, before, "…" + count})}, c.sentences(added, after)...)
+}
+
+// claim notes sentences as shown, unless one of them has been, or stands twice among them.
+func (c *composer) claim(sentences []string) bool {
+	keys := make(map[string]bool, len(sentences))
+	for _, sentence := range sentences {
+		key := prose.Key(sentence)
+		if !c.verbose && isFoldable(key) && (c.seen[key] || keys[key]) {
+			return false
 		}
-		if beforeEdit {
-			tail = words[len(words)-context:]
-		}
-		words = []string{
-			strings.TrimRight(strings.Join(head, ""), " "),
-			"…",
-			strings.TrimLeft(strings.Join(tail, ""), " "),
+		keys[key] = true
+	}
+	for key := range keys {
+		if !c.seen[key] {
+			c.repeats(key)
 		}
 	}
-	return unmark.Replace(strings.Join(words, ""))
+	return true
+}
+
+// changedWords also returns how many bytes the two texts have in common.
+func (c *composer) changedWords(before, after string) (spans []span, common int) {
+	if before == "" {
+		return nil, 0
+	}
+	old, now := tokens(before), tokens(after)
+	common = len(before)
+	at := 0
+	for _, e := range merged(edits.Between(old, now), old) {
+		gone := strings.Join(old[e.Start:e.End], "")
+		spans = append(spans,
+			span{mark: kept, text: strings.Join(old[at:e.Start], "")},
+			c.fold(span{removed, gone, prose.Clip(gone, shortText/2)}),
+			span{mark: added, text: strings.Join(now[e.NewStart:e.NewEnd], "")})
+		common -= len(gone)
+		at = e.End
+	}
+	return append(spans, span{mark: kept, text: strings.Join(old[at:], "")}), common
+}
+
+// merged joins edits that only a space or a mark of punctuation keeps apart.
+func merged(all []edits.Edit, old []string) (joined []edits.Edit) {
+	for _, e := range all {
+		if len(joined) > 0 {
+			last := &joined[len(joined)-1]
+			between := old[last.End:e.Start]
+			if len(between) <= 2 && len(strings.Join(between, "")) <= len(", ") {
+				last.End = e.End
+				last.NewEnd = e.NewEnd
+				continue
+			}
+		}
+		joined = append(joined, e)
+	}
+	return joined
 }
 
 // tokens splits text into words, the spaces between them, and the punctuation that ends a word.
@@ -98,24 +155,6 @@ func tokens(text string) []string {
 	}
 	if start < len(text) {
 		all = append(all, text[start:])
-	}
-	return all
-}
-
-// merged joins edits that only a space or a very short word keeps apart.
-func merged(edits []lcs.Diff, old []string) []lcs.Diff {
-	var all []lcs.Diff
-	for _, e := range edits {
-		if len(all) > 0 {
-			last := &all[len(all)-1]
-			between := old[last.End:e.Start]
-			if len(between) <= 3 && len(strings.Join(between, "")) <= len(" the ") {
-				last.End = e.End
-				last.ReplEnd = e.ReplEnd
-				continue
-			}
-		}
-		all = append(all, e)
 	}
 	return all
 }

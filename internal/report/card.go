@@ -1,0 +1,94 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/prose"
+	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A card is an entry as it is read. Text, Markdown and HTML only give it their own syntax.
+type card struct {
+	*entry
+	findings []plan.Finding // those of the entry that are spelled out
+	gist     string         // follows the subject on its line
+	remarks  []string       // in our own words
+	body     []passage
+	rows     []*row
+}
+
+// isBare reports whether the card is only its first line.
+func (k card) isBare() bool {
+	return len(k.remarks)+len(k.findings)+len(k.body)+len(k.rows) == 0
+}
+
+// card composes an entry. Cards must be composed in the order in which they claim their sentences.
+func (c *composer) card(e *entry) card {
+	c.recent = c.recent[:0]
+	k := card{entry: e}
+	if e.isOneLine {
+		k.gist = strings.Join(e.rules(), ", ")
+		return k
+	}
+	k.findings = e.findings
+	k.remarks = c.remarks(e)
+	change := &e.change
+	// What the user declares is short, and is theirs: none of it is folded.
+	values := c
+	if change.Section() == plan.Declarations {
+		values = newComposer(true)
+	}
+	switch {
+	case e.granted != nil:
+		k.body = c.tool(parse(e.granted))
+	case change.Action == plan.Update:
+		k.rows = values.rows(change.Details)
+	default:
+		for _, d := range change.Details {
+			k.body = append(k.body, values.whole(change, d)...)
+			if d.Message != "" {
+				k.remarks = append(k.remarks, d.Message)
+			}
+		}
+	}
+	return k
+}
+
+func (c *composer) remarks(e *entry) (remarks []string) {
+	change := &e.change
+	if e.shared != nil {
+		remarks = append(remarks, "The same in: "+strings.Join(e.shared, ", "))
+	}
+	if change.RenamedFrom != "" {
+		remarks = append(remarks, "Renamed from "+Name(change.RenamedFrom)+".")
+	}
+	if change.Policy != nil {
+		policy := Policy(*change.Policy)
+		if policy == c.policy && !c.verbose {
+			policy = "as for " + c.policyOf
+		} else {
+			c.policy = policy
+			c.policyOf = change.Server + "/" + Name(prose.Clip(change.Name, shortValue))
+		}
+		remarks = append(remarks, "Policy: "+policy+".")
+	}
+	if change.NeedsUpgrade {
+		remarks = append(remarks,
+			`It has not been run. "mcpctl plan --upgrade" shows what it changes; "mcpctl apply --upgrade" locks it.`)
+	}
+	return remarks
+}
+
+// whole returns an item that comes or goes. Of a tool, a prompt or a resource that goes, the name is enough.
+func (c *composer) whole(change *plan.Change, d plan.Detail) []passage {
+	switch {
+	case d.After == nil && change.Kind != state.KindInstructions && !c.verbose:
+		return nil
+	case d.After == nil:
+		return c.outline("", parse(d.Before))
+	case change.Kind == state.KindTool:
+		return c.tool(parse(d.After))
+	}
+	return c.outline("", parse(d.After))
+}
