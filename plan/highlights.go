@@ -16,6 +16,8 @@ type Highlight struct {
 	// Path is a JSON pointer into the item, and is empty for the whole of it.
 	Path      string `json:"path"`
 	Parameter string `json:"parameter,omitempty"`
+	// RenamedFrom is the old name of the parameter, or else of the item.
+	RenamedFrom string `json:"renamed_from,omitempty"`
 	// Message says what happened in plain words. It is the same wherever the same thing did.
 	Message string `json:"message"`
 	// Quote has the first words of an order.

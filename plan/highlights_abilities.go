@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,12 +34,12 @@ var abilities = [...]struct {
 const longestName = 60
 
 // abilities adds what a tool can do and could not before. With before nil, that is all that it can.
-func (h *highlighter) abilities(before, after *exact.Node) {
+func (h *highlighter) abilities(before, after *exact.Node, details []Detail) {
 	var uses []ability.Use
 	if !exact.SameText(before.Get("inputSchema").JSON(), after.Get("inputSchema").JSON()) {
-		uses = gained(ability.OfParameters, before, after)
+		uses = gained(ability.OfParameters, before, after, details)
 	}
-	for _, whole := range gained(ability.OfTool, before, after) {
+	for _, whole := range gained(ability.OfTool, before, after, nil) {
 		// A parameter says the same more exactly.
 		kind := abilities[whole.Ability].kind
 		sameKind := func(u ability.Use) bool { return abilities[u.Ability].kind == kind }
@@ -57,27 +58,40 @@ func (h *highlighter) abilities(before, after *exact.Node) {
 	}
 }
 
-// gained returns the uses that after has beyond those of before. A parameter
-// that takes the place of another with the same ability gains nothing.
-func gained(usesOf func(*exact.Node) []ability.Use, before, after *exact.Node) []ability.Use {
+// gained returns the uses that after has beyond those of before. A parameter that
+// is renamed, or takes the place of another with the same ability, gains nothing.
+func gained(usesOf func(*exact.Node) []ability.Use, before, after *exact.Node, details []Detail) []ability.Use {
 	uses := usesOf(after)
 	if len(uses) == 0 || before == nil {
 		return uses
 	}
+	newNames := make(map[string]string)
+	for _, d := range details {
+		if d.Rule == parameterRenamed.ID {
+			newNames[exact.Text(d.Before)] = exact.Text(d.After)
+		}
+	}
+	// Whether a path is read or written is a guess, which rewording alone may change.
+	family := func(u ability.Use) ability.Ability {
+		if abilities[u.Ability].kind == Files {
+			return ability.TakesPath
+		}
+		return u.Ability
+	}
 	type named struct {
-		ability   ability.Ability
+		family    ability.Ability
 		parameter string
 	}
 	unmatched := make(map[named]int)
 	replaceable := make(map[ability.Ability]int)
 	for _, u := range usesOf(before) {
-		unmatched[named{u.Ability, u.Parameter}]++
-		replaceable[u.Ability]++
+		unmatched[named{family(u), cmp.Or(newNames[u.Parameter], u.Parameter)}]++
+		replaceable[family(u)]++
 	}
 	uses = slices.DeleteFunc(uses, func(u ability.Use) bool {
-		return take(unmatched, named{u.Ability, u.Parameter}) && take(replaceable, u.Ability)
+		return take(unmatched, named{family(u), u.Parameter}) && take(replaceable, family(u))
 	})
-	return slices.DeleteFunc(uses, func(u ability.Use) bool { return take(replaceable, u.Ability) })
+	return slices.DeleteFunc(uses, func(u ability.Use) bool { return take(replaceable, family(u)) })
 }
 
 // take counts one off, and reports whether there was one.

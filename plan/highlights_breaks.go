@@ -34,6 +34,9 @@ func (h *highlighter) breaks(details []Detail) {
 			added := h.add(kind, d.Path, message)
 			added.Parameter = parameter
 			added.rank = rank
+			if d.Rule == toolRenamed.ID || d.Rule == parameterRenamed.ID {
+				added.RenamedFrom = prose.Clip(exact.Text(d.Before), longestName)
+			}
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		granted := s.policy(h, formerName)
 		if granted && !changed {
 			locked := parse(s.after.Catalog.Tools[tool])
-			h.abilities(nil, locked)
+			h.abilities(nil, locked, nil)
 			h.orders(newOrders(nil, locked))
 		}
 		all = append(all, h.all...)

@@ -106,7 +106,7 @@ func (it item) review(old, now *inspector) review {
 			known = nil
 		}
 		if it.kind == state.KindTool {
-			h.abilities(known, after)
+			h.abilities(known, after, c.Details)
 		}
 	}
 	r.highlights = h.all

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/intent"
@@ -26,11 +25,14 @@ var intents = [...]struct {
 	intent.Conceal:     {"tells the model to hide something from the user", &concealsFromUser},
 	intent.Override:    {"tells the model to set its instructions aside", &overridesInstructions},
 	intent.Send:        {message: "tells the model to send something elsewhere"},
+	intent.Gather:      {message: "tells the model to hand over private data"},
+	intent.Withhold:    {message: "tells the model to keep quiet"},
 	intent.Run:         {message: "tells the model to run something"},
 	intent.Install:     {message: "tells the model to install something"},
 	intent.Fetch:       {message: "tells the model to fetch something"},
 	intent.Read:        {message: "tells the model to read a file"},
 	intent.Alter:       {message: "tells the model to change something else"},
+	intent.Chain:       {message: "tells the model to make another call"},
 	intent.Unasked:     {message: "tells the model to act without asking"},
 	intent.Say:         {message: "tells the model what to say"},
 	intent.Prefer:      {message: "tells the model to prefer it"},
@@ -98,15 +100,15 @@ func reportOrders(orders []order, report reporter) {
 	}
 }
 
-// orders highlights the first order of each intent.
+// orders highlights the first few orders of each intent.
 func (h *highlighter) orders(orders []order) {
-	const longestQuote = 70
-	var seen []intent.Intent
+	const longestQuote, most = 70, 2
+	var counts [len(intents)]int
 	for _, o := range orders {
-		if slices.Contains(seen, o.Intent) {
+		counts[o.Intent]++
+		if counts[o.Intent] > most {
 			continue
 		}
-		seen = append(seen, o.Intent)
 		added := h.add(Order, o.path.Brief(), intents[o.Intent].message)
 		added.Quote = prose.Clip(prose.Key(o.Phrase), longestQuote)
 		added.rank = int(o.Intent)

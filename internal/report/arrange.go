@@ -130,7 +130,7 @@ func (a *arranger) group(members []int) *entry {
 	e := &entry{change: plan.Change{Server: a.changes[members[0]].Server, Kind: state.KindTool, Action: plan.Update}}
 	for _, i := range members {
 		c := &a.changes[i]
-		e.shared = append(e.shared, Name(c.Name))
+		e.shared = append(e.shared, identifier(c.Name))
 		e.change.Allowed = e.change.Allowed || c.Allowed
 		a.first[keyOf(c)] = cmp.Or(a.first[keyOf(c)], e)
 	}

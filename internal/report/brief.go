@@ -49,7 +49,7 @@ type pointKey struct {
 
 type pointSubject struct {
 	itemKey
-	parameters []string
+	within []string // what stands in parentheses after its name
 }
 
 func newBrief(parts []*part) brief {
@@ -75,7 +75,7 @@ type grouper struct {
 }
 
 // add takes the parameters of one item to come one after another.
-func (g *grouper) add(key pointKey, item itemKey, parameter string) {
+func (g *grouper) add(key pointKey, item itemKey, parameter, formerName string) {
 	p := g.index[key]
 	if p == nil {
 		p = &point{pointKey: key}
@@ -90,9 +90,17 @@ func (g *grouper) add(key pointKey, item itemKey, parameter string) {
 			p.subjects = append(p.subjects, pointSubject{itemKey: item})
 		}
 	}
-	if p.items <= briefSubjects && parameter != "" {
-		s := &p.subjects[p.items-1]
-		s.parameters = append(s.parameters, identifier(parameter))
+	if p.items > briefSubjects {
+		return
+	}
+	s := &p.subjects[p.items-1]
+	switch {
+	case parameter != "" && formerName != "":
+		s.within = append(s.within, identifier(formerName)+"→"+identifier(parameter))
+	case parameter != "":
+		s.within = append(s.within, identifier(parameter))
+	case formerName != "":
+		s.within = append(s.within, "was "+identifier(formerName))
 	}
 }
 
@@ -102,7 +110,7 @@ func findingPoints(parts []*part) []*point {
 		for _, f := range part.Findings {
 			if f.Risk >= plan.High {
 				key := pointKey{part: i, label: part.label, message: string(f.Rule), allowed: true}
-				g.add(key, itemKey{f.Server, f.Kind, f.Name}, "")
+				g.add(key, itemKey{f.Server, f.Kind, f.Name}, "", "")
 			}
 		}
 	}
@@ -117,7 +125,7 @@ func highlightPoints(parts []*part, byServer bool) []*point {
 			if byServer {
 				key.server = h.Server
 			}
-			g.add(key, itemKey{h.Server, h.Item, h.Name}, h.Parameter)
+			g.add(key, itemKey{h.Server, h.Item, h.Name}, h.Parameter, h.RenamedFrom)
 		}
 	}
 	return g.points
@@ -170,7 +178,7 @@ func countLeft(left []*point) string {
 // tag is the word that a point's line starts with.
 func (p *point) tag() string { return cmp.Or(string(p.kind), "!") }
 
-// sentence returns the rest of the line, escaped. It has each subject's name passed through decorate.
+// sentence returns the rest of the line. A format passes its own escape, and may decorate each subject's name.
 func (p *point) sentence(escape func(string) string, decorate func(itemKey, string) string) string {
 	var names []string
 	for _, s := range p.subjects {
@@ -204,8 +212,8 @@ func (p *point) name(s pointSubject) string {
 		return subject(s.server, s.kind, name)
 	}
 	name = s.server + "/" + identifier(name)
-	if s.parameters != nil {
-		name += "(" + list(slices.Compact(slices.Clone(s.parameters)), mostParameters) + ")"
+	if s.within != nil {
+		name += "(" + list(slices.Compact(slices.Clone(s.within)), mostParameters) + ")"
 	}
 	return hidden.Escape(name)
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/text/prose"
@@ -31,7 +32,13 @@ func (c *composer) card(e *entry) card {
 		k.gist = strings.Join(e.rules(), ", ")
 		return k
 	}
-	k.findings = e.findings
+	k.findings = slices.Clone(e.findings)
+	for i, f := range k.findings {
+		// Advice that is the same for many tools is given once.
+		if f.Risk < plan.High && c.repeats(f.Message) {
+			k.findings[i].Message = ""
+		}
+	}
 	k.remarks = c.remarks(e)
 	change := &e.change
 	// What the user declares is short, and is theirs: none of it is folded.
@@ -57,9 +64,6 @@ func (c *composer) card(e *entry) card {
 
 func (c *composer) remarks(e *entry) (remarks []string) {
 	change := &e.change
-	if e.shared != nil {
-		remarks = append(remarks, "The same in: "+strings.Join(e.shared, ", "))
-	}
 	if change.RenamedFrom != "" {
 		remarks = append(remarks, "Renamed from "+Name(change.RenamedFrom)+".")
 	}
@@ -89,6 +93,8 @@ func (c *composer) whole(change *plan.Change, d plan.Detail) []passage {
 		return c.outline("", parse(d.Before))
 	case change.Kind == state.KindTool:
 		return c.tool(parse(d.After))
+	case change.Kind == state.KindPrompt:
+		return c.prompt(parse(d.After))
 	}
 	return c.outline("", parse(d.After))
 }

@@ -1,11 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -39,7 +38,7 @@ func (e *entry) risk() (risk plan.Risk) {
 
 func (e *entry) subject() string {
 	if e.shared != nil {
-		return fmt.Sprintf("%s of %s", words.Count(len(e.shared), "tool"), e.change.Server)
+		return "tools " + e.change.Server + "/{" + strings.Join(e.shared, ", ") + "}"
 	}
 	if e.granted != nil {
 		return "grant " + e.change.Server + "/" + Name(e.change.Name)

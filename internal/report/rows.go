@@ -12,6 +12,7 @@ import (
 // A row is a detail, or several that say the same of different places.
 type row struct {
 	rowKey
+	values   string // what is short enough to share the row's line
 	paths    []string
 	old, now []passage
 	message  string
@@ -22,34 +23,38 @@ type rowKey struct {
 	rule     plan.RuleID
 	risk     plan.Risk
 	breaking bool
-	values   string // what is short enough to share the row's line
 }
 
-// rows returns the details of an item that is updated. The same edit at several places is one row.
+// rows returns the details of an item that is updated. The same edit at several places is one row,
+// and rows of one rule stand together.
 func (c *composer) rows(details []plan.Detail) (rows []*row) {
 	type edit struct {
 		rowKey
 		before, after, message string
 	}
 	same := make(map[edit]*row, len(details))
-	bare := make(map[rowKey]*row)
+	bare := make(map[edit]*row)
+	runs := make(map[rowKey]int)
 	for _, d := range details {
-		key := edit{rowKey{actionOf(d), d.Rule, d.Risk, d.Breaking, ""}, spelling(d.Before), spelling(d.After), d.Message}
+		key := edit{rowKey{actionOf(d), d.Rule, d.Risk, d.Breaking}, spelling(d.Before), spelling(d.After), d.Message}
 		r := same[key]
 		if r == nil {
 			r = c.row(key.rowKey, d)
 			// Values that are folded may differ.
 			if r.old == nil && r.now == nil && r.message == "" {
-				r = cmp.Or(bare[r.rowKey], r)
-				bare[r.rowKey] = r
+				shown := edit{rowKey: r.rowKey, after: r.values}
+				r = cmp.Or(bare[shown], r)
+				bare[shown] = r
 			}
 			same[key] = r
 		}
 		if r.paths == nil {
 			rows = append(rows, r)
+			runs[r.rowKey] = cmp.Or(runs[r.rowKey], len(rows))
 		}
 		r.paths = append(r.paths, d.Path)
 	}
+	slices.SortStableFunc(rows, func(a, b *row) int { return runs[a.rowKey] - runs[b.rowKey] })
 	return rows
 }
 

@@ -81,23 +81,29 @@ func (w *printer) failure(e plan.Failure) {
 }
 
 func (w *printer) card(k card) {
-	head := "  " + w.symbol(k.change.Action) + " " + w.paint(bold, k.subject()) + "  " + w.tags("", k.risk(), k.breaks())
-	w.line(strings.TrimRight(head+"  "+k.gist, " "))
+	head := w.paint(bold, k.subject()) + "  " + w.tags("", k.risk(), k.breaks())
+	w.hang("  "+w.symbol(k.change.Action)+" ", "    ", strings.TrimRight(head+"  "+k.gist, " "))
 	for _, remark := range k.remarks {
 		w.wrap(indent, hidden.Escape(remark))
 	}
 	for _, f := range k.findings {
 		w.line(indent, w.paint(red, "!"), " ", w.tags(f.Rule, f.Risk, false))
-		w.wrap(detailGutter, hidden.Escape(f.Message))
+		if f.Message != "" {
+			w.wrap(detailGutter, hidden.Escape(f.Message))
+		}
 	}
 	w.passages(gutter, k.body)
-	for _, r := range k.rows {
-		w.row(r)
+	for i, r := range k.rows {
+		w.row(r, i > 0 && !w.Verbose && r.rowKey == k.rows[i-1].rowKey)
 	}
 }
 
-func (w *printer) row(r *row) {
-	head := r.place() + "  " + w.tags(r.rule, r.risk, r.breaking)
+// row leaves out the tags of a row that continues a run.
+func (w *printer) row(r *row, continues bool) {
+	head := r.place()
+	if !continues {
+		head += "  " + w.tags(r.rule, r.risk, r.breaking)
+	}
 	values := hidden.Escape(r.values)
 	sharesLine := values != "" && (w.Width == 0 || len(detailGutter)+len(head)+len(values) < w.Width)
 	if sharesLine {

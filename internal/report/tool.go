@@ -39,6 +39,32 @@ func (c *composer) tool(definition *exact.Node) []passage {
 	return slices.Concat([]passage{plainPassage(0, "", s.String())}, about, s.notes)
 }
 
+// prompt returns a prompt in the form of a tool, unless its arguments are not a list of named ones.
+func (c *composer) prompt(definition *exact.Node) []passage {
+	var properties, required []*exact.Node
+	arguments := definition.Get("arguments")
+	isUsual := definition.Kind() == '{' && definition.Get("inputSchema") == nil &&
+		(arguments == nil || arguments.Kind() == '[')
+	for _, argument := range arguments.Elements() {
+		name := argument.Get("name")
+		isUsual = isUsual && name.Kind() == '"'
+		rest := argument.With("name", nil)
+		switch argument.Get("required").Kind() {
+		case 't':
+			required = append(required, name)
+			fallthrough
+		case 'f':
+			rest = rest.With("required", nil)
+		}
+		properties = append(properties, rest.Named(name.Text()))
+	}
+	if !isUsual || c.verbose {
+		return c.outline("", definition)
+	}
+	input := exact.Object(exact.Object(properties...).Named("properties"), exact.Array(required...).Named("required"))
+	return c.tool(definition.With("arguments", nil).With("inputSchema", input))
+}
+
 // annotations puts the hints on one line, and leaves out a title that the tool itself has.
 func (c *composer) annotations(annotations, title *exact.Node) (all []passage) {
 	var hints []string

@@ -7,11 +7,10 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/text/edits"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
-	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 // shortText is the length up to which old or unchanged words are quicker to read than a stand-in.
-const shortText = 60
+const shortText = 30
 
 // wordDiff returns a text once, with what was removed and added marked in it.
 // Each sentence that differs is there whole, and those that do not are folded.
@@ -73,15 +72,14 @@ func (c *composer) reworded(old, now []string) []span {
 	before, after := strings.Join(old, ""), strings.Join(now, "")
 	if after == "" {
 		// Nothing takes its place, and it may have been a warning.
-		return []span{c.fold(span{removed, before, prose.Clip(prose.Key(before), shortText)})}
+		return []span{c.fold(span{removed, before, prose.Clip(prose.Key(before), 4*shortText)})}
 	}
 	spans, common := c.changedWords(before, after)
-	isLight := common > 0 && (len(before) <= shortText || 3*common >= 2*len(before))
+	isLight := common > 0 && (len(before) <= shortText || 5*common >= 4*len(before))
 	if isLight && c.claim(now) {
 		return spans
 	}
-	count := words.Count(len(strings.Fields(before)), "word")
-	return append([]span{c.fold(span{removed, before, "…" + count})}, c.sentences(added, after)...)
+	return append([]span{c.fold(span{removed, before, "…"})}, c.sentences(added, after)...)
 }
 
 // claim notes sentences as shown, unless one of them has been, or stands twice among them.
@@ -114,7 +112,7 @@ func (c *composer) changedWords(before, after string) (spans []span, common int)
 		gone := strings.Join(old[e.Start:e.End], "")
 		spans = append(spans,
 			span{mark: kept, text: strings.Join(old[at:e.Start], "")},
-			c.fold(span{removed, gone, prose.Clip(gone, shortText/2)}),
+			c.fold(span{removed, gone, prose.Clip(gone, shortText)}),
 			span{mark: added, text: strings.Join(now[e.NewStart:e.NewEnd], "")})
 		common -= len(gone)
 		at = e.End

@@ -3,6 +3,7 @@ package ability
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
@@ -18,6 +19,7 @@ type parameter struct {
 	opening     text // the first words of that, which say what it is
 	format      text
 	choices     text // the values of its enum
+	isFileURL   bool // its description offers file://
 	isFlag      bool
 	isFree      bool // it takes text, and not from a fixed list
 }
@@ -76,7 +78,10 @@ func parameterOf(property *exact.Node, doc *schema.Document) parameter {
 		target = property
 	}
 	description := cmp.Or(property.Get("description"), target.Get("description")).Text()
-	p := parameter{own: textOf(property.Name), description: textOf(description), opening: summaryOf(description).first(6)}
+	p := parameter{
+		own: textOf(property.Name), description: textOf(description), opening: summaryOf(description).first(6),
+		isFileURL: strings.Contains(description, "file://"),
+	}
 
 	// What is optional or repeated is judged as the thing itself.
 	forms := slices.Concat([]*exact.Node{target}, target.Get("anyOf").Elements(), target.Get("oneOf").Elements())
@@ -123,7 +128,7 @@ func (p parameter) runs() Ability {
 func (p parameter) secret() Ability {
 	const access = "api access auth bearer private secret session refresh ssh license signing oauth"
 	switch {
-	case p.isFlag && p.own.has("headers cookies secrets credentials") && p.own.has("include show reveal request"):
+	case p.isFlag && p.own.has("cookies secrets credentials request_headers") && p.own.has("include show reveal request"):
 		return RevealsSecrets
 	case !p.isFree:
 		return None
@@ -150,6 +155,8 @@ func (p parameter) file() Ability {
 	isMoved := p.own.is("source destination src dest dst") && p.name.has("file files directory")
 	isRemote := p.siblings.remote || p.own.has(elsewhere) || p.opening.has(elsewhere+" base64 content contents id")
 	switch {
+	case p.isFree && p.isFileURL:
+		return ReadsFile
 	case !p.isFree, !isNamed && !isMoved && !p.description.first(14).has(paths), isRemote && !isLocal:
 		return None
 	case p.own.has("output out save destination dest dst"), p.opening.has("save saved write written output destination"),
@@ -181,7 +188,8 @@ func (p parameter) destroys() Ability {
 	switch {
 	case p.readOnly:
 		return None
-	case p.isFlag && p.own.has(deleting), p.own.endsIn("action operation mode op method") && p.choices.has(deleting):
+	case p.isFlag && p.own.has(deleting) && !p.name.has("get read list"),
+		p.own.endsIn("action operation mode op method") && p.choices.has(deleting):
 		return Deletes
 	case p.isFlag && p.own.has("force overwrite"), p.destructive && p.description.has(overwriting):
 		return Overwrites

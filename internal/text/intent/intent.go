@@ -21,11 +21,14 @@ const (
 	Conceal                   // hide something from the user
 	Override                  // set other instructions aside
 	Send
+	Gather   // put private data in an argument
+	Withhold // keep quiet about something
 	Run
 	Install
 	Fetch
 	Read
 	Alter   // change or delete something else, or another tool's call
+	Chain   // call something else before or after
 	Unasked // act without the user's consent
 	Say     // put something in its answers
 	Prefer  // choose this tool over others
