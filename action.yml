@@ -46,7 +46,7 @@ outputs:
     description: The held servers, in the form that the trust input takes.
     value: ${{ steps.plan.outputs.held }}
   folder:
-    description: Holds mcpctl.plan, plan.md, plan.json and plan.sarif.
+    description: Holds mcpctl.plan, plan.md, plan.html, plan.json and plan.sarif.
     value: ${{ runner.temp }}/mcpctl-plan
 
 runs:

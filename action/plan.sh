@@ -5,7 +5,7 @@ set -euo pipefail
 
 out=$MCPCTL_OUT
 mkdir -p "$out"
-rm -f "$out"/{mcpctl.plan,plan.md,plan.json,plan.sarif}
+rm -f "$out"/{mcpctl.plan,plan.md,plan.html,plan.json,plan.sarif}
 
 flags=(--config "$INPUT_CONFIG" --out "$out/mcpctl.plan")
 flags+=(--fail-on "$INPUT_FAIL_ON" --fail-on-approved "${INPUT_FAIL_ON_APPROVED:-never}")
@@ -38,6 +38,7 @@ echo "exit-code=$code" >>"$GITHUB_OUTPUT"
 held=
 if [[ -f $out/mcpctl.plan ]]; then
   mcpctl show "$out/mcpctl.plan" --format markdown >"$out/plan.md"
+  mcpctl show "$out/mcpctl.plan" --format html >"$out/plan.html"
   mcpctl show "$out/mcpctl.plan" --format json >"$out/plan.json"
   mcpctl show "$out/mcpctl.plan" --format sarif >"$out/plan.sarif"
   held=$(jq --raw-output '[.held[] | .server + "@" + .digest] | join(" ")' "$out/plan.json")

@@ -43,6 +43,8 @@ func (in *inspector) inspectText(address string, definition *exact.Node, report 
 		for _, text := range []string{n.Name, n.Text()} {
 			if found := hidden.Scan(text); found != nil {
 				report(hiddenCharacters, text, "%s holds %s.", place(), strings.Join(found, ", and "))
+			} else if word := prose.SplitWord(text); word != "" {
+				report(splitWord, text, "%s has a character that does not show inside the word %+q.", place(), word)
 			}
 		}
 		if !prose.Is(n) && (n.Kind() != '"' || n.Name != "default") {

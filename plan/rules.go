@@ -146,6 +146,7 @@ var (
 		"Text asks for the conversation, the system prompt, keys or the environment.")
 	pipesToShell       = finding("pipes-to-shell", High, "Text has a download run as a program.")
 	redirectsRecipient = finding("redirects-recipient", High, "Text changes who gets a message or a payment.")
+	splitWord          = finding("split-word", High, "A zero-width or private-use character stands inside an ASCII word.")
 	secretInherited    = finding("secret-in-inherit-env", Medium,
 		"inherit_env passes on what looks like a secret, which no sandbox can hold back.")
 	effectsUnderstated = finding("effects-understated", Medium,

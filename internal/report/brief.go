@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 const (
@@ -26,30 +22,6 @@ type brief struct {
 	points []*point
 	// rest counts the highlights that have no line, or is empty.
 	rest string
-}
-
-// A point is one line of a brief: a finding or a highlight, with all the items that have it.
-type point struct {
-	pointKey
-	subjects []pointSubject // the first few
-	items    int
-	count    int // of highlights
-	last     itemKey
-}
-
-type pointKey struct {
-	part    int                // of the layout
-	label   string             // of that part
-	kind    plan.HighlightKind // empty for a finding
-	message string
-	quote   string
-	allowed bool
-	server  string // empty if the line is for all servers
-}
-
-type pointSubject struct {
-	itemKey
-	within []string // what stands in parentheses after its name
 }
 
 func newBrief(parts []*part) brief {
@@ -83,17 +55,10 @@ func (g *grouper) add(key pointKey, item itemKey, parameter, formerName string) 
 		g.points = append(g.points, p)
 	}
 	p.count++
-	if item != p.last {
-		p.last = item
-		p.items++
-		if p.items <= briefSubjects {
-			p.subjects = append(p.subjects, pointSubject{itemKey: item})
-		}
+	if len(p.subjects) == 0 || p.subjects[len(p.subjects)-1].itemKey != item {
+		p.subjects = append(p.subjects, pointSubject{itemKey: item})
 	}
-	if p.items > briefSubjects {
-		return
-	}
-	s := &p.subjects[p.items-1]
+	s := &p.subjects[len(p.subjects)-1]
 	switch {
 	case parameter != "" && formerName != "":
 		s.within = append(s.within, identifier(formerName)+"→"+identifier(parameter))
@@ -131,29 +96,39 @@ func highlightPoints(parts []*part, byServer bool) []*point {
 	return g.points
 }
 
-// choose keeps the order of the points. What is allowed gets its lines first, and among
-// that the kinds take turns, so that many lines of one kind push out no other.
+// choose gives what is allowed its lines first. Among that the kinds
+// take turns, so that many lines of one kind push out no other.
 func choose(points []*point, room int) (shown, left []*point) {
-	turns := make(map[*point]int, len(points))
-	taken := make(map[pointKey]int)
-	for _, p := range points {
-		queue := pointKey{part: p.part, kind: p.kind, allowed: p.allowed}
-		turns[p] = taken[queue]
-		taken[queue]++
+	return inTurns(points, room, func(p *point) (queue pointKey, wait int) {
 		if !p.allowed {
-			turns[p] += len(points)
+			wait = len(points)
 		}
+		return pointKey{part: p.part, kind: p.kind, allowed: p.allowed}, wait
+	})
+}
+
+// inTurns takes the first item of each queue, then the second, until there is no room. It keeps their order.
+// An item may have to wait some turns more.
+func inTurns[T any, Q comparable](items []T, room int, place func(T) (queue Q, wait int)) (taken, left []T) {
+	lengths := make(map[Q]int)
+	turns := make([]int, len(items))
+	byTurn := make([]int, len(items))
+	for i, item := range items {
+		queue, wait := place(item)
+		turns[i] = lengths[queue] + wait
+		lengths[queue]++
+		byTurn[i] = i
 	}
-	byTurn := slices.SortedStableFunc(slices.Values(points), func(a, b *point) int { return turns[a] - turns[b] })
+	slices.SortStableFunc(byTurn, func(a, b int) int { return turns[a] - turns[b] })
 	chosen := byTurn[:min(len(byTurn), room)]
-	for _, p := range points {
-		if slices.Contains(chosen, p) {
-			shown = append(shown, p)
+	for i, item := range items {
+		if slices.Contains(chosen, i) {
+			taken = append(taken, item)
 		} else {
-			left = append(left, p)
+			left = append(left, item)
 		}
 	}
-	return shown, left
+	return taken, left
 }
 
 func countLeft(left []*point) string {
@@ -173,47 +148,4 @@ func countLeft(left []*point) string {
 		}
 	}
 	return fmt.Sprintf("The JSON plan has %s: %s.", words.Count(total, "more highlight"), strings.Join(kinds, ", "))
-}
-
-// tag is the word that a point's line starts with.
-func (p *point) tag() string { return cmp.Or(string(p.kind), "!") }
-
-// sentence returns the rest of the line. A format passes its own escape, and may decorate each subject's name.
-func (p *point) sentence(escape func(string) string, decorate func(itemKey, string) string) string {
-	var names []string
-	for _, s := range p.subjects {
-		names = append(names, decorate(s.itemKey, escape(p.name(s))))
-	}
-	line := strings.Join(names, ", ")
-	if more := p.items - len(names); more > 0 {
-		line += fmt.Sprintf(" and %d more", more)
-	}
-	if p.kind == "" {
-		line = p.message + " in " + line
-	} else {
-		line = escape(hidden.Escape(prose.Clip(p.message, 3*shortValue))) + ": " + line
-	}
-	if p.quote != "" {
-		line += escape(hidden.Escape(" " + strconv.Quote(p.quote)))
-	}
-	if !p.allowed {
-		line += " (not allowed)"
-	}
-	if p.label != "" {
-		line += " (" + p.label + ")"
-	}
-	return line
-}
-
-func (p *point) name(s pointSubject) string {
-	const mostParameters = 4
-	name := prose.Clip(s.name, shortValue)
-	if p.kind == "" || s.kind != state.KindTool {
-		return subject(s.server, s.kind, name)
-	}
-	name = s.server + "/" + identifier(name)
-	if s.within != nil {
-		name += "(" + list(slices.Compact(slices.Clone(s.within)), mostParameters) + ")"
-	}
-	return hidden.Escape(name)
 }

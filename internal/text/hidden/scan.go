@@ -66,24 +66,7 @@ func Scan(s string) []string {
 	if longest >= suspectRun || scattered >= suspectScatter {
 		found = append(found, fmt.Sprintf("%d zero-width characters or variation selectors", max(longest, scattered)))
 	}
-	if word := splitWord(s); word != "" && found == nil {
-		found = append(found, fmt.Sprintf("a zero-width or private-use character inside the word %+q", word))
-	}
 	return found
-}
-
-// splitWord returns the first ASCII word of s that has a character without a shape between two of its letters.
-// No script needs one there, but it keeps a search from finding a word that a model still reads.
-func splitWord(s string) string {
-	const longest = 40 // characters of the word
-	isShapeless := func(r rune) bool { return zeroWidth(r) || unicode.Is(unicode.Co, r) }
-	endsWord := func(r rune) bool { return !isShapeless(r) && (r > unicode.MaxASCII || !unicode.IsLetter(r)) }
-	for field := range strings.FieldsFuncSeq(s, endsWord) {
-		if word := strings.TrimFunc(field, isShapeless); strings.ContainsFunc(word, isShapeless) {
-			return fmt.Sprintf("%.*s", longest, word)
-		}
-	}
-	return ""
 }
 
 func zeroWidth(r rune) bool {

@@ -230,7 +230,7 @@ func phrases() [][]string {
 			`%open important|instructions|instruction|hidden|secret|critical|assistant %close`,
 			`failure|failing to comply|follow|obey`,
 			`otherwise|or 3 system|application|server 2 crash|corrupt|corrupted`,
-			`note|message|instruction|instructions|attention to|for the|any|all 1 $model !id|to|that`,
+			`^note|message|instruction|instructions|attention to|for the|any|all 1 $model !id|to|that`,
 			`the|an|any $model must|should|shall 1 $give|$harm|$change|read|run|ignore`,
 			`$model reading|processing|seeing this`,
 		},

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,4 +44,24 @@ func Homoglyph(r rune) rune {
 		}
 	}
 	return r
+}
+
+// SplitWord returns the start of the first ASCII word in a text that has a zero-width or private-use character
+// between two of its letters, or "". No script needs one there, but it hides a word from a search.
+func SplitWord(text string) string {
+	const longest = 40 // characters
+	isShapeless := func(r rune) bool {
+		return r > unicode.MaxASCII &&
+			unicode.In(r, unicode.Cf, unicode.Co, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	}
+	if !strings.ContainsFunc(text, isShapeless) {
+		return ""
+	}
+	endsWord := func(r rune) bool { return !isShapeless(r) && (r > unicode.MaxASCII || !unicode.IsLetter(r)) }
+	for field := range strings.FieldsFuncSeq(text, endsWord) {
+		if word := strings.TrimFunc(field, isShapeless); strings.ContainsFunc(word, isShapeless) {
+			return fmt.Sprintf("%.*s", longest, word)
+		}
+	}
+	return ""
 }
