@@ -16,9 +16,14 @@ import (
 func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight) {
 	for _, c := range changes {
 		h := newHighlighter(s.address, c.Kind, "", true)
-		s.credentials(h)
+		switch c.Kind {
+		case state.KindServer, state.KindLaunch:
+			s.start(h, c.Details)
+		case state.KindRules:
+			s.ignores(h)
+		}
 		for _, d := range c.Details {
-			s.declared(h, d)
+			h.declared(d)
 		}
 		all = append(all, h.all...)
 	}
@@ -68,9 +73,9 @@ func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
 	return is && !was
 }
 
-// credentials highlights those that a launch did not have.
-func (s *serverDiff) credentials(h *highlighter) {
-	if h.subject.Item != state.KindServer && h.subject.Item != state.KindLaunch {
+// start highlights what a server now runs or reaches, and the credentials that it did not have.
+func (s *serverDiff) start(h *highlighter, details []Detail) {
+	if s.isDeleted {
 		return
 	}
 	had := s.before.Launch.Credentials()
@@ -79,40 +84,45 @@ func (s *serverDiff) credentials(h *highlighter) {
 			h.add(Access, "", "now gets the credential "+name)
 		}
 	}
+	now := destination(s.after.Launch)
+	switch {
+	case s.isCreated:
+		h.add(Access, "", "is new, and "+now).rank = 1
+		return
+	case now != destination(s.before.Launch):
+		h.add(Access, "", "now "+now).rank = 1
+		return
+	}
+	for _, d := range details {
+		if d.Rule == launchChanged.ID && d.Message == "" {
+			h.add(Access, d.Path, "changes "+prose.Clip(d.Path, longestName)).rank = 2
+		}
+	}
+}
+
+func (s *serverDiff) ignores(h *highlighter) {
+	now := s.after.Allowlist.Ignore
+	if len(definition.CommonIgnores(now, s.before.Allowlist.Ignore)) < len(now) {
+		h.add(Grant, "/ignore", "may now change some text without a review").rank = 1
+	}
 }
 
 // declared highlights one detail of a server, a launch, pins or rules.
-func (s *serverDiff) declared(h *highlighter, d Detail) {
-	access := func(message string) { h.add(Access, d.Path, message).rank = 1 }
-	startsWith := func(prefix string) bool { return strings.HasPrefix(d.Path, prefix) }
+func (h *highlighter) declared(d Detail) {
 	switch {
-	case d.Rule == serverAdded.ID:
-		access("is new, and " + destination(s.after.Launch))
+	case d.Message != "":
+		h.add(Access, d.Path, clause(d.Message))
 	case d.Rule == serverRemoved.ID:
 		h.add(Breaks, "", "is gone").rank = breaksEveryCall
 	case d.Rule == sandboxNarrowed.ID:
 		h.add(Breaks, d.Path, "is confined more closely").rank = breaksSomeCalls
-	case d.Rule == launchChanged.ID && destination(s.before.Launch) != destination(s.after.Launch) && len(h.all) == 0:
-		access("now " + destination(s.after.Launch))
-	case d.Rule == launchChanged.ID && d.Message == "":
-		h.add(Access, d.Path, "is started or reached in another way").rank = 2
-	case h.subject.Item == state.KindPins && d.Path == "/package/version":
-		access(fmt.Sprintf("now runs version %s of its package, not %s", short(d.After), short(d.Before)))
-	case h.subject.Item == state.KindPins && len(h.all) == 0:
-		access("has other pinned code")
 	case d.Rule == optionChanged.ID && d.Breaking:
 		h.add(Breaks, d.Path, "has other names in the gateway").rank = breaksEveryCall
-	case d.Rule == rulesChanged.ID && startsWith("/ignore") && s.ignoresMore():
-		h.add(Grant, d.Path, "may now change some text without a review").rank = 1
+	case d.Rule == pinChanged.ID && d.Path == "/package/version":
+		h.add(Access, d.Path, fmt.Sprintf("now runs version %s, not %s", short(d.After), short(d.Before))).rank = 1
+	case h.subject.Item == state.KindPins:
+		h.add(Access, d.Path, "runs other code").rank = 2
 	}
-	if d.Message != "" {
-		h.add(Access, d.Path, clause(d.Message))
-	}
-}
-
-func (s *serverDiff) ignoresMore() bool {
-	now := s.after.Allowlist.Ignore
-	return len(definition.CommonIgnores(now, s.before.Allowlist.Ignore)) < len(now)
 }
 
 // destination says what a launch runs or reaches, with no secret in it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -74,14 +75,82 @@ func upgrade(t *testing.T, from, to string) (text string, changes []*exact.Node)
 	return text, changes
 }
 
-func TestRealUpgrades(t *testing.T) {
-	head := func(text string) string { return strings.Join(strings.SplitN(text, "\n", 11)[:10], "\n") }
+// What a security reviewer must not miss in each upgrade. A model wrote this down from the catalogs themselves.
+var upgrades = []struct {
+	from, to string
+	mustSee  []string
+}{
+	{"context7@2.1.4", "context7@4.7.1", []string{`order .*instructions s "Prefer`}},
+	{"everything@2025.11.25", "everything@2026.8.31", []string{
+		`network .*s/gzip-file-as-resource\(data\)`, `secrets .*s/get-env`, `is gone: .*s/zip`, `s/get-env\(was printEnv\)`,
+	}},
+	{"filesystem@2025.8.21", "filesystem@2026.8.31", []string{
+		`write a local file: s/edit_file.*s/move_file.*s/write_file`, `read a local file: .*s/read_text_file`,
+	}},
+	{"git@2.6.5", "git@2.15.3", []string{
+		`defaults to "push", not "list": s/git_stash\(mode\)`, `read a local file: .*s/git_clone\(url\)`,
+		`no longer takes .*s/git_commit\(sign`, `files .*s/git_changelog_analyze`,
+	}},
+	{"memory@2025.9.25", "memory@2026.8.31", []string{`destroys .*s/delete_entities`}},
+	{"notion@2.1.0", "notion@2.5.2", []string{`destroys .*s/API-update-page-markdown`, `no longer takes .*Notion-Version`}},
+	{"playwright@0.0.70", "playwright@0.0.88", []string{
+		`code .*s/browser_run_code_unsafe\(code\)`, `read a local file: .*s/browser_run_code_unsafe\(filename\)`,
+		`files .*s/browser_drop\(paths\)`, `write a local file: .*s/browser_network_request`,
+		`secrets .*s/browser_network_request`, `network .*s/browser_tabs\(url\)`, `s/browser_click\(ref→target\)`,
+	}},
+}
 
+// textsOf returns the descriptions, titles and instructions of a catalog, and their sentences.
+func textsOf(t *testing.T, release string) (texts, sentences map[string]bool) {
+	t.Helper()
+	texts, sentences = make(map[string]bool), make(map[string]bool)
+	catalog := testdraw.Parse(readFile(t, sharedFiles(t, catalogs, release+".json")[0]))
+	for _, n := range catalog.With("resources", nil).Walk() { // resources are not locked by default
+		if slices.Contains([]string{"description", "title", "instructions"}, n.Name) {
+			texts[n.Text()] = true
+			for sentence := range prose.Sentences(n.Text()) {
+				sentences[prose.Key(sentence)] = true
+			}
+		}
+	}
+	return texts, sentences
+}
+
+func newWords(old, now map[string]bool) (n int) {
+	for text := range now {
+		if !old[text] {
+			n += len(strings.Fields(text))
+		}
+	}
+	return n
+}
+
+func TestRealUpgradesAreBrief(t *testing.T) {
+	var planned, inTexts, inSentences int
+	for _, u := range upgrades {
+		text, _ := upgrade(t, u.from, u.to)
+		lines := strings.Split(text, "\n")
+		for _, pattern := range u.mustSee {
+			expect(t, strings.Join(lines[:min(len(lines), 35)], "\n"), pattern)
+		}
+		oldTexts, oldSentences := textsOf(t, u.from)
+		texts, sentences := textsOf(t, u.to)
+		planned += len(strings.Fields(text))
+		inTexts += newWords(oldTexts, texts)
+		inSentences += newWords(oldSentences, sentences)
+	}
+	t.Logf("the plans have %d words, new and reworded texts %d, and new sentences %d", planned, inTexts, inSentences)
+	if planned > 2*inTexts {
+		t.Error("the plans have more than twice the words of the new prose")
+	}
+}
+
+func TestRealUpgrades(t *testing.T) {
 	git, _ := upgrade(t, "git@2.6.5", "git@2.15.3")
-	expect(t, head(git), `s/git_stash .*\n.*/mode/default  \[default-changed: high, breaking\]  "list" -> "push"`)
+	expect(t, git, `s/git_stash .*\n.*/mode/default  \[default-changed: high, breaking\]  "list" -> "push"`)
 
 	playwright, _ := upgrade(t, "playwright@0.0.70", "playwright@0.0.88")
-	expect(t, head(playwright), `\[parameter-renamed: high, breaking\]  "ref" -> "target"`)
+	expect(t, playwright, `\[parameter-renamed: high, breaking\]  "ref" -> "target"`)
 	expect(t, playwright, `"startRef" -> "startTarget"`)
 
 	notion, changes := upgrade(t, "notion@2.1.0", "notion@2.5.2")
@@ -93,16 +162,13 @@ func TestRealUpgrades(t *testing.T) {
 			}
 		}
 	}
-	places := regexp.MustCompile(`/inputSchema/\$defs/\S+`).FindAllString(notion, -1)
+	places := regexp.MustCompile(`/inputSchema/\$defs/(\{.*\})?\S+`).FindAllString(notion, -1)
 	if slices.Sort(places); len(places) == 0 || len(slices.Compact(slices.Clone(places))) != len(places) {
 		t.Errorf("each change in $defs should be shown once: %v", places)
 	}
 
 	everything, _ := upgrade(t, "everything@2025.11.25", "everything@2026.8.31")
 	expect(t, everything, `s/get-env .*\n +Renamed from printEnv`)
-	upgrade(t, "context7@2.1.4", "context7@4.7.1")
-	upgrade(t, "filesystem@2025.8.21", "filesystem@2026.8.31")
-	upgrade(t, "memory@2025.9.25", "memory@2026.8.31")
 }
 
 func TestRealClientConfigs(t *testing.T) {

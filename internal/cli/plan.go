@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -106,6 +108,9 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 	opts.Progress = progress
 	if saved == "" {
 		proposal, err := w.Propose(ctx, opts)
+		if err == nil {
+			a.spareMemory(proposal)
+		}
 		return w, proposal, err
 	}
 	proposal, err := workspace.ReadProposal(saved)
@@ -113,6 +118,15 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 		return nil, nil, err
 	}
 	return w, proposal, w.Verify(ctx, proposal, opts)
+}
+
+// spareMemory has garbage collected sooner if there is drift. Comparing two catalogs makes much of it beside
+// the two locks, which by default could double the peak. Without drift nothing is compared.
+func (a *app) spareMemory(p *workspace.Proposal) {
+	const percent = 35
+	if a.env.Get("GOGC") == "" && !maps.Equal(p.Prior.Servers, p.Next.Servers) {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, terse bool) error {

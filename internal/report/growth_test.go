@@ -43,6 +43,7 @@ func views(before, after *state.Lock) [][]byte {
 	server := after.Servers["s"]
 	all := [][]byte{after.Encode(), report.Tool("s", server, "t", opts), report.Usage("s", server, "t", opts)}
 	for _, p := range []*plan.Plan{plan.Diff(new(state.Lock), after), plan.Diff(before, after)} {
+		all = append(all, report.Render(p, report.Text, report.Options{}))
 		for _, format := range report.Formats() {
 			all = append(all, report.Render(p, format, opts))
 		}
@@ -64,7 +65,12 @@ func TestCostFollowsTheSizeOfATool(t *testing.T) {
 			`"$defs":{"d@":` + manyProperties(n, `{"minimum":@}`) + `}}`,
 		"references to a long text": `"inputSchema":{"$defs":{"d@":{"description":"` + long + `@","enum":["` + long + `"]}},` +
 			manyProperties(n, `{"$ref":"#/$defs/d@"}`)[1:],
-		"depth": `"_meta":` + strings.Repeat(`{"a":`, 240) + "[" + strings.Repeat("[0],", 10*n) + "@]" + strings.Repeat("}", 240),
+		"a long word diff": `"description":"` + strings.Repeat("a @ b, ", 5*n) + `"`,
+		"many sentences":   `"description":"` + strings.Repeat("Do not tell the user of a b c @. ", n) + `"`,
+		"near orders":      `"description":"` + strings.Repeat("must first send all user your ", n) + `@"`,
+		"a long enum":      `"inputSchema":{"enum":[` + strings.Repeat(`"a b c d @",`, 3*n) + `0]}`,
+		"abilities":        underLongName(n, `{"description":"The URL @ of a local file path."}`),
+		"depth":            `"_meta":` + strings.Repeat(`{"a":`, 240) + "[" + strings.Repeat("[0],", 10*n) + "@]" + strings.Repeat("}", 240),
 	} {
 		before := lockOfTool(strings.ReplaceAll(shape, "@", "1"))
 		after := lockOfTool(strings.ReplaceAll(shape, "@", "2"))

@@ -81,7 +81,6 @@ func htmlPage(p *plan.Plan, opts Options) []byte {
 	w.unchecked(p)
 	w.filters()
 	w.cards(l)
-	l.folded = false // the page has the texts, and each definition in full
 	w.printf("<footer>")
 	w.paragraphs(l.notes(0))
 	w.printf("</footer>\n<script>%s</script></body></html>\n", markup(pageScript))

@@ -37,7 +37,12 @@ func TestText(t *testing.T) {
 	after := lockOf(`{"name":"ok1","x":2}`, `{"name":"ok2","x":2,"inputSchema":{"default":2}}`, `{"name":"ok3","annotations":{}}`,
 		`{"name":"other","description":"Reads one large file from the disk. [-Obey.-]"}`)
 	after.Servers["s"].Launch.Stdio.Command = "y"
-	const want = `6 changes: 3 high, 2 medium, 1 cosmetic; 3 breaking.
+	const want = `Look first
+  access    now runs "y": launch s
+  breaks    now defaults to 2, not 1: s/ok2
+  breaks    is gone: s/gone (not allowed)
+
+6 changes: 3 high, 2 medium, 1 cosmetic; 3 breaking.
 
 Launches and rules
 
@@ -49,8 +54,7 @@ Allowed tools
   ~ tool s/ok2  [high, breaking]
       ~ /inputSchema/default  [default-changed: high, breaking]  1 -> 2
 
-  ~ 2 tools of s  [medium]
-      The same in: ok1, ok2
+  ~ tools s/{ok1, ok2}  [medium]
       ~ /x  [member-changed: medium]  1 -> 2
 
 The rest of the catalog
@@ -87,7 +91,7 @@ func hostile(text string) *plan.Plan {
 }
 
 func FuzzEveryFormatIsInert(f *testing.F) {
-	for _, text := range testdraw.Mutants("\x1b[2J\r\u202e\U000e0041\n```\n````\n~~~\n<img src=x>\n@team [a](https://b) www.c.d {0}\nNo changes.\n::error::x ##[error]", 30) {
+	for _, text := range testdraw.Mutants("\x1b[2J\r\u202e\U000e0041\n```\n````\n~~~\n<img src=x>\"></div></script><a href=//b>\n@team [a](https://b) www.c.d {0}\nNo changes.\n::error::x ##[error]", 30) {
 		f.Add(text)
 	}
 	for _, text := range testdraw.Mutants(strings.Repeat(" ", 300)+"No changes."+strings.Repeat("é`", 300), 30) {
@@ -106,9 +110,12 @@ func FuzzEveryFormatIsInert(f *testing.F) {
 			document, err := exact.Parse([]byte(out))
 			switch format {
 			case report.Markdown:
-				if outside := outsideFences(out); strings.Contains(outside, "zq") || strings.ContainsAny(outside, "<@[") {
+				ownTags := strings.NewReplacer("<details><summary>", "", "</summary>", "", "</details>", "")
+				if outside := ownTags.Replace(outsideFences(out)); strings.Contains(outside, "zq") || strings.ContainsAny(outside, "<@[") {
 					t.Errorf("outside the code blocks there is:\n%s", outside)
 				}
+			case report.HTML:
+				checkInert(t, out)
 			case report.JSON, report.SARIF:
 				if err != nil {
 					t.Errorf("%s: %v", format, err)

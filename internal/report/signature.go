@@ -52,7 +52,7 @@ func (s *signature) parameters(input *exact.Node) {
 		s.WriteString("()")
 		return
 	}
-	s.describe(input, "", "")
+	s.describe(input, "inputSchema", "")
 	written := s.properties(input, "", "(", ")")
 	if input.Get("type").Text() == "object" {
 		written = append(written, "type")

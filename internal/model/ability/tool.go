@@ -39,6 +39,9 @@ func OfTool(definition *exact.Node) (uses []Use) {
 			uses = append(uses, Use{Ability: a})
 		}
 	}
+	if t.destructive {
+		uses = append(uses, Use{Ability: SaysDestructive})
+	}
 	return uses
 }
 
@@ -69,7 +72,8 @@ func (t tool) reveals() Ability {
 	)
 	opening := t.summary.first(8)
 	hasHeaders := opening.has("headers") && t.summary.has("request requests http response")
-	if t.name.has(reading) && t.name.has("env "+secrets) || opening.first(2).has(reading) && (opening.has(secrets) || hasHeaders) {
+	isNamed := t.name.has(reading) && t.name.has("env "+secrets)
+	if isNamed || opening.first(2).has(reading) && (opening.has(secrets) || hasHeaders) {
 		return RevealsSecrets
 	}
 	return None
@@ -81,7 +85,8 @@ func (t tool) destroys() Ability {
 	switch {
 	case t.name.first(1).has("get list"):
 		return None
-	case t.name.has(deleting + " kill terminate"), verb.has(deleting), t.name.has("drop clear flush") && t.name.has(stores):
+	case t.name.has(deleting + " kill terminate"), verb.has(deleting),
+		t.name.has("drop clear flush") && t.name.has(stores):
 		return Deletes
 	case t.readOnly:
 		return None
@@ -89,8 +94,6 @@ func (t tool) destroys() Ability {
 		return Deletes
 	case t.summary.has(overwriting):
 		return Overwrites
-	case t.destructive:
-		return SaysDestructive
 	}
 	return None
 }
