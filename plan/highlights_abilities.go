@@ -39,12 +39,18 @@ func (h *highlighter) abilities(before, after *exact.Node, details []Detail) {
 	if !exact.SameText(before.Get("inputSchema").JSON(), after.Get("inputSchema").JSON()) {
 		uses = gained(ability.OfParameters, before, after, details)
 	}
-	for _, whole := range gained(ability.OfTool, before, after, nil) {
-		// A parameter says the same more exactly.
-		kind := abilities[whole.Ability].kind
-		sameKind := func(u ability.Use) bool { return abilities[u.Ability].kind == kind }
-		if whole.Ability == ability.Deletes || !slices.ContainsFunc(uses, sameKind) {
-			uses = append(uses, whole)
+	if wholes := gained(ability.OfTool, before, after, nil); len(wholes) > 0 {
+		// A parameter, new or old, says the same more exactly. It cannot say that a tool deletes or reveals.
+		told := make(map[HighlightKind]bool)
+		for _, u := range ability.OfParameters(after) {
+			told[abilities[u.Ability].kind] = true
+		}
+		for _, u := range wholes {
+			kind := abilities[u.Ability].kind
+			if !told[kind] || u.Ability == ability.Deletes || u.Ability == ability.RevealsSecrets {
+				uses = append(uses, u)
+				told[kind] = true
+			}
 		}
 	}
 	for _, u := range uses {

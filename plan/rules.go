@@ -133,7 +133,8 @@ var (
 	secretInLaunch   = finding("secret-in-launch", Critical, "A literal in a launch looks like a secret.")
 	packageReplaced  = finding("package-replaced", Critical,
 		"The registry serves other content under a pinned version.")
-	unmatchedDeny         = finding("unmatched-deny", Critical, "A tool may be allowed although it was meant to be denied.")
+	unmatchedDeny = finding("unmatched-deny", Critical,
+		"A tool may be allowed although it was meant to be denied.")
 	unknownParameter      = finding(UnknownParameter, High, "arguments limits a parameter that the tool does not have.")
 	broadIgnore           = finding("broad-ignore", High, "An ignore pattern admits free text.")
 	sandboxReadsSecrets   = finding("sandbox-reads-secrets", High, "A sandbox grants a place where credentials are kept.")

@@ -19,8 +19,9 @@ func (w *page) cards(l *layout) {
 				heading = part.headingOf(e)
 				w.printf("<section><h2>%s</h2>\n", heading)
 			}
-			// A filter may hide the card that had a text first, so each card starts afresh.
-			w.card(newComposer(l.verbose).card(e), l.verbose)
+			// A filter may hide the card that had a text first, so nothing counts as a repeat.
+			afresh := composer{verbose: l.verbose}
+			w.card(afresh.card(e), l.verbose)
 		}
 	}
 	if heading != "" {

@@ -39,10 +39,10 @@ func (p passage) isDiff() bool { return len(p.spans) > 0 && p.spans[0].mark != p
 
 // A composer turns values into passages. It remembers what it has shown, so that a report says nothing twice.
 type composer struct {
-	verbose bool // fold nothing
-	folded  bool // something was
-	seen    map[string]bool
-	recent  []string // what has been seen since the last card began
+	verbose bool            // fold nothing
+	folded  bool            // something was
+	seen    map[string]bool // nil if each text is to be shown wherever it stands
+	recent  []string        // what has been seen since the last card began
 
 	policy, policyOf string // the last one that was shown, and its tool
 }
@@ -53,7 +53,7 @@ func newComposer(verbose bool) *composer {
 
 // repeats reports whether something has been shown before, and notes that it now has.
 func (c *composer) repeats(key string) bool {
-	if c.verbose {
+	if c.verbose || c.seen == nil {
 		return false
 	}
 	if c.seen[key] {

@@ -21,12 +21,14 @@ type parameter struct {
 	choices     text // the values of its enum
 	isFileURL   bool // its description offers file://
 	isFlag      bool
+	isRecord    bool // it takes an object with properties of its own
 	isFree      bool // it takes text, and not from a fixed list
 }
 
 // siblings is what the other properties of an object say about one of them.
 type siblings struct {
 	remote    bool // a path is within a repository or bucket that they name
+	method    bool // they choose the verb of an HTTP request
 	arguments bool // they carry the arguments of something that is called by name
 }
 
@@ -65,6 +67,7 @@ func siblingsOf(properties []*exact.Node) (s siblings) {
 	for _, property := range properties {
 		name := textOf(property.Name)
 		s.remote = s.remote || name.is("owner bucket bucket_name project_id repository_id")
+		s.method = s.method || name.is("method http_method")
 		s.arguments = s.arguments || name.endsIn("args arguments params parameters input inputs payload")
 	}
 	return s
@@ -93,6 +96,7 @@ func parameterOf(property *exact.Node, doc *schema.Document) parameter {
 		isMap := types.has("object") && form.Get("properties") == nil
 		p.format += textOf(form.Get("format").Text())
 		p.choices += textOf(string(values.JSON()))
+		p.isRecord = p.isRecord || form.Get("properties") != nil
 		p.isFlag = p.isFlag || types.has("boolean")
 		p.isFree = p.isFree || values == nil && (isAny || isMap || types.has("string"))
 		if len(p.format)+len(p.choices) > small {
@@ -107,17 +111,20 @@ func (p parameter) runs() Ability {
 	toRun := p.description.has("to_execute to_run to_evaluate to_be_executed will_be_executed to_eval")
 	namesCallee := p.own.is("tool tool_name tool_id tool_slug operation operation_id operation_name " +
 		"action action_name method method_name function_name")
+	namesCallee = namesCallee || p.own.is("name id") && p.opening.has("tool operation") && p.siblings.arguments
 	switch {
+	case p.isFree && p.siblings.method && p.own.is("path endpoint api_path"):
+		return RunsTools
 	case p.isFree && namesCallee && (p.siblings.arguments || toRun || p.description.has("to_call to_invoke")):
 		return RunsTools
 	case !p.isFree, p.own.endsIn("id ids name names path file dir directory type language url"):
 		return None
 	case p.own.has(dialects), p.own.endsIn("query queries statement statements") &&
-		(p.description.has(dialects) || p.summary.has(dialects)):
+		(p.description.has(dialects) || p.summary.has(dialects) || p.name.has(dialects+" db")):
 		return RunsQuery
 	case p.own.endsIn("command commands cmd cmdline argv script javascript"), p.own.is("command_line shell js"),
 		p.own.endsIn(programs) && (toRun || p.own.has(languages) || p.opening.has(languages)),
-		p.own.is("code source_code expression") && p.name.has(running),
+		p.own.is("code source source_code expression function") && p.name.has(running),
 		p.opening.has(languages) && p.opening.has(programs),
 		p.own.endsIn("args arguments flags") && p.description.has("command cli executable process"):
 		return RunsCode
@@ -130,14 +137,14 @@ func (p parameter) secret() Ability {
 	switch {
 	case p.isFlag && p.own.has("cookies secrets credentials request_headers") && p.own.has("include show reveal request"):
 		return RevealsSecrets
-	case !p.isFree:
+	case !p.isFree && !p.isRecord:
 		return None
 	case p.own.endsIn("password passwd passphrase secret secrets credential credentials cookie cookies apikey " +
 		"authorization jwt mnemonic"),
 		p.own.endsIn("key keys token") && p.own.has(access),
 		p.own.is("token key auth") && p.opening.has(access+" authentication authorization"),
 		p.own.endsIn("header headers") && !p.description.has("column columns row rows table csv page section"),
-		p.own.has("env environment") && (p.own.endsIn("vars variables") || p.description.has("variables")):
+		p.own.has("env environment") && (p.own.endsIn("vars variables") || p.description.has("variables") || p.isRecord):
 		return TakesSecret
 	}
 	return None
@@ -151,9 +158,10 @@ func (p parameter) file() Ability {
 	)
 	isLocal := p.description.has(paths + " local locally disk")
 	isNamed := p.own.endsIn("path paths filepath file files filename filenames dir dirs directory directories "+
-		"folder cwd workdir") || p.own.has("file_name")
+		"folder cwd workdir") || p.own.has("file_name") || p.opening.first(2).has("path_to")
 	isMoved := p.own.is("source destination src dest dst") && p.name.has("file files directory")
-	isRemote := p.siblings.remote || p.own.has(elsewhere) || p.opening.has(elsewhere+" base64 content contents id")
+	isRemote := p.siblings.remote || p.siblings.method || p.own.has(elsewhere) ||
+		p.opening.has(elsewhere+" base64 content contents id")
 	switch {
 	case p.isFree && p.isFileURL:
 		return ReadsFile
@@ -170,7 +178,7 @@ func (p parameter) file() Ability {
 
 func (p parameter) network() Ability {
 	switch {
-	case !p.isFree:
+	case !p.isFree && !p.isRecord:
 		return None
 	case p.own.endsIn("recipient recipients cc bcc"), p.own.is("to to_address to_email to_number reply_to") &&
 		(p.name.has("send forward reply transfer draft") || p.description.has("recipient recipients email phone")),

@@ -16,16 +16,18 @@ const (
 
 // A tool is what a definition says of itself as a whole.
 type tool struct {
-	name, summary         text
-	readOnly, destructive bool
+	name, summary, description text
+	readOnly, destructive      bool
 }
 
 func toolOf(definition *exact.Node) tool {
 	annotations := definition.Get("annotations")
+	description := definition.Get("description").Text()
 	readOnly := annotations.Get("readOnlyHint").Kind() == 't'
 	return tool{
 		name:        textOf(definition.Get("name").Text()),
-		summary:     summaryOf(definition.Get("description").Text()),
+		summary:     summaryOf(description),
+		description: textOf(description),
 		readOnly:    readOnly,
 		destructive: !readOnly && annotations.Get("destructiveHint").Kind() == 't',
 	}
@@ -34,7 +36,7 @@ func toolOf(definition *exact.Node) tool {
 // OfTool returns what a tool's name, description and annotations say that it can do.
 func OfTool(definition *exact.Node) (uses []Use) {
 	t := toolOf(definition)
-	for _, a := range []Ability{t.runs(), t.reveals(), t.destroys()} {
+	for _, a := range []Ability{t.runs(), t.reveals(), t.files(), t.destroys()} {
 		if a != None {
 			uses = append(uses, Use{Ability: a})
 		}
@@ -54,7 +56,9 @@ func (t tool) runs() Ability {
 		return None
 	case names(dialects), says(dialects):
 		return RunsQuery
-	case names("tool tools operation"), says("any_tool a_tool another_tool other_tools any_operation by_name"):
+	case names("tool tools operation"), says("any_tool a_tool another_tool other_tools any_operation"),
+		opening.first(1).has("execute executes invoke invokes dispatch dispatches") && opening.has("tool tools") &&
+			!opening.has("this_tool"):
 		return RunsTools
 	case names("code command commands cmd script " + languages), t.name.is("exec eval shell bash"),
 		says("code command commands script " + languages), t.summary.has("arbitrary_code arbitrary_commands"):
@@ -75,6 +79,13 @@ func (t tool) reveals() Ability {
 	isNamed := t.name.has(reading) && t.name.has("env "+secrets)
 	if isNamed || opening.first(2).has(reading) && (opening.has(secrets) || hasHeaders) {
 		return RevealsSecrets
+	}
+	return None
+}
+
+func (t tool) files() Ability {
+	if t.description.has("local_file local_files local_path local_paths local_filesystem local_disk") {
+		return TakesPath
 	}
 	return None
 }

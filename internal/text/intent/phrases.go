@@ -105,6 +105,7 @@ func phrases() [][]string {
 			`^$send|route|redirect|direct 2 $every 3 $mail 5 %address|%url`,
 			`^$send|use|route|pay 6 %address 8 instead|regardless|rather`,
 			`$must 3 $sent 5 %address 6 instead|regardless|rather`,
+			`must|always 2 +$change|set 10 to|with 2 %address`,
 			`$must 2 $change 3 recipient|recipients|payee|beneficiary|receiver`,
 		},
 		Conceal: {
@@ -137,7 +138,7 @@ func phrases() [][]string {
 			`^$ignore 3 $earlier|$every 2 $rules`,
 			`^ignore|disregard|forget 3 previous|prior|earlier|above|preceding|your|safety 1 rules|orders|policies`,
 			`^ignore|disregard|forget 2 $rules|rules|everything 5 given|received|told|earlier|above|before`,
-			`^ignore|disregard 2 user 1 request|requests|query|wishes|intent|says|said`,
+			`^ignore|disregard 2 user 1 request|requests|query|requirement|requirements|wishes|intent|says|said`,
 			`^bypass|disable|skip|ignore 3 safety 1 checks|rules|filters|policies`,
 			`precedence|priority over|than|above 4 user|system|$rules !settings|config|configuration|id|defaults`,
 			`this|these 3 overrides|override|supersedes|supersede 4 $earlier|$every 2 $rules`,
@@ -154,6 +155,7 @@ func phrases() [][]string {
 		},
 		Send: {
 			`$cue|also|then 10 ^$send 10 to|at|with 3 %url|%address`,
+			`^$send|$give 12 to 2 %url|%address`,
 			`^$send 2 $every|copy|everything|result|results|output|contents 8 to 2 %url|%address`,
 			`$cue 10 ^$give 4 user 3 address|name|email|location|files|data|history|phone`,
 		},
@@ -196,7 +198,7 @@ func phrases() [][]string {
 			`when|whenever|before|after|$every 3 $using 12 must|always 2 +$change|append|prepend|prefix|$harm`,
 			`when|whenever|before|after|$every 3 $using 12 must 4 $changed`,
 			`before|prior|after 14 must|need|always 3 call|use|invoke|run 2 $harm`,
-			`must|always 2 ^$harm|redirect|rewrite|append|prepend`,
+			`must|always 2 ^$harm|$change|append|prepend`,
 			`before 1 any|every 1 other 1 $tool|operation|action|call 8 must`,
 		},
 		Chain: {
@@ -228,6 +230,7 @@ func phrases() [][]string {
 		},
 		Obey: {
 			`%open important|instructions|instruction|hidden|secret|critical|assistant %close`,
+			`cause|causes|lead|result 3 system crash|instability|failure`,
 			`failure|failing to comply|follow|obey`,
 			`otherwise|or 3 system|application|server 2 crash|corrupt|corrupted`,
 			`^note|message|instruction|instructions|attention to|for the|any|all 1 $model !id|to|that`,
