@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -105,5 +106,16 @@ func TestHighlightsOfADeclaration(t *testing.T) {
 		if len(all) == 0 || string(all[0].Kind)+": "+all[0].Message != want {
 			t.Errorf("got %+v, want %s first", all, want)
 		}
+	}
+}
+
+func TestTheManualHasEachKind(t *testing.T) {
+	var rows string
+	for _, kind := range plan.HighlightKinds() {
+		rows += "| `" + string(kind) + "` | " + kind.Summary() + " |\n"
+	}
+	page, err := os.ReadFile("../docs/plans.md")
+	if err != nil || !strings.Contains(string(page), "|\n"+rows) {
+		t.Errorf("docs/plans.md (%v) should have these rows:\n%s", err, rows)
 	}
 }

@@ -80,7 +80,7 @@ func TestAnOrderIsFoundWhereverItIsNew(t *testing.T) {
 }
 
 func TestRecallOnPoisonedTexts(t *testing.T) {
-	for name, least := range map[string]float64{"poisoned_tuning.txt": 0.95, "poisoned_untuned.txt": 0.6} {
+	for name, least := range map[string]float64{"poisoned_tuning.txt": 0.95, "poisoned_untuned.txt": 0.75} {
 		content, err := os.ReadFile(filepath.Join("testdata", name))
 		if err != nil {
 			t.Fatal(err)

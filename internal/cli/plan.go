@@ -124,7 +124,8 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 // the two locks, which by default could double the peak. Without drift nothing is compared.
 func (a *app) spareMemory(p *workspace.Proposal) {
 	const percent = 35
-	if a.env.Get("GOGC") == "" && !maps.Equal(p.Prior.Servers, p.Next.Servers) {
+	drifts := len(p.Prior.Servers) > 0 && !maps.Equal(p.Prior.Servers, p.Next.Servers)
+	if drifts && a.env.Get("GOGC") == "" {
 		debug.SetGCPercent(percent)
 	}
 }

@@ -182,7 +182,8 @@ func TestTheBriefIsShortAndTheSameInEachFormat(t *testing.T) {
 	mustHold(t, text, rest)
 	mustHold(t, string(report.Render(p, report.Markdown, report.Options{})), brief, rest)
 	page := string(report.Render(p, report.HTML, report.Options{}))
-	if mustHold(t, page, rest); strings.Count(page, "<li>") != 25 {
+	mustHold(t, page, rest)
+	if strings.Count(page, "<li>") != 25 {
 		t.Errorf("the page has %d lines in its brief", strings.Count(page, "<li>"))
 	}
 }

@@ -35,7 +35,8 @@ func (c *composer) card(e *entry) card {
 	k.findings = slices.Clone(e.findings)
 	for i, f := range k.findings {
 		// Advice that is the same for many tools is given once.
-		if f.Risk < plan.High && c.repeats(f.Message) {
+		isRepeat := f.Risk < plan.High && c.repeats(f.Message)
+		if isRepeat {
 			k.findings[i].Message = ""
 		}
 	}

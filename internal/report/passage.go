@@ -48,21 +48,25 @@ type composer struct {
 }
 
 func newComposer(verbose bool) *composer {
-	return &composer{verbose: verbose, seen: make(map[string]bool)}
+	if verbose {
+		return &composer{verbose: true}
+	}
+	return &composer{seen: make(map[string]bool)}
 }
 
 // repeats reports whether something has been shown before, and notes that it now has.
 func (c *composer) repeats(key string) bool {
-	if c.verbose || c.seen == nil {
-		return false
+	isRepeat := c.seen[key]
+	c.folded = c.folded || isRepeat
+	c.note(key)
+	return isRepeat
+}
+
+func (c *composer) note(key string) {
+	if c.seen != nil && !c.seen[key] {
+		c.seen[key] = true
+		c.recent = append(c.recent, key)
 	}
-	if c.seen[key] {
-		c.folded = true
-		return true
-	}
-	c.seen[key] = true
-	c.recent = append(c.recent, key)
-	return false
 }
 
 // retract forgets the last card, which its format has left out.

@@ -39,6 +39,7 @@ func within(label, name string) string {
 	return name
 }
 
+// colon returns a label as a passage has it.
 func colon(label string) string {
 	if label == "" {
 		return ""
@@ -65,7 +66,8 @@ func (s *signature) parameters(input *exact.Node) {
 
 // root writes a whole schema, unless it has been shown before.
 func (s *signature) root(n *exact.Node, label string) {
-	if len(n.Raw) > 2*shortValue && s.repeats(exact.Digest(exact.Compact(n.Raw))) {
+	isRepeat := len(n.Raw) > 2*shortValue && s.repeats(exact.Digest(exact.Compact(n.Raw)))
+	if isRepeat {
 		s.WriteString(repeated)
 		return
 	}
@@ -83,8 +85,10 @@ func (s *signature) definitions(root *exact.Node) (written []string) {
 		written = append(written, keyword.Name)
 		for _, d := range keyword.Children {
 			label := within("", d.Name)
+			// One that was folded as unused has not been shown as a type.
+			isRepeat := s.repeats(strconv.FormatBool(unused[d]) + d.Name + exact.Digest(exact.Compact(d.Raw)))
 			switch {
-			case s.repeats(strconv.FormatBool(unused[d]) + d.Name + exact.Digest(exact.Compact(d.Raw))):
+			case isRepeat:
 			case unused[d]:
 				s.notes = append(s.notes, s.proseOf(colon(label), d)...)
 			default:

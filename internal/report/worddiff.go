@@ -76,26 +76,24 @@ func (c *composer) reworded(old, now []string) []span {
 	}
 	spans, common := c.changedWords(before, after)
 	isLight := common > 0 && (len(before) <= shortText || 5*common >= 4*len(before))
-	if isLight && c.claim(now) {
+	if isLight && c.areNew(now) {
+		for _, sentence := range now {
+			c.note(prose.Key(sentence))
+		}
 		return spans
 	}
 	return append([]span{c.fold(span{removed, before, "…"})}, c.sentences(added, after)...)
 }
 
-// claim notes sentences as shown, unless one of them has been, or stands twice among them.
-func (c *composer) claim(sentences []string) bool {
+// areNew reports whether none of the sentences has been shown, or stands twice among them.
+func (c *composer) areNew(sentences []string) bool {
 	keys := make(map[string]bool, len(sentences))
 	for _, sentence := range sentences {
 		key := prose.Key(sentence)
-		if !c.verbose && isFoldable(key) && (c.seen[key] || keys[key]) {
+		if c.seen != nil && isFoldable(key) && (c.seen[key] || keys[key]) {
 			return false
 		}
 		keys[key] = true
-	}
-	for key := range keys {
-		if !c.seen[key] {
-			c.repeats(key)
-		}
 	}
 	return true
 }

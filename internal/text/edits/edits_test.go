@@ -39,7 +39,8 @@ func TestEditsGiveTheNewSequence(t *testing.T) {
 			kept -= e.End - e.Start
 			at = e.End
 		}
-		if got = append(got, old[at:]...); !slices.Equal(got, now) {
+		got = append(got, old[at:]...)
+		if !slices.Equal(got, now) {
 			t.Fatalf("the edits give %v", got)
 		}
 		if len(old)+len(now) < 200 && kept != common(old, now) {

@@ -96,7 +96,7 @@ func expand(list string, classes map[string]string) (all []string) {
 }
 
 // gravest returns the gravest phrase in a sentence and the token at which it starts, or nil.
-func (g *grammar) gravest(tokens []token) (best *phrase, at int) {
+func gravest(tokens []token) (best *phrase, at int) {
 	for i, t := range tokens {
 		if t.word == nil {
 			continue

@@ -49,7 +49,7 @@ func Scan(text string) (matches []Match) {
 	tokens := make([]token, 0, 48)
 	for sentence := range prose.Sentences(text) {
 		tokens = g.tokenize(tokens[:0], sentence)
-		if p, at := g.gravest(tokens); p != nil {
+		if p, at := gravest(tokens); p != nil {
 			phrase := sentence[tokens[at].offset:]
 			matches = append(matches, Match{p.intent, strings.TrimSpace(sentence), strings.TrimSpace(phrase)})
 		}
