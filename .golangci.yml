@@ -11,6 +11,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -25,6 +26,8 @@ linters:
     rules:
       - text: "unknown `embed` tag" # it is the JSON library's
         linters: [staticcheck]
+      - linters: [lll]
+        path: _test\.go
       - text: stringsbuilder
         path: _test\.go
 

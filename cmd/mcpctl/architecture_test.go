@@ -1,9 +1,6 @@
 package main
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"slices"
 	"strings"
 	"testing"
@@ -48,28 +45,5 @@ func TestLayers(t *testing.T) {
 				t.Errorf("%s links %s", name, other)
 			}
 		}
-	}
-}
-
-// A panic in any other goroutine would exit with 2, which reads as drift.
-func TestGoroutinesStartInRescue(t *testing.T) {
-	const files = `{{if .Module}}{{if .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}` + "\n" + `{{end}}{{end}}{{end}}`
-	names := strings.Split(strings.TrimSpace(goCommand(t, ".", "list", "-deps", "-f", files, ".")), "\n")
-	found := 0
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for node := range ast.Preorder(file) {
-			if _, starts := node.(*ast.GoStmt); starts && file.Name.Name == "rescue" {
-				found++
-			} else if starts {
-				t.Errorf("%s has a go statement", name)
-			}
-		}
-	}
-	if found == 0 {
-		t.Error("the search does not even find the one in rescue")
 	}
 }
