@@ -14,11 +14,18 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
+const secretAt = "%s looks like a secret, and would be written to the lock. Move it to a credential."
+
+// AddSecret adds the finding about a literal that was masked in the next lock before p was made.
+func (p *Plan) AddSecret(address, place string) {
+	p.Findings = append(p.Findings, secretInLaunch.about(address, state.KindLaunch, "", secretAt, place))
+	p.rank()
+}
+
 func inspectLaunch(address string, launch state.Launch) (findings []Finding) {
 	report := collect(&findings, address, state.KindLaunch, "")
 	for _, literal := range mask.Literals(launch) {
-		report(secretInLaunch, literal.Text,
-			"%s looks like a secret, and would be written to the lock. Move it to a credential.", literal.Place)
+		report(secretInLaunch, literal.Text, secretAt, literal.Place)
 	}
 	stdio := mask.Launch(launch).Stdio
 	if stdio == nil {

@@ -96,7 +96,7 @@ func formatFlags(more ...report.Format) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print as `FORMAT`: " + formats, Validator: check},
 		&cli.BoolFlag{Name: "json", Usage: "the same as --format json"},
-		&cli.BoolFlag{Name: "verbose", Usage: "show cosmetic details, and changed texts in full"},
+		&cli.BoolFlag{Name: "verbose", Usage: "fold nothing: show cosmetic details, and every text and schema in full"},
 	}
 }
 

@@ -29,6 +29,8 @@ type Proposal struct {
 	Incomplete []plan.Failure `json:"incomplete,omitempty"`
 	// NeedUpgrade has those of them that an upgrade would start.
 	NeedUpgrade []string `json:"need_upgrade,omitempty"`
+	// Masked has, for each server whose launch a saved plan holds without its secrets, where those were.
+	Masked map[string][]string `json:"masked,omitempty"`
 
 	// Sources and LockPath have paths from the repository's root.
 	Sources  map[string]state.Source `json:"sources,omitempty"`
@@ -51,6 +53,11 @@ func (p *Proposal) Plan() *plan.Plan {
 	for _, address := range slices.Sorted(maps.Keys(p.Latest)) {
 		if server := p.Next.Servers[address]; server != nil {
 			result.AddUpgrade(address, server.Pins.Package, p.Latest[address])
+		}
+	}
+	for _, address := range slices.Sorted(maps.Keys(p.Masked)) {
+		for _, place := range p.Masked[address] {
+			result.AddSecret(address, place)
 		}
 	}
 	result.AddMoves(p.Moves)

@@ -34,9 +34,9 @@ type savedPlan struct {
 
 // Encode returns the content of a saved plan.
 func (p *Proposal) Encode() []byte {
-	saved := savedPlan{Version: savedVersion, Proposal: *p}
+	saved := savedPlan{Version: savedVersion, Proposal: p.masked()}
 	saved.Locks.Prior = p.Prior.Encode()
-	saved.Locks.Next = p.Next.Encode()
+	saved.Locks.Next = saved.Next.Encode()
 	if p.Base != nil {
 		saved.Locks.Base = p.Base.Encode()
 	}
@@ -104,7 +104,11 @@ func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) e
 	case !maps.Equal(moves.Renamed, saved.Moves.Renamed),
 		!bytes.Equal(moves.Apply(w.file.Lock).Encode(), saved.Prior.Encode()):
 		return stale("the lock")
-	case len(saved.Held)+len(saved.Errors)+len(saved.Incomplete) > 0:
+	}
+	if err := saved.unmask(w.Config); err != nil {
+		return err
+	}
+	if len(saved.Held)+len(saved.Errors)+len(saved.Incomplete) > 0 {
 		return nil // it cannot be applied anyway, and what it did not run must not be run now
 	}
 	opts.Targets = saved.Targets

@@ -75,7 +75,7 @@ func (b *bench) changed() {
 		return tool.With("inputSchema", input.With("properties", properties))
 	}))
 	contenders := []contender{in(clean, "plan, no drift", "mcpctl plan")}
-	for _, format := range []string{"text", "json", "markdown", "sarif"} {
+	for _, format := range []string{"text", "json", "markdown", "html", "sarif"} {
 		plan := in(reworded, "all reworded, "+format, "mcpctl plan --format "+format)
 		contenders = append(contenders, plan.exits(2).rarely())
 	}
