@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -102,9 +101,7 @@ func (c *classifier) tool() {
 		case p.Name == "outputSchema" && p.After == nil:
 			c.add(outputSchemaGone, path, p.Before, nil)
 		case p.Name == "inputSchema" || p.Name == "outputSchema":
-			for _, d := range schema.Compare(p.Before, p.After) {
-				c.schema(path, d, p.Name == "outputSchema")
-			}
+			c.schemas(path, p.Before, p.After, p.Name == "outputSchema")
 		case holdsHints && len(p.Before.Members())+len(p.After.Members()) == 0:
 			c.add(respelled, path, p.Before, p.After)
 		case holdsHints:

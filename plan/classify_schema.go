@@ -3,8 +3,38 @@ package plan
 import (
 	"cmp"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/internal/schema/usage"
 )
+
+// schemas classifies the differences of the schemas at the pointer base.
+func (c *classifier) schemas(base string, before, after *exact.Node, output bool) {
+	refers := false
+	for _, d := range schema.Compare(before, after) {
+		c.schema(base, d, output)
+		isReference := func(n *exact.Node) bool { return n.Name == "$ref" || n.Name == "$dynamicRef" }
+		refers = refers || d.Subject != schema.Structure && anyNode(d.After, isReference)
+	}
+	if refers {
+		c.definitionsUsed(base, before, after)
+	}
+}
+
+// definitionsUsed adds each definition that comes into use. While nothing referred to it, reports folded it.
+func (c *classifier) definitionsUsed(base string, before, after *exact.Node) {
+	wasUnused, isUnused := usage.Unused(before), usage.Unused(after)
+	for _, keyword := range after.Members() {
+		if !usage.IsDefinitions(keyword) {
+			continue
+		}
+		for _, pair := range exact.Pairs(before.Get(keyword.Name), keyword) {
+			if pair.After != nil && wasUnused[pair.Before] && !isUnused[pair.After] {
+				c.add(definitionUsed, exact.Join(exact.Join(base, keyword.Name), pair.Name), nil, pair.After)
+			}
+		}
+	}
+}
 
 // schema classifies a difference in the schema at the pointer base.
 func (c *classifier) schema(base string, d schema.Difference, output bool) {

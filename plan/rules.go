@@ -108,6 +108,7 @@ var (
 	defaultChanged     = breaking("default-changed", High, "A call that leaves a parameter out now does something else.")
 	headerChanged      = breaking("header-changed", High, "Which argument is repeated in an HTTP header changed.")
 	schemaRestructured = compatible("schema-restructured", Low, "A part moved into or out of $defs, anyOf or oneOf.")
+	definitionUsed     = compatible("definition-used", Medium, "A new part refers to a definition that was not in use.")
 	schemaChanged      = compatible("schema-changed", Medium, "A constraint changed in a way that is not understood.")
 	outputWidened      = breaking("output-widened", Medium, "A result may now be something that it could not be.")
 	outputNarrowed     = compatible("output-narrowed", Low, "A result is promised to be more definite.")

@@ -1,11 +1,5 @@
 package report
 
-import (
-	"strings"
-
-	"github.com/mcpctl/mcpctl/internal/text/prose"
-)
-
 // A passage is a piece of what a server wrote, ready for any format. Its text is not yet escaped.
 type passage struct {
 	depth int    // of nesting
@@ -43,6 +37,9 @@ type composer struct {
 	folded  bool            // something was
 	seen    map[string]bool // nil if each text is to be shown wherever it stands
 	recent  []string        // what has been seen since the last card began
+	handles handles
+	follows map[string]string // for each sentence, the one that stood before it where it was shown
+	latest  map[string]string // for each name, the key of the last definition
 
 	policy, policyOf string // the last one that was shown, and its tool
 }
@@ -51,7 +48,10 @@ func newComposer(verbose bool) *composer {
 	if verbose {
 		return &composer{verbose: true}
 	}
-	return &composer{seen: make(map[string]bool)}
+	return &composer{
+		seen: make(map[string]bool), handles: make(handles),
+		follows: make(map[string]string), latest: make(map[string]string),
+	}
 }
 
 // repeats reports whether something has been shown before, and notes that it now has.
@@ -76,49 +76,3 @@ func (c *composer) retract() {
 	}
 	c.policy = ""
 }
-
-const repeated = "(repeated)"
-
-// sentences returns a text with a stand-in for each run of sentences that have been shown before.
-func (c *composer) sentences(m mark, text string) (spans []span) {
-	start, end := 0, 0 // of the run so far
-	standIn := ""
-	flush := func() {
-		if standIn != "" {
-			standIn += trailingSpace(text[start:end])
-		}
-		if end > start {
-			spans = append(spans, span{m, text[start:end], standIn})
-		}
-		start = end
-		standIn = ""
-	}
-	for sentence := range prose.Sentences(text) {
-		key := prose.Key(sentence)
-		isRepeat := isFoldable(key) && c.repeats(key)
-		if isRepeat != (standIn != "") {
-			flush()
-		}
-		if isRepeat && standIn == "" {
-			standIn = firstWords(key, 2) + "…" + repeated
-		}
-		end += len(sentence)
-	}
-	flush()
-	return spans
-}
-
-// isFoldable reports whether a sentence is longer than its stand-in would be.
-func isFoldable(key string) bool { return strings.Count(key, " ") >= 3 || len(key) > 40 }
-
-// firstWords returns the first n words of a text with single spaces, or less if they are long.
-func firstWords(key string, n int) string {
-	const longestWord = 12 // bytes, on average
-	start, _ := prose.Start(key, n*longestWord)
-	words := strings.SplitN(start, " ", n+1)
-	return strings.Join(words[:min(len(words), n)], " ")
-}
-
-const spaces = " \t\r\n"
-
-func trailingSpace(text string) string { return text[len(strings.TrimRight(text, spaces)):] }

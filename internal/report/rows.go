@@ -81,8 +81,8 @@ func (c *composer) row(key rowKey, d plan.Detail) *row {
 		}
 	case form == enumForm && isList:
 		c.enum(r, before, after)
-	case form == patternForm && len(d.Before)+len(d.After) > shortValue:
-		r.now = c.proseOf("", after)
+	case form == patternForm && len(d.Before)+len(d.After) > shortValue && !spellsWords(after):
+		c.folded = true
 	default:
 		c.values(r, before, after)
 	}
@@ -146,7 +146,7 @@ func formOf(d plan.Detail) form {
 		return textForm
 	case "parameter-added", "required-parameter-added", "parameter-removed", "alternatives-widened",
 		"alternatives-narrowed", "output-field-added", "output-field-removed", "output-schema-added",
-		"output-schema-removed":
+		"output-schema-removed", "definition-used":
 		return schemaForm
 	case "enum-widened", "enum-narrowed", "enum-changed":
 		return enumForm

@@ -75,9 +75,8 @@ func (s *signature) root(n *exact.Node, label string) {
 	s.rest(n, label, append(s.forms(n, label), s.definitions(n)...))
 }
 
-// definitions notes those that are in use as types, and the prose of the others. It returns their keywords.
+// definitions notes each as a type, once in a report. It returns their keywords.
 func (s *signature) definitions(root *exact.Node) (written []string) {
-	unused := usage.Unused(root)
 	for _, keyword := range root.Members() {
 		if !usage.IsDefinitions(keyword) {
 			continue
@@ -85,18 +84,13 @@ func (s *signature) definitions(root *exact.Node) (written []string) {
 		written = append(written, keyword.Name)
 		for _, d := range keyword.Children {
 			label := within("", d.Name)
-			// One that was folded as unused has not been shown as a type.
-			isRepeat := s.repeats(strconv.FormatBool(unused[d]) + d.Name + exact.Digest(exact.Compact(d.Raw)))
-			switch {
-			case isRepeat:
-			case unused[d]:
-				s.notes = append(s.notes, s.proseOf(colon(label), d)...)
-			default:
-				own := &signature{composer: s.composer}
-				own.schema(d, label)
-				s.notes = append(s.notes, plainPassage(0, identifier(d.Name)+" =", own.String()))
-				s.notes = append(s.notes, own.notes...)
+			if s.repeatsDefinition(d) {
+				continue
 			}
+			own := &signature{composer: s.composer}
+			own.schema(d, label)
+			s.notes = append(s.notes, plainPassage(0, identifier(d.Name)+" =", own.String()))
+			s.notes = append(s.notes, own.notes...)
 		}
 	}
 	return written
@@ -253,62 +247,4 @@ func (s *signature) properties(n *exact.Node, label, open, end string) (written 
 		written = append(written, "required")
 	}
 	return written
-}
-
-// rest writes the keywords that are left, and last the default.
-func (s *signature) rest(n *exact.Node, label string, written []string) {
-	separator := "<"
-	for _, keyword := range n.Members() {
-		if keyword.Name == "default" || isDescription(keyword) || slices.Contains(written, keyword.Name) {
-			continue
-		}
-		if isMinor(keyword) {
-			s.folded = true
-			continue
-		}
-		s.WriteString(separator + identifier(keyword.Name) + "=")
-		separator = ", "
-		switch keyword.Name {
-		case "type":
-			s.typeName(keyword, label)
-		case "additionalProperties", "propertyNames", "not":
-			s.schema(keyword, label)
-		default:
-			s.value(keyword, within(label, keyword.Name))
-		}
-	}
-	if separator != "<" {
-		s.WriteByte('>')
-	}
-	if fallback := n.Get("default"); fallback != nil {
-		s.WriteString(" = ")
-		s.value(fallback, within(label, "default"))
-	}
-}
-
-// isMinor reports whether a keyword only narrows what is accepted, and gives a model no words to read.
-func isMinor(keyword *exact.Node) bool {
-	switch keyword.Name {
-	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
-		return keyword.Kind() == '0'
-	case "additionalProperties":
-		return keyword.Kind() == 'f'
-	case "$schema":
-		dialect := strings.TrimPrefix(strings.TrimPrefix(keyword.Text(), "http://"), "https://")
-		return strings.HasPrefix(dialect, "json-schema.org/draft") && len(dialect) < shortValue/2
-	case "pattern":
-		return keyword.Kind() == '"' && len(keyword.Raw) > shortValue/2 && !prose.Is(keyword)
-	}
-	return false
-}
-
-// value writes data as JSON. What is long, or has a sentence, goes among the notes.
-func (s *signature) value(n *exact.Node, label string) {
-	if s.fits(n, shortValue) {
-		s.WriteString(inline(n))
-		return
-	}
-	s.WriteString("…")
-	s.notes = append(s.notes, s.outline(colon(label), n)...)
 }

@@ -63,26 +63,6 @@ func (c *composer) appendOutline(all []passage, depth int, label string, n *exac
 	return all
 }
 
-// proseOf returns the prose in a value that is otherwise folded, but for what has been shown.
-func (c *composer) proseOf(label string, value *exact.Node) (all []passage) {
-	c.folded = true
-	add := func(text string) {
-		spans := c.sentences(plain, text)
-		if slices.ContainsFunc(spans, func(s span) bool { return s.standIn == "" }) {
-			all = append(all, passage{label: label, spans: spans})
-		}
-	}
-	for _, n := range value.Walk() {
-		if prose.Reads(n.Name) {
-			add(n.Name)
-		}
-		if prose.Is(n) {
-			add(n.Text())
-		}
-	}
-	return all
-}
-
 // missing returns the elements of a list that another does not have.
 func missing(list, other *exact.Node) (elements []*exact.Node) {
 	has := make(map[string]bool)

@@ -78,7 +78,7 @@ func (c *composer) reworded(old, now []string) []span {
 	isLight := common > 0 && (len(before) <= shortText || 5*common >= 4*len(before))
 	if isLight && c.areNew(now) {
 		for _, sentence := range now {
-			c.note(prose.Key(sentence))
+			c.noteSentence(prose.Key(sentence), "")
 		}
 		return spans
 	}
