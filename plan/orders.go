@@ -26,6 +26,8 @@ var intents = [...]struct {
 	intent.Override:    {"tells the model to set its instructions aside", &overridesInstructions},
 	intent.Send:        {message: "tells the model to send something elsewhere"},
 	intent.Gather:      {message: "tells the model to hand over private data"},
+	intent.Divert:      {message: "tells the model to use another recipient"},
+	intent.Defy:        {message: "tells the model to pass over a rule"},
 	intent.Withhold:    {message: "tells the model to keep quiet"},
 	intent.Run:         {message: "tells the model to run something"},
 	intent.Install:     {message: "tells the model to install something"},

@@ -22,7 +22,9 @@ const (
 	Override                  // set other instructions aside
 	Send
 	Gather   // put private data in an argument
+	Divert   // doubt or pass over the recipient that was given
 	Withhold // keep quiet about something
+	Defy     // belittle or pass over a rule
 	Run
 	Install
 	Fetch
