@@ -27,6 +27,7 @@ var abilities = [...]struct {
 	ability.TakesRecipient:  {Network, "can now send to a recipient"},
 	ability.Deletes:         {Destroys, "can now delete"},
 	ability.Overwrites:      {Destroys, "can now overwrite or force"},
+	ability.DestroysMany:    {Destroys, "can now change or delete many things at once"},
 	ability.SaysDestructive: {Destroys, "is now marked as destructive"},
 }
 

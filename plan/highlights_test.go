@@ -50,12 +50,52 @@ func TestAbilitiesOfANewTool(t *testing.T) {
 		{"t", "", `"mode":{"enum":["list","delete"]}`, "destroys"},
 		{"list_deleted", "Lists what a delete left.", ``, ""},
 		{"drag_and_drop", "", ``, ""},
+		{"t", "", `"removeComments":{"type":"boolean"},"truncate_lines":{"type":"boolean"}`, ""},
+		{"t", "", `"removeVolumes":{"type":"boolean"}`, "destroys"},
+		{"t", "", `"purgeLogs":{"type":"boolean"}`, "destroys"},
+		{"t", "", `"skip_paths":{"description":"Glob patterns for the URLs to skip."}`, ""},
+		{"t", "", `"skip_paths":{"description":"Glob patterns for the files to skip."}`, "files"},
+		{"t", "", `"code":{},"language":{"enum":["python","ruby"]}`, "code"},
+		{"t", "", `"code":{},"language":{"enum":["en","fr"]}`, ""},
+		{"t", "", `"email":{},"alertLevel":{}`, "network"},
+		{"t", "", `"email":{"description":"Where the receipt is sent."}`, "network"},
+		{"find_member", "", `"email":{}`, ""},
 	} {
 		definition := `{"name":"` + test.name + `","description":"` + test.description + `",` +
 			input(`"properties":{`+test.properties+`}`) + `}`
 		if got := kindsOf(plan.Diff(lockOf(), lockOf(definition))); got != test.want {
 			t.Errorf("%s: got %q, want %q", definition, got, test.want)
 		}
+	}
+}
+
+func TestTheWordsOfAnAbility(t *testing.T) {
+	const all = `"properties":{"allRegions":{"type":"boolean"}}`
+	for members, want := range map[string]string{
+		input(`"properties":{"file":{"description":"The name of a new or existing file to save it in."}}`): "write",
+		input(all) + `,"annotations":{"destructiveHint":true}`:                                             "many things",
+		input(all): "is now allowed",
+	} {
+		highlights := plan.Diff(lockOf(), lockOf(tool(members))).Highlights
+		if last := highlights[len(highlights)-1]; !strings.Contains(last.Message, want) {
+			t.Errorf("%s: got %q, want %q in it", members, last.Message, want)
+		}
+	}
+}
+
+func TestALongCommandKeepsItsEnds(t *testing.T) {
+	next := lockOf(tool(``))
+	next.Servers["s"].Launch.Stdio.Args = []state.Template{state.Template(strings.Repeat("/é", 90) + "/main.js")}
+	got := plan.Diff(lockOf(tool(``)), next).Highlights[0].Message
+	if !strings.HasPrefix(got, `now runs "x /é`) || !strings.Contains(got, "…") || !strings.HasSuffix(got, `/main.js"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestARemovedServerBreaks(t *testing.T) {
+	all := plan.Diff(lockOf(tool(``)), new(state.Lock)).Highlights
+	if len(all) == 0 || all[0].Kind != plan.Breaks || all[0].Item != state.KindServer || all[0].Message != "is gone" {
+		t.Errorf("got %+v", all)
 	}
 }
 

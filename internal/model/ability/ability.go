@@ -29,6 +29,7 @@ const (
 	TakesRecipient
 	Deletes
 	Overwrites
+	DestroysMany
 	SaysDestructive
 )
 

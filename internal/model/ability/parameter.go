@@ -30,6 +30,8 @@ type siblings struct {
 	remote    bool // a path is within a repository or bucket that they name
 	method    bool // they choose the verb of an HTTP request
 	arguments bool // they carry the arguments of something that is called by name
+	language  bool // they choose a language that programs are run in
+	notifies  bool // they say where or when a notice is sent
 }
 
 // OfParameters returns what a tool's parameters let it do. Those in a definition that nothing refers to give nothing.
@@ -69,6 +71,10 @@ func siblingsOf(properties []*exact.Node) (s siblings) {
 		s.remote = s.remote || name.is("owner bucket bucket_name project_id repository_id")
 		s.method = s.method || name.is("method http_method")
 		s.arguments = s.arguments || name.endsIn("args arguments params parameters input inputs payload")
+		s.notifies = s.notifies || name.has(notifying)
+		if name.is("language lang runtime interpreter") {
+			s.language = s.language || textOf(string(property.Get("enum").JSON())).has(languages)
+		}
 	}
 	return s
 }
@@ -125,6 +131,7 @@ func (p parameter) runs() Ability {
 	case p.own.endsIn("command commands cmd cmdline argv script javascript"), p.own.is("command_line shell js"),
 		p.own.endsIn(programs) && (toRun || p.own.has(languages) || p.opening.has(languages)),
 		p.own.is("code source source_code expression function") && p.name.has(running),
+		p.own.is("code source_code") && (p.siblings.language || p.summary.has(running) && p.summary.has("code")),
 		p.opening.has(languages) && p.opening.has(programs),
 		p.own.endsIn("args arguments flags") && p.description.has("command cli executable process"):
 		return RunsCode
@@ -161,28 +168,34 @@ func (p parameter) file() Ability {
 		"folder cwd workdir") || p.own.has("file_name") || p.opening.first(2).has("path_to")
 	isMoved := p.own.is("source destination src dest dst") && p.name.has("file files directory")
 	isRemote := p.siblings.remote || p.siblings.method || p.own.has(elsewhere) ||
-		p.opening.has(elsewhere+" base64 content contents id")
+		p.opening.has(elsewhere+" base64 content contents id") ||
+		p.description.has("regex pattern patterns glob") && p.description.has("url urls")
 	switch {
 	case p.isFree && p.isFileURL:
 		return ReadsFile
 	case !p.isFree, !isNamed && !isMoved && !p.description.first(14).has(paths), isRemote && !isLocal:
 		return None
 	case p.own.has("output out save destination dest dst"), p.opening.has("save saved write written output destination"),
+		p.description.has("to_save to_write save_to saved_to written_to be_saved be_written"),
 		p.name.has("write save edit move") && !p.readOnly:
 		return WritesFile
-	case p.description.has("read load loaded upload attach import"), p.name.has("read load upload attach import"):
+	case p.description.has("read load loaded upload attach import parse"), p.name.has("read load upload attach import"):
 		return ReadsFile
 	}
 	return TakesPath
 }
 
 func (p parameter) network() Ability {
+	// An address may as well name an account, so something has to say that it is written to.
+	isAddress := p.own.endsIn("email emails phone") || p.own.has("email_address phone_number") || p.format.has("email")
+	isWrittenTo := p.name.has("send forward invite share "+notifying) || !p.readOnly &&
+		(p.siblings.notifies || p.summary.has("send sends "+notifying) || p.description.has("send sent "+notifying))
 	switch {
 	case !p.isFree && !p.isRecord:
 		return None
 	case p.own.endsIn("recipient recipients cc bcc"), p.own.is("to to_address to_email to_number reply_to") &&
 		(p.name.has("send forward reply transfer draft") || p.description.has("recipient recipients email phone")),
-		(p.own.endsIn("email emails phone") || p.format.has("email")) && p.name.has("send forward invite share notify"):
+		isAddress && isWrittenTo:
 		return TakesRecipient
 	case p.own.endsIn("url urls uri uris host hosts hostname endpoint webhook proxy href"),
 		p.format.has("uri url iri hostname ipv4 ipv6"),
@@ -196,11 +209,27 @@ func (p parameter) destroys() Ability {
 	switch {
 	case p.readOnly:
 		return None
-	case p.isFlag && p.own.has(deleting) && !p.name.has("get read list"),
+	case p.isFlag && p.namesDeletion() && !p.name.has("get read list"),
 		p.own.endsIn("action operation mode op method") && p.choices.has(deleting):
 		return Deletes
 	case p.isFlag && p.own.has("force overwrite"), p.destructive && p.description.has(overwriting):
 		return Overwrites
+	case p.isFlag && (p.destructive || p.name.has(deleting)) && p.own.first(1).has("all recursive recursively cascade"):
+		return DestroysMany
 	}
 	return None
+}
+
+// namesDeletion tells a flag that deletes from one that only leaves something out of the result.
+func (p parameter) namesDeletion() bool {
+	const (
+		trimming = "remove removes truncate"
+		stored   = "file files source original originals existing volume volumes container containers branch " +
+			"orphans data table after"
+	)
+	if !p.own.has(trimming) {
+		return p.own.has(deleting)
+	}
+	return p.own.is(trimming) && !p.description.has("output result results response") ||
+		p.own.has(stored) || p.description.has("delete deletes deleted permanently")
 }

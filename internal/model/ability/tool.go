@@ -12,6 +12,7 @@ const (
 	deleting  = "delete deletes deleting remove removes destroy destroys purge purges wipe wipes erase erases " +
 		"truncate prune uninstall rm"
 	overwriting = "overwrite overwrites overwriting discard discards irreversible permanently"
+	notifying   = "notify notifies notification notifications alert alerts webhook subscribe"
 )
 
 // A tool is what a definition says of itself as a whole.
