@@ -60,7 +60,7 @@ var kinds = [...]kindRow{
 	{Secrets, "A tool takes or returns a credential, a cookie, a header or the environment."},
 	{Files, "A parameter takes a local path."},
 	{Network, "A parameter takes a URL, a host or a recipient."},
-	{Destroys, "A tool deletes or overwrites."},
+	{Destroys, "A tool deletes, overwrites or changes many things at once."},
 	{Breaks, "Calls that worked will fail, or do something else."},
 }
 
