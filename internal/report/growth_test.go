@@ -51,11 +51,10 @@ func views(before, after *state.Lock) [][]byte {
 	return all
 }
 
-func TestCostFollowsTheSizeOfATool(t *testing.T) {
-	const n = 3000
+// costlyShapes returns tools whose size follows n. In each, @ stands for what changes.
+func costlyShapes(n int) map[string]string {
 	long := strings.Repeat("n", 10*n)
-	// In each shape, @ stands for what changes.
-	for name, shape := range map[string]string{
+	return map[string]string{
 		"bounds":      underLongName(n, `{"minimum":@}`),
 		"hidden text": underLongName(n, `{"title":"\u200b@"}`),
 		"headers":     underLongName(n, `{"type":"string","x-mcp-header":"h@"}`),
@@ -71,15 +70,29 @@ func TestCostFollowsTheSizeOfATool(t *testing.T) {
 		"a long enum":      `"inputSchema":{"enum":[` + strings.Repeat(`"a b c d @",`, 3*n) + `0]}`,
 		"abilities":        underLongName(n, `{"description":"The URL @ of a local file path."}`),
 		"depth":            `"_meta":` + strings.Repeat(`{"a":`, 240) + "[" + strings.Repeat("[0],", 10*n) + "@]" + strings.Repeat("}", 240),
-	} {
-		before := lockOfTool(strings.ReplaceAll(shape, "@", "1"))
-		after := lockOfTool(strings.ReplaceAll(shape, "@", "2"))
-		var start, end runtime.MemStats
-		runtime.ReadMemStats(&start)
-		all := views(before, after)
-		runtime.ReadMemStats(&end)
-		if allocated := int(end.TotalAlloc - start.TotalAlloc); allocated > 2000*len(shape) {
-			t.Errorf("%s: %d bytes were allocated for a tool of %d", name, allocated, len(shape))
+	}
+}
+
+// viewsOfShape returns the views of a shape, and how many bytes were allocated for them.
+func viewsOfShape(shape string) (all [][]byte, allocated uint64) {
+	before := lockOfTool(strings.ReplaceAll(shape, "@", "1"))
+	after := lockOfTool(strings.ReplaceAll(shape, "@", "2"))
+	var start, end runtime.MemStats
+	runtime.ReadMemStats(&start)
+	all = views(before, after)
+	runtime.ReadMemStats(&end)
+	return all, end.TotalAlloc - start.TotalAlloc
+}
+
+func TestCostFollowsTheSizeOfATool(t *testing.T) {
+	const n = 3000
+	quarters := costlyShapes(n / 4)
+	for name, shape := range costlyShapes(n) {
+		_, forQuarter := viewsOfShape(quarters[name])
+		all, allocated := viewsOfShape(shape)
+		// A cost that went by the square would be 16 times as much.
+		if allocated > 7*forQuarter {
+			t.Errorf("%s: %d bytes were allocated, and %d for a quarter of it", name, allocated, forQuarter)
 		}
 		for i, view := range all {
 			if len(view) > 50*len(shape) {
