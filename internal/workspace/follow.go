@@ -64,12 +64,12 @@ func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opt
 	if reach != AsStarted {
 		f.source.needsLock = true // an agent would otherwise be told that there are no tools
 	}
-	var err error
 	if reach == AsConfirmed {
-		f.receipt, err = l.receipt()
-	}
-	if err != nil {
-		return nil, withoutReceipt(err)
+		receipt, err := l.receipt()
+		if err != nil {
+			return nil, withoutReceipt(err)
+		}
+		f.receipt = receipt
 	}
 
 	a, withheld, err := f.read(ctx)
@@ -173,9 +173,6 @@ func (f *Follower) mark() {
 }
 
 func withoutReceipt(err error) error {
-	if err == nil {
-		return nil
-	}
 	return fmt.Errorf("%w\nName a folder that can be written in MCPCTL_STATE_DIR or, "+
 		"if no agent and no checkout can change these files, pass --follow", err)
 }
