@@ -29,7 +29,7 @@ func readBranch(ctx context.Context, lockPath, base string) (branch, error) {
 		return branch{}, err
 	}
 	b := branch{root: filepath.FromSlash(root)}
-	lock := filepath.Join(paths.Real(filepath.Dir(lockPath)), filepath.Base(lockPath))
+	lock := paths.InRealFolder(lockPath)
 	isOurs := func(name, _ string) bool { return strings.HasSuffix(name, hclconfig.Extension) || b.path(name) == lock }
 
 	// What the base has gained since is not the branch's doing.

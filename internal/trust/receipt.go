@@ -40,8 +40,7 @@ func ReceiptFor(lockPath string, env environ.Env) (*Receipt, error) {
 		return nil, err
 	}
 	r := &Receipt{lockPath: lockPath}
-	inRealFolder := filepath.Join(paths.Real(filepath.Dir(lockPath)), filepath.Base(lockPath))
-	for _, spelling := range []string{inRealFolder, paths.Absolute(lockPath), paths.Real(lockPath)} {
+	for _, spelling := range []string{paths.InRealFolder(lockPath), paths.Absolute(lockPath), paths.Real(lockPath)} {
 		digest := strings.TrimPrefix(exact.Digest([]byte(spelling)), "sha256:")
 		if name := filepath.Join(home, "receipts", digest+".json"); !slices.Contains(r.files, name) {
 			r.files = append(r.files, name)

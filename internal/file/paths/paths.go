@@ -27,6 +27,11 @@ func Real(path string) string {
 	return path
 }
 
+// InRealFolder is [Real] for the folder of a file that may itself be a link, which is not followed.
+func InRealFolder(path string) string {
+	return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path))
+}
+
 // Within reports whether path is dir or lies below it. It compares text, and follows no link.
 func Within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
