@@ -5,19 +5,14 @@ package sandbox
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/environ"
 )
 
 // An environment is a server's variables, each as NAME=value.
 type environment []string
 
-func (e *environment) get(name string) string {
-	for _, variable := range slices.Backward(*e) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (e *environment) get(name string) string { return environ.Env(*e).Get(name) }
 
 func (e *environment) unset(names ...string) {
 	*e = slices.DeleteFunc(*e, func(variable string) bool {

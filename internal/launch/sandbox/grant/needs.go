@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -71,14 +71,7 @@ func (n *needs) projectOf(folder string) (project string, ok bool) {
 }
 
 // getenv reads the command's environment, in which the last setting wins.
-func (n *needs) getenv(name string) string {
-	for _, variable := range slices.Backward(n.command.Env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (n *needs) getenv(name string) string { return environ.Env(n.command.Env).Get(name) }
 
 // absolute returns path as the command would find it.
 func (n *needs) absolute(path string) string {
