@@ -56,18 +56,4 @@ type (
 	Secret = proxy.Secret
 	// A Block is something that the server was refused on the network.
 	Block = proxy.Block
-	// A Reason says why.
-	Reason = proxy.Reason
-)
-
-// The reasons for a [Block].
-const (
-	NotGranted     = proxy.NotGranted
-	PrivateAddress = proxy.PrivateAddress
-	LinkLocal      = proxy.LinkLocal
-	MismatchedHost = proxy.MismatchedHost
-	BadCertificate = proxy.BadCertificate
-	PlainText      = proxy.PlainText
-	OpaqueReply    = proxy.OpaqueReply
-	ProxyFailed    = proxy.ProxyFailed
 )
