@@ -21,6 +21,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox/proxy"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox/stage"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
@@ -79,12 +80,8 @@ func (m *machine) api(t testing.TB, value string) {
 
 func patterns(t testing.TB, texts ...string) []hosts.Pattern {
 	t.Helper()
-	var parsed []hosts.Pattern
-	for _, text := range texts {
-		pattern, err := hosts.Parse(text)
-		check(t, err)
-		parsed = append(parsed, pattern)
-	}
+	parsed, err := confinement.Patterns(texts)
+	check(t, err)
 	return parsed
 }
 

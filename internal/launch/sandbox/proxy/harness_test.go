@@ -16,6 +16,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
@@ -33,12 +34,8 @@ func check(t testing.TB, err error) {
 
 func patterns(t testing.TB, texts ...string) []hosts.Pattern {
 	t.Helper()
-	var parsed []hosts.Pattern
-	for _, text := range texts {
-		pattern, err := hosts.Parse(text)
-		check(t, err)
-		parsed = append(parsed, pattern)
-	}
+	parsed, err := confinement.Patterns(texts)
+	check(t, err)
 	return parsed
 }
 
