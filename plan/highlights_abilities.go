@@ -36,22 +36,26 @@ const longestName = 60
 
 // abilities adds what a tool can do and could not before. With before nil, that is all that it can.
 func (h *highlighter) abilities(before, after *exact.Node, details []Detail) {
-	var uses []ability.Use
-	if !exact.SameText(before.Get("inputSchema").JSON(), after.Get("inputSchema").JSON()) {
-		uses = gained(ability.OfParameters, before, after, details)
+	wholes := gained(ability.OfTool(after), ability.OfTool, before, nil)
+	sameInput := exact.SameText(before.Get("inputSchema").JSON(), after.Get("inputSchema").JSON())
+	if sameInput && len(wholes) == 0 {
+		return
 	}
-	if wholes := gained(ability.OfTool, before, after, nil); len(wholes) > 0 {
-		// A parameter, new or old, says the same more exactly. It cannot say that a tool deletes or reveals.
-		told := make(map[HighlightKind]bool)
-		for _, u := range ability.OfParameters(after) {
-			told[abilities[u.Ability].kind] = true
-		}
-		for _, u := range wholes {
-			kind := abilities[u.Ability].kind
-			if !told[kind] || u.Ability == ability.Deletes || u.Ability == ability.RevealsSecrets {
-				uses = append(uses, u)
-				told[kind] = true
-			}
+	parameters := ability.OfParameters(after)
+	// A parameter, new or old, says the same more exactly. It cannot say that a tool deletes or reveals.
+	told := make(map[HighlightKind]bool)
+	for _, u := range parameters {
+		told[abilities[u.Ability].kind] = true
+	}
+	var uses []ability.Use
+	if !sameInput {
+		uses = gained(parameters, ability.OfParameters, before, details)
+	}
+	for _, u := range wholes {
+		kind := abilities[u.Ability].kind
+		if !told[kind] || u.Ability == ability.Deletes || u.Ability == ability.RevealsSecrets {
+			uses = append(uses, u)
+			told[kind] = true
 		}
 	}
 	for _, u := range uses {
@@ -65,10 +69,11 @@ func (h *highlighter) abilities(before, after *exact.Node, details []Detail) {
 	}
 }
 
-// gained returns the uses that after has beyond those of before. A parameter that
+// gained deletes from uses those that before has too. A parameter that
 // is renamed, or takes the place of another with the same ability, gains nothing.
-func gained(usesOf func(*exact.Node) []ability.Use, before, after *exact.Node, details []Detail) []ability.Use {
-	uses := usesOf(after)
+func gained(
+	uses []ability.Use, usesOf func(*exact.Node) []ability.Use, before *exact.Node, details []Detail,
+) []ability.Use {
 	if len(uses) == 0 || before == nil {
 		return uses
 	}
