@@ -63,7 +63,9 @@ func (m *Moves) explainIdle(config *state.Config, lock *state.Lock, targets Targ
 	for addr := range lock.Servers {
 		for _, name := range []string{addr, address.Server(addr)} {
 			locked[name] = true
-			set(undeclared, name, true, undeclared[name] || config.Servers[addr] == nil)
+			if config.Servers[addr] == nil {
+				undeclared[name] = true
+			}
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(config.Moved)) {
