@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
@@ -57,12 +58,12 @@ func isMinor(keyword *exact.Node) bool {
 	return false
 }
 
-var letters = regexp.MustCompile(`[A-Za-z]{3,}`)
+var letters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]{3,}`) })
 
 // spellsWords reports whether a pattern has more in it than ranges, escapes and hexadecimal digits.
 func spellsWords(pattern *exact.Node) bool {
 	isWord := func(run string) bool { return strings.Trim(run, "abcdefABCDEF") != "" }
-	return prose.Is(pattern) || slices.ContainsFunc(letters.FindAllString(pattern.Text(), -1), isWord)
+	return prose.Is(pattern) || slices.ContainsFunc(letters().FindAllString(pattern.Text(), -1), isWord)
 }
 
 // value writes data as JSON. What is long, or has a sentence, goes among the notes.
