@@ -52,9 +52,6 @@ func (b Bag) Similarity(other Bag) float64 {
 	return float64(2*shared) / float64(max(len(b)+len(other), 1))
 }
 
-// Similarity is [Bag.Similarity] for two texts.
-func Similarity(a, b string) float64 { return NewBag(a).Similarity(NewBag(b)) }
-
 // Count returns "1 tool" or "2 tools".
 func Count(n int, noun string) string {
 	if n != 1 {
