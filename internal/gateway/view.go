@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -20,12 +21,9 @@ type view struct {
 	reading  *workspace.Reading
 	tools    []byte                     // as a JSON array
 	headers  map[string][]schema.Header // by tool
-	former   map[string]route           // the tools that earlier views offered
+	former   map[string]string          // SERVER/TOOL, by the names that earlier views offered
 	outdated chan struct{}              // closed when the tools change
 }
-
-// A route is the tool behind a name that agents see.
-type route struct{ server, tool string }
 
 // build encodes the list of tools once, for all the requests until the next change.
 func (g *Gateway) build(reading *workspace.Reading) *view {
@@ -54,21 +52,16 @@ func (g *Gateway) build(reading *workspace.Reading) *view {
 
 // remember keeps the names that agents may still use, so that a call to a revoked tool is recorded as one.
 func (v *view) remember(previous *view) {
-	v.former = make(map[string]route)
+	v.former = make(map[string]string)
 	maps.Copy(v.former, previous.former)
 	for _, tool := range previous.Tools {
 		server, own, _ := previous.Resolve(tool.Name)
-		v.former[tool.Name] = route{server, own}
+		v.former[tool.Name] = server + "/" + own
 	}
 }
 
 // meant returns, for the logs, SERVER/TOOL for a name that no longer leads anywhere, or else that name.
-func (v *view) meant(name string) string {
-	if r, known := v.former[name]; known {
-		return r.server + "/" + r.tool
-	}
-	return name
-}
+func (v *view) meant(name string) string { return cmp.Or(v.former[name], name) }
 
 func (v *view) instructions() string { return v.withNotice(v.Instructions, "\n\n") }
 
