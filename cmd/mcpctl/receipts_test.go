@@ -25,8 +25,7 @@ func rewrite(t *testing.T, dir, config string) {
 	writeFile(t, other, "s.json", upstream)
 	writeFile(t, other, "main.mcp.hcl", config)
 	run(t, other, 0, "apply", "--auto-approve")
-	writeFile(t, dir, "main.mcp.hcl", config)
-	writeFile(t, dir, state.FileName, readFile(t, other, state.FileName))
+	checkOut(t, dir, other)
 }
 
 func TestARunningGatewayTakesInOnlyWhatNarrows(t *testing.T) {
