@@ -43,11 +43,12 @@ func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	if len(im.HCL()) == 0 {
+	hcl := im.HCL()
+	if len(hcl) == 0 {
 		a.printNotes(im)
 		return errors.New("no server could be imported")
 	}
-	if err := a.writeImport(cmd.String("out"), im.HCL()); err != nil {
+	if err := a.writeImport(cmd.String("out"), hcl); err != nil {
 		return err
 	}
 	a.printNotes(im)
