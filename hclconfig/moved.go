@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -49,7 +48,7 @@ func (l *loader) moved(blocks, serverBlocks hcl.Blocks, servers map[string]*stat
 			b.errorf("from", "Moved server is still declared", "Rename the server %q, or remove this block.", from)
 		case !names[address.Server(end)]:
 			name := address.Server(end)
-			b.errorf("to", "Unknown server", "No server %q is declared.%s", name, suggest.Hint(name, maps.Keys(names)))
+			b.errorf("to", "Unknown server", "No server %q is declared.%s", name, hint(l, name, names))
 		}
 	}
 	return moved
