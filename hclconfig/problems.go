@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -70,6 +71,12 @@ func (l *loader) secretError(at hcl.Range, summary, detail string) {
 	d := newProblem(at, summary, detail)
 	d.Extra = withheld{}
 	l.report(d)
+}
+
+// sentence starts an error's text with a capital.
+func sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + text[1:]
 }
 
 // hint is [suggest.Hint] among names, of which there may be many for each of many problems.

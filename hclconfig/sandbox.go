@@ -3,7 +3,6 @@ package hclconfig
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -72,10 +71,4 @@ func (b *body) bindCredentials(launch *state.Launch, at hcl.Range) {
 	if err := confinement.CheckFit(launch); err != nil {
 		b.loader.errorf(at, "Cannot be confined", "%s.", sentence(err))
 	}
-}
-
-// sentence starts an error's text with a capital.
-func sentence(err error) string {
-	text := err.Error()
-	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -126,8 +126,7 @@ func (b *body) caDigest(file string) string {
 func (b *body) url(name string) state.Template {
 	url, set := b.template(name)
 	if err := wire.CheckURL(url); set && err != nil {
-		problem := err.Error()
-		b.secretError(b.rangeOf(name), "Invalid "+name, strings.ToUpper(problem[:1])+problem[1:]+".")
+		b.secretError(b.rangeOf(name), "Invalid "+name, sentence(err)+".")
 	}
 	return url
 }
