@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 )
@@ -33,31 +32,26 @@ var (
 	plainValue = lazily(`^([^\s;"]+?)(?:[,&][\w.-]+=|&&|[\s;"]|$)`)
 )
 
-// assignments yields those in text. One may hold another, as in --env=TOKEN=abc.
-func assignments(text string) iter.Seq[assignment] {
+// assignments returns those in text. One may hold another, as in --env=TOKEN=abc.
+func assignments(text string) (found []assignment) {
 	const most = 1000 // each may read the rest of the text
-	return func(yield func(assignment) bool) {
-		matches := assignedName().FindAllStringSubmatchIndex(text, most)
-		inConnectionString := matches != nil && connectionString().MatchString(text)
-		for _, m := range matches {
-			before, after := text[:m[0]], text[m[1]:]
-			value := valuePattern(before, after, inConnectionString).FindStringSubmatchIndex(after)
-			if value == nil {
-				continue
-			}
-			// Of the two groups, the one that did not match is at -1.
-			name := text[max(m[2], m[4]):max(m[3], m[5])]
-			a := assignment{
-				name:   name,
-				value:  Span{Start: m[1] + value[2], End: m[1] + value[3]},
-				spaced: strings.HasSuffix(text[:m[1]], " = ") && !inConnectionString,
-			}
-			more := yield(a)
-			if !more {
-				return
-			}
+	matches := assignedName().FindAllStringSubmatchIndex(text, most)
+	inConnectionString := matches != nil && connectionString().MatchString(text)
+	for _, m := range matches {
+		before, after := text[:m[0]], text[m[1]:]
+		value := valuePattern(before, after, inConnectionString).FindStringSubmatchIndex(after)
+		if value == nil {
+			continue
 		}
+		// Of the two groups, the one that did not match is at -1.
+		name := text[max(m[2], m[4]):max(m[3], m[5])]
+		found = append(found, assignment{
+			name:   name,
+			value:  Span{Start: m[1] + value[2], End: m[1] + value[3]},
+			spaced: strings.HasSuffix(text[:m[1]], " = ") && !inConnectionString,
+		})
 	}
+	return found
 }
 
 // valuePattern returns how to read a value, given the text on each side of its name.

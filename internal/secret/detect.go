@@ -62,7 +62,7 @@ func Find(name, value string) []Span {
 	text := reference().ReplaceAllStringFunc(value, func(match string) string {
 		return strings.Repeat(blank, len(match))
 	})
-	f := &finder{name: name, text: text, taken: make([]bool, len(text))}
+	f := &finder{name: name, text: text, assigned: assignments(text), taken: make([]bool, len(text))}
 
 	// Of two readings that overlap, the first stands. So syntax goes before names, and names before shapes.
 	f.findBySyntax()
@@ -75,6 +75,7 @@ func Find(name, value string) []Span {
 // A finder is the state of one call of [Find].
 type finder struct {
 	name, text string
+	assigned   []assignment
 	spans      []Span
 	taken      []bool // for each byte, whether it is in a secret or in what is known to be none
 }
@@ -120,7 +121,7 @@ func (f *finder) findByName() {
 	} else if namedSecret(f.name, f.text) {
 		f.add(Span{End: len(f.text)})
 	}
-	for a := range assignments(f.text) {
+	for _, a := range f.assigned {
 		if !a.spaced && namedSecret(a.name, f.text[a.value.Start:a.value.End]) {
 			f.add(a.value)
 		}
@@ -137,7 +138,7 @@ func (f *finder) findByShape() {
 	if namesID(f.name) {
 		return
 	}
-	for a := range assignments(f.text) {
+	for _, a := range f.assigned {
 		if namesID(a.name) && keyAlphabet().MatchString(f.text[a.value.Start:a.value.End]) {
 			f.skip(a.value)
 		}

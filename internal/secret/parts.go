@@ -165,7 +165,7 @@ const shortestPassword = 4
 
 // splitAssignments takes each password, also one that looks like a path.
 func (s *splitter) splitAssignments(text string) {
-	for a := range assignments(text) {
+	for _, a := range assignments(text) {
 		name := normal(a.name)
 		value := text[a.value.Start:a.value.End]
 		isPassword := passwordName().MatchString(name) && !settingName().MatchString(name) && !isSwitch(value)
