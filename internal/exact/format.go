@@ -75,6 +75,12 @@ func Digest(data []byte) string {
 	return FormatDigest(sum[:])
 }
 
+// HexDigest is [Digest] without the name of the hash, for the name of a file or a key.
+func HexDigest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
 // FormatDigest returns a SHA-256 sum in the form that mcpctl prints.
 func FormatDigest(sum []byte) string { return "sha256:" + hex.EncodeToString(sum) }
 

@@ -88,7 +88,7 @@ func (s *Server) grantHome(spec *sandbox.Spec) error {
 		return err
 	}
 	spec.Forbidden = []string{own, cache, logins}
-	project := strings.TrimPrefix(exact.Digest([]byte(paths.Real(s.Dir))), "sha256:")[:32]
+	project := exact.HexDigest([]byte(paths.Real(s.Dir)))[:32]
 	spec.Home = filepath.Join(own, "homes", project, s.Address)
 	return nil
 }

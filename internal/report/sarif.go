@@ -141,7 +141,7 @@ func (w *sarifWriter) result(at itemKey, d plan.Detail, part, message string) {
 		identity = append(identity, part)
 		message = part + ": " + message
 	}
-	fingerprint := strings.TrimPrefix(exact.Digest(exact.Marshal(identity)), "sha256:")
+	fingerprint := exact.HexDigest(exact.Marshal(identity))
 	w.run.Results = append(w.run.Results, sarifResult{
 		RuleID:       d.Rule,
 		Level:        [...]string{"note", "note", "warning", "error", "error"}[d.Risk],

@@ -88,5 +88,5 @@ func (b *Base) digest(addr string, l *state.Launch, pinned state.Pins) string {
 	if l.Stdio != nil {
 		covered = append(covered, exact.Marshal(b.branch.contents))
 	}
-	return strings.TrimPrefix(exact.Digest(exact.Marshal(covered)), "sha256:")[:32]
+	return exact.HexDigest(exact.Marshal(covered))[:32]
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -41,7 +40,7 @@ func ReceiptFor(lockPath string, env environ.Env) (*Receipt, error) {
 	}
 	r := &Receipt{lockPath: lockPath}
 	for _, spelling := range []string{paths.InRealFolder(lockPath), paths.Absolute(lockPath), paths.Real(lockPath)} {
-		digest := strings.TrimPrefix(exact.Digest([]byte(spelling)), "sha256:")
+		digest := exact.HexDigest([]byte(spelling))
 		if name := filepath.Join(home, "receipts", digest+".json"); !slices.Contains(r.files, name) {
 			r.files = append(r.files, name)
 		}

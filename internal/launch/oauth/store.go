@@ -39,7 +39,7 @@ func (c *Config) lock(ctx context.Context) (dir string, unlock func(), err error
 }
 
 func shortDigest(parts ...string) string {
-	return strings.TrimPrefix(exact.Digest(exact.Marshal(parts)), "sha256:")[:32]
+	return exact.HexDigest(exact.Marshal(parts))[:32]
 }
 
 // update lets change read and edit the stored login while no other process can.

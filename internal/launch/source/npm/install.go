@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -26,7 +25,7 @@ var ErrIntegrity = errors.New("the package's integrity is not the pinned one")
 // The cache has a folder for each release, and in it one for each date at which
 // its dependencies were resolved. That one appears whole, by a rename, or not at all.
 func (in *Installer) releaseDir(p state.Package) string {
-	key := strings.TrimPrefix(exact.Digest([]byte(p.Name+"@"+p.Version+" "+p.Integrity)), "sha256:")
+	key := exact.HexDigest([]byte(p.Name + "@" + p.Version + " " + p.Integrity))
 	return filepath.Join(in.cache, path.Base(p.Name)+"-"+key[:32])
 }
 
