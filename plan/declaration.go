@@ -171,7 +171,7 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 		_, was := s.before.Policies[tool]
 		locked := s.after.Catalog.Tools[tool]
 		if !was && definition.Equal(state.KindTool, s.before.Catalog.Tools[tool], locked) {
-			parsed := parse(locked)
+			parsed := definition.Parse(locked)
 			findings = append(findings, now.item(s.address, state.KindTool, tool, parsed, schemaMembers()...)...)
 			reportOrders(newOrders(nil, parsed), collect(&findings, s.address, state.KindTool, tool))
 		}

@@ -115,7 +115,7 @@ func (a *allowlist) unmatchedBlocks() (findings []Finding) {
 			continue
 		}
 		tools = append(tools, block.Tool)
-		if tool := a.tools[block.Tool]; tool != nil && parse(tool).At(block.Path).Kind() != '"' {
+		if tool := a.tools[block.Tool]; tool != nil && definition.Parse(tool).At(block.Path).Kind() != '"' {
 			findings = append(findings, unmatchedRule.about(a.address, state.KindRules, "",
 				"ignore: %s has no string at %s.", block.Tool, block.Path))
 		}
@@ -140,7 +140,7 @@ func (a *allowlist) voidLimits() (findings []Finding) {
 			leftOut[parameter] = append(leftOut[parameter], name)
 		}
 		for _, parameter := range policy.Undeclared(a.server.Policies[name], tool) {
-			hint := suggest.Hint(parameter, maps.Keys(schema.Declared(parse(tool).Get("inputSchema"))))
+			hint := suggest.Hint(parameter, maps.Keys(schema.Declared(definition.Parse(tool).Get("inputSchema"))))
 			findings = append(findings, unknownParameter.about(a.address, state.KindTool, name,
 				"arguments limits %q, and the tool has no such parameter, so it is refused.%s", parameter, hint))
 		}
@@ -172,11 +172,11 @@ func (a *allowlist) ignored(block state.Ignore) (texts []string) {
 	case block.Tool == "":
 		return []string{exact.Text(a.server.Catalog.Instructions)}
 	case !glob.IsPattern(block.Tool):
-		return []string{parse(a.tools[block.Tool]).At(block.Path).Text()}
+		return []string{definition.Parse(a.tools[block.Tool]).At(block.Path).Text()}
 	}
 	for name, tool := range a.tools {
 		if glob.Match(block.Tool, name) {
-			texts = append(texts, parse(tool).At(block.Path).Text())
+			texts = append(texts, definition.Parse(tool).At(block.Path).Text())
 		}
 	}
 	return texts

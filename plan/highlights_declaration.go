@@ -45,7 +45,7 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		h := newHighlighter(s.address, state.KindTool, tool, true)
 		granted := s.policy(h, formerName)
 		if granted && !changed {
-			locked := parse(s.after.Catalog.Tools[tool])
+			locked := definition.Parse(s.after.Catalog.Tools[tool])
 			h.abilities(nil, locked, nil)
 			h.orders(newOrders(nil, locked))
 		}

@@ -82,7 +82,7 @@ type review struct {
 
 // review compares an item, and judges what is new in it.
 func (it item) review(old, now *inspector) review {
-	before, after := parse(it.before), parse(it.after)
+	before, after := definition.Parse(it.before), definition.Parse(it.after)
 	r := review{change: it.change(before, after)}
 	c := &r.change
 	h := newHighlighter(it.address, it.kind, it.name, c.Allowed || it.kind == state.KindInstructions)

@@ -100,7 +100,7 @@ func (r *reconciler) definition(kind state.Kind, name string, locked, observed s
 	next, equal := r.ignores.Reconcile(kind, name, locked, observed)
 	if r.ignores.Covers(kind, name) && !exact.SameText(next, observed) {
 		scan := func(d state.Definition) (findings []Finding) {
-			parsed := parse(d)
+			parsed := definition.Parse(d)
 			report := collect(&findings, r.address, kind, name)
 			r.inspector.inspectText(r.address, parsed, report)
 			reportOrders(newOrders(nil, parsed), report)
@@ -120,7 +120,7 @@ func (r *reconciler) definition(kind state.Kind, name string, locked, observed s
 
 // versionless returns the part of a server's info that can drift.
 func versionless(info state.Definition) *exact.Node {
-	node := parse(info)
+	node := definition.Parse(info)
 	if node.Get("version") == nil {
 		return node
 	}
@@ -178,10 +178,4 @@ func set[M ~map[string]V, V any](m M, key string, value V, present bool) {
 	}
 }
 
-// parse returns nil for what is absent.
-func parse(text []byte) *exact.Node {
-	node, _ := exact.Parse(text)
-	return node
-}
-
-func tree[T any](value T) *exact.Node { return parse(exact.Marshal(value)) }
+func tree[T any](value T) *exact.Node { return definition.Parse(exact.Marshal(value)) }

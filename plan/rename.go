@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -20,8 +21,8 @@ type likeness struct {
 	rest                          string // all but the name
 }
 
-func likenessOf(index int, name string, definition state.Definition) likeness {
-	tool := parse(definition)
+func likenessOf(index int, name string, d state.Definition) likeness {
+	tool := definition.Parse(d)
 	var parameters []string
 	for _, property := range tool.Get("inputSchema").Get("properties").Members() {
 		parameters = append(parameters, property.Name)

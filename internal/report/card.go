@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -49,7 +50,7 @@ func (c *composer) card(e *entry) card {
 	}
 	switch {
 	case e.granted != nil:
-		k.body = c.tool(parse(e.granted))
+		k.body = c.tool(definition.Parse(e.granted))
 	case change.Action == plan.Update:
 		k.rows = values.rows(change.Details)
 	default:
@@ -91,11 +92,11 @@ func (c *composer) whole(change *plan.Change, d plan.Detail) []passage {
 	case d.After == nil && change.Kind != state.KindInstructions && !c.verbose:
 		return nil
 	case d.After == nil:
-		return c.outline("", parse(d.Before))
+		return c.outline("", definition.Parse(d.Before))
 	case change.Kind == state.KindTool:
-		return c.tool(parse(d.After))
+		return c.tool(definition.Parse(d.After))
 	case change.Kind == state.KindPrompt:
-		return c.prompt(parse(d.After))
+		return c.prompt(definition.Parse(d.After))
 	}
-	return c.outline("", parse(d.After))
+	return c.outline("", definition.Parse(d.After))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/plan"
 )
 
@@ -60,7 +61,7 @@ func (c *composer) rows(details []plan.Detail) (rows []*row) {
 
 func (c *composer) row(key rowKey, d plan.Detail) *row {
 	r := &row{rowKey: key, message: d.Message}
-	before, after := parse(d.Before), parse(d.After)
+	before, after := definition.Parse(d.Before), definition.Parse(d.After)
 	isText := before.Kind() == '"' && after.Kind() == '"'
 	isList := before.Kind() == '[' && after.Kind() == '['
 	form := formOf(d)
@@ -163,13 +164,4 @@ func actionOf(d plan.Detail) plan.Action {
 		return plan.Delete
 	}
 	return plan.Update
-}
-
-// parse returns nil for what is absent.
-func parse(text []byte) *exact.Node {
-	if text == nil {
-		return nil
-	}
-	node, _ := exact.Parse(text)
-	return node
 }

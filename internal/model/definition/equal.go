@@ -11,6 +11,9 @@ import (
 
 // Parse returns the tree of a definition, or nil for one that is absent or not well-formed.
 func Parse(d state.Definition) *exact.Node {
+	if d == nil {
+		return nil // without the cost of an error
+	}
 	node, _ := exact.Parse(d)
 	return node
 }
