@@ -93,18 +93,6 @@ func sentence(start string, gains []string) string {
 	return start + " " + strings.Join(gains[:last], ", ") + " and " + gains[last] + "."
 }
 
-func (s *serverDiff) pins() (details []Detail) {
-	replaced := replacement(s.address, s.before.Pins.Package, s.after.Pins.Package) != nil
-	differences("", tree(s.before.Pins), tree(s.after.Pins), func(path string, before, after *exact.Node) {
-		rule := pinChanged
-		if replaced && path == "/package/integrity" {
-			rule = integrityChanged
-		}
-		details = append(details, rule.detail(path, before, after))
-	})
-	return details
-}
-
 func (s *serverDiff) rules() (details []Detail) {
 	was, is := tree(s.before.Allowlist), tree(s.after.Allowlist)
 	differences("", was, is, func(path string, before, after *exact.Node) {
@@ -177,15 +165,4 @@ func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
 		}
 	}
 	return findings
-}
-
-// replacement returns a finding if one version of a package has two contents.
-func replacement(server string, before, after state.Package) []Finding {
-	sameVersion := !before.IsZero() && before.Name == after.Name && before.Version == after.Version
-	if !sameVersion || before.Integrity == after.Integrity {
-		return nil
-	}
-	return []Finding{packageReplaced.about(server, state.KindPins, "",
-		"The registry now has other content for %s@%s. A published version should never change.",
-		after.Name, after.Version)}
 }

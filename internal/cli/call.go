@@ -13,6 +13,10 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
+func (a *app) scriptCommands() []*cli.Command {
+	return []*cli.Command{a.listCommand(), a.callCommand(), a.loginCommand(), a.logoutCommand()}
+}
+
 func (a *app) callCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "call",

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -105,12 +106,10 @@ func (a *app) root() *cli.Command {
 			example("mcpctl demo"),
 		Version: version.String(),
 		Flags:   globalFlags(),
-		Commands: []*cli.Command{
-			a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand(),
-			a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand(),
-			a.listCommand(), a.callCommand(), a.serveCommand(), a.loginCommand(), a.logoutCommand(),
-			a.demoCommand(), a.versionCommand(),
-		},
+		Commands: slices.Concat(
+			a.setupCommands(), a.reviewCommands(), a.packageCommands(), a.scriptCommands(), a.gatewayCommands(),
+			[]*cli.Command{a.demoCommand(), a.versionCommand()},
+		),
 		Reader:                          a.stdin,
 		Writer:                          a.stdout,
 		ErrWriter:                       a.stderr,

@@ -33,6 +33,10 @@ func create(name string, content []byte) error {
 	return err
 }
 
+func (a *app) setupCommands() []*cli.Command {
+	return []*cli.Command{a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand()}
+}
+
 func (a *app) initCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "init",

@@ -35,6 +35,10 @@ func summaryFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "summary", Usage: "print the brief, and one line for each change"}
 }
 
+func (a *app) reviewCommands() []*cli.Command {
+	return []*cli.Command{a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand()}
+}
+
 func (a *app) planCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "plan",

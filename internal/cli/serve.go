@@ -16,6 +16,8 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
+func (a *app) gatewayCommands() []*cli.Command { return []*cli.Command{a.serveCommand()} }
+
 func (a *app) serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "serve",
