@@ -18,6 +18,7 @@ import (
 // allowlist reads the allow and ignore blocks of a server, with deny and timeout.
 func (b *body) allowlist(d *state.Declared) {
 	d.Allowlist.Timeout = b.duration("timeout")
+	d.Allowlist.MaxTimeout = b.maxTimeout()
 	d.Allowlist.Deny, _ = b.set("deny")
 	for _, block := range b.unique(b.content.Blocks.OfType("allow")) {
 		if d.Allowlist.Allow == nil {
@@ -41,10 +42,14 @@ func (b *body) allowlist(d *state.Declared) {
 }
 
 func (b *body) allow(block *hcl.Block) state.Allow {
-	b = b.open(block, b.scope, []string{"effects", "timeout", "max_output", "validate", "arguments"})
-	allow := state.Allow{Timeout: b.duration("timeout"), MaxOutput: b.size("max_output")}
-	if validate, set := b.boolean("validate"); set {
-		allow.Validate = &validate
+	b = b.open(block, b.scope, []string{
+		"effects", "timeout", "max_timeout", "max_output", "validate", "arguments",
+		"confirm", "groups", "expires", "reason",
+	})
+	allow := state.Allow{
+		Timeout: b.duration("timeout"), MaxTimeout: b.maxTimeout(), MaxOutput: b.size("max_output"),
+		Validate: b.setting("validate"), Confirm: b.setting("confirm"),
+		Groups: b.groups(), Expires: b.date("expires"), Reason: b.nonEmpty("reason"),
 	}
 	if names, set := b.set("effects"); set {
 		allow.Effects = make([]state.Effect, len(names))
@@ -72,6 +77,23 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 		allow.Arguments[parameter.Name] = state.Limit{OneOf: values}
 	}
 	return allow
+}
+
+func (b *body) maxTimeout() state.Duration {
+	longest := b.duration("max_timeout")
+	if longest != 0 && longest < b.duration("timeout") {
+		b.errorf("max_timeout", "Invalid duration",
+			"max_timeout is how far progress may extend a call beyond timeout, so it must not be shorter.")
+	}
+	return longest
+}
+
+func (b *body) groups() []string {
+	groups, set := b.set("groups")
+	if set && groups == nil {
+		b.errorf("groups", "Invalid value", "groups must name a group. To let nobody call a tool, deny it.")
+	}
+	return groups
 }
 
 func (b *body) ignore(block *hcl.Block) state.Ignore {

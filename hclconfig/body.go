@@ -118,6 +118,14 @@ func (b *body) boolean(name string) (value, set bool) {
 	return set && v.True(), set
 }
 
+// setting is boolean for an attribute where false says more than leaving it out.
+func (b *body) setting(name string) *bool {
+	if value, set := b.boolean(name); set {
+		return &value
+	}
+	return nil
+}
+
 // set returns a list whose order means nothing, sorted, so that reordering it is no change.
 func (b *body) set(name string) ([]string, bool) {
 	value, set := b.plain(name, cty.List(cty.String))
@@ -181,6 +189,14 @@ func (b *body) duration(name string) state.Duration {
 		b.errorf(name, "Invalid duration", "For %s, %v.", name, err)
 	}
 	return d
+}
+
+func (b *body) date(name string) (day state.Date) {
+	text, set := b.text(name)
+	if err := day.UnmarshalText([]byte(text)); set && err != nil {
+		b.errorf(name, "Invalid date", "For %s, %v, in quotes.", name, err)
+	}
+	return day
 }
 
 // size takes bytes, or text such as "256KB".

@@ -22,8 +22,8 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 	}
 	b := l.open(block, l.scope,
 		[]string{
-			"for_each", "handle", "deny", "timeout", "startup_timeout", "shutdown_timeout",
-			"max_concurrency", "protocol_version", "pin_resources",
+			"for_each", "handle", "owner", "deny", "timeout", "max_timeout", "startup_timeout", "shutdown_timeout",
+			"max_concurrency", "shared", "protocol_version", "pin_resources",
 		},
 		hcl.BlockHeaderSchema{Type: "stdio"}, hcl.BlockHeaderSchema{Type: "http"}, hcl.BlockHeaderSchema{Type: "sse"},
 		hcl.BlockHeaderSchema{Type: "client"}, hcl.BlockHeaderSchema{Type: "ignore"},
@@ -91,6 +91,8 @@ func (b *body) server() *state.Declared {
 	d.Options.ShutdownTimeout = b.duration("shutdown_timeout")
 	d.Options.MaxConcurrency = b.count("max_concurrency")
 	d.Options.PinResources, _ = b.boolean("pin_resources")
+	d.Options.Shared, _ = b.boolean("shared")
+	d.Options.Owner = b.nonEmpty("owner")
 	handle, set := b.text("handle")
 	d.Options.Handle = handle
 	if set && !address.IsHandle(handle) {

@@ -44,6 +44,9 @@ func (s *server) approve(name string) (*approval, error) {
 	if err := a.decide(); err != nil {
 		return nil, err
 	}
+	if err := a.vet(); err != nil {
+		return nil, err
+	}
 	if err := a.prepare(); err != nil {
 		return nil, err
 	}
@@ -85,6 +88,18 @@ func (a *approval) decide() error {
 	return nil
 }
 
+// vet lets the application refuse what the lock approves.
+func (a *approval) vet() error {
+	vet := a.server.gate.opts.Vet
+	if vet == nil {
+		return nil
+	}
+	if err := vet(a.Server, a.server.locked, a.Name); err != nil {
+		return failure(StatusRefused, "%s is refused", a.address).because(err).as(errVetoed)
+	}
+	return nil
+}
+
 // agree reports whether the configuration wants the locked policy.
 // An undecided one agrees with both ways to settle it: as a mutation, and as having no effects.
 func agree(locked, wanted state.Policy) bool {
@@ -92,6 +107,7 @@ func agree(locked, wanted state.Policy) bool {
 		wanted.Effects = nil
 		wanted.Undecided = true
 	}
+	wanted.Reason = locked.Reason // it permits nothing
 	return locked.Equal(wanted)
 }
 

@@ -71,8 +71,11 @@ var (
 	ErrArgumentLimit = errors.New("see arguments in its allow block")
 )
 
-// errVoidLimit is the refusal of a tool whose policy limits a parameter that it does not have.
-var errVoidLimit = errors.New("a limit names no parameter")
+// The refusals of a tool that the lock allows.
+var (
+	errVoidLimit = errors.New("a limit names no parameter")
+	errVetoed    = errors.New("the application refuses it")
+)
 
 // StatusOf returns the status of any error, and [StatusOK] for nil.
 func StatusOf(err error) Status {

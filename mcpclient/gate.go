@@ -148,6 +148,11 @@ func (s *server) writable() bool {
 	return false
 }
 
+// shared reports whether all callers use one connection. The configuration can take that back, but not grant it.
+func (s *server) shared() bool {
+	return s.locked.Options.Shared && (s.declared == nil || s.declared.Options.Shared)
+}
+
 func (s *server) reachable() error { return checkOffline(s.gate.opts, s.address, &s.locked.Launch) }
 
 func checkOffline(opts *Options, address string, l *state.Launch) error {

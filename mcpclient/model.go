@@ -121,6 +121,8 @@ func (l *ModelList) gather(g *gate, addr, prefix string) {
 			l.available[name] = append(l.available[name], a)
 		} else if e, ok := errors.AsType[*Error](err); ok && (e.Status == StatusDrift || errors.Is(e, errVoidLimit)) {
 			l.Warnings = append(l.Warnings, e.Reason)
+		} else if errors.Is(err, errVetoed) {
+			l.Warnings = append(l.Warnings, err.Error())
 		}
 	}
 }

@@ -49,6 +49,8 @@ type Options struct {
 	// Trace gets each message that is sent or received, with secrets replaced.
 	// Writes come from several goroutines, a line at a time.
 	Trace io.Writer
+	// Vet, if set, is asked once for each lock about a tool that it approves. An error refuses the tool, and says why.
+	Vet func(address string, locked *state.Server, tool string) error
 	// Hold, if set, is asked before a server is started or contacted. An error keeps it from that.
 	Hold func(address string, locked *state.Server) error
 	// EmptyDir, if set, is asked whether a child starts in an empty folder, and not in its dir.

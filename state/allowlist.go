@@ -12,18 +12,24 @@ type Allowlist struct {
 	Allow  map[string]Allow `json:"allow,omitzero"`
 	Deny   []string         `json:"deny,omitempty"`
 	Ignore []Ignore         `json:"ignore,omitempty"`
-	// Timeout is the default for the server's tools.
-	Timeout Duration `json:"timeout,omitzero"`
+	// Timeout and MaxTimeout are the defaults for the server's tools.
+	Timeout    Duration `json:"timeout,omitzero"`
+	MaxTimeout Duration `json:"max_timeout,omitzero"`
 }
 
 // An Allow is one allow block. A zero field is one that the block does not set.
 type Allow struct {
 	// Effects is nil if none are declared, and empty if it is declared that there are none.
-	Effects   []Effect         `json:"effects,omitzero"`
-	Timeout   Duration         `json:"timeout,omitzero"`
-	MaxOutput int64            `json:"max_output,omitzero"`
-	Validate  *bool            `json:"validate,omitzero"`
-	Arguments map[string]Limit `json:"arguments,omitzero"`
+	Effects    []Effect         `json:"effects,omitzero"`
+	Timeout    Duration         `json:"timeout,omitzero"`
+	MaxTimeout Duration         `json:"max_timeout,omitzero"`
+	MaxOutput  int64            `json:"max_output,omitzero"`
+	Validate   *bool            `json:"validate,omitzero"`
+	Arguments  map[string]Limit `json:"arguments,omitzero"`
+	Confirm    *bool            `json:"confirm,omitzero"`
+	Groups     []string         `json:"groups,omitzero"`
+	Expires    Date             `json:"expires,omitzero"`
+	Reason     string           `json:"reason,omitzero"`
 }
 
 // An Ignore lets the parts of one string that match a pattern vary.
@@ -36,7 +42,7 @@ type Ignore struct {
 
 // IsZero reports whether nothing is declared.
 func (a Allowlist) IsZero() bool {
-	return len(a.Allow) == 0 && len(a.Deny) == 0 && len(a.Ignore) == 0 && a.Timeout == 0
+	return len(a.Allow) == 0 && len(a.Deny) == 0 && len(a.Ignore) == 0 && a.Timeout == 0 && a.MaxTimeout == 0
 }
 
 func (a Allowlist) validate() error {

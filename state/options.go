@@ -8,7 +8,10 @@ import (
 
 // Options tune how a server is used. They change neither what runs nor what may be called.
 type Options struct {
-	Handle         string   `json:"handle,omitempty"`
+	Handle string `json:"handle,omitempty"`
+	Owner  string `json:"owner,omitempty"`
+	// Shared lets all the callers of a gateway use one connection, and so see each other's state.
+	Shared         bool     `json:"shared,omitzero"`
 	StartupTimeout Duration `json:"startup_timeout,omitzero"`
 	// ShutdownTimeout is how long a child may take to exit once a tool that changes something has been called.
 	ShutdownTimeout Duration `json:"shutdown_timeout,omitzero"`

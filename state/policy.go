@@ -47,22 +47,42 @@ type Policy struct {
 	// and it does not say that it is read-only. The gate takes it for a mutation.
 	Undecided bool     `json:"undecided,omitzero"`
 	Timeout   Duration `json:"timeout"`
-	MaxOutput int64    `json:"max_output"`
+	// MaxTimeout, if longer, is how far progress may extend a call: each report starts Timeout again.
+	MaxTimeout Duration `json:"max_timeout,omitzero"`
+	MaxOutput  int64    `json:"max_output"`
 	// SkipValidation turns off the checks against both schemas.
 	SkipValidation bool `json:"skip_validation,omitzero"`
 	// Arguments are keyed by parameter.
 	Arguments map[string]Limit `json:"arguments,omitzero"`
+	// Confirm makes each call wait for a person's yes.
+	Confirm bool `json:"confirm,omitzero"`
+	// Groups, unless it is nil, has the only groups whose members may call the tool through a gateway over HTTP.
+	Groups []string `json:"groups,omitzero"`
+	// Expires, if set, is the last day on which the tool may be called.
+	Expires Date `json:"expires,omitzero"`
+	// Reason is for people and checks. It permits nothing.
+	Reason string `json:"reason,omitzero"`
 }
 
 // Mutates reports whether the tool is taken to change something.
 func (p Policy) Mutates() bool { return p.Undecided || slices.ContainsFunc(p.Effects, Effect.Mutates) }
 
-// Equal reports whether p and other permit the same.
+// Admits reports whether a caller who is in these groups may call the tool.
+func (p Policy) Admits(groups []string) bool {
+	return p.Groups == nil || slices.ContainsFunc(groups, func(g string) bool { return slices.Contains(p.Groups, g) })
+}
+
+// Equal reports whether p and other say the same.
 func (p Policy) Equal(other Policy) bool {
 	return slices.Equal(p.Effects, other.Effects) &&
 		p.Undecided == other.Undecided &&
 		p.Timeout == other.Timeout &&
+		p.MaxTimeout == other.MaxTimeout &&
 		p.MaxOutput == other.MaxOutput &&
+		p.Confirm == other.Confirm &&
+		slices.Equal(p.Groups, other.Groups) && (p.Groups == nil) == (other.Groups == nil) &&
+		p.Expires == other.Expires &&
+		p.Reason == other.Reason &&
 		p.SkipValidation == other.SkipValidation &&
 		maps.EqualFunc(p.Arguments, other.Arguments, func(a, b Limit) bool { return a.Within(b) && b.Within(a) })
 }
@@ -79,7 +99,16 @@ func (p Policy) Within(other Policy) bool {
 			return false
 		}
 	}
+	for _, group := range p.Groups {
+		if !other.Admits([]string{group}) {
+			return false
+		}
+	}
 	return (p.Mutates() || !other.Mutates()) &&
+		(p.Groups != nil || other.Groups == nil) &&
+		(p.Confirm || !other.Confirm) &&
+		(other.Expires == "" || p.Expires != "" && p.Expires <= other.Expires) &&
+		p.MaxTimeout <= max(other.Timeout, other.MaxTimeout) &&
 		p.Timeout <= other.Timeout &&
 		p.MaxOutput <= other.MaxOutput &&
 		(!p.SkipValidation || other.SkipValidation)

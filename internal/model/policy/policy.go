@@ -135,12 +135,21 @@ func (x *Index) merge(tool string) state.Policy {
 	maps.Copy(all.Arguments, named.Arguments)
 	slices.Sort(all.Effects)
 	validate := cmp.Or(named.Validate, all.Validate)
+	confirm := cmp.Or(named.Confirm, all.Confirm)
+	if named.Groups != nil {
+		all.Groups = named.Groups
+	}
 	return state.Policy{
 		Effects:        slices.Compact(all.Effects),
 		Timeout:        cmp.Or(named.Timeout, all.Timeout, x.list.Timeout, defaultTimeout),
+		MaxTimeout:     cmp.Or(named.MaxTimeout, all.MaxTimeout, x.list.MaxTimeout),
 		MaxOutput:      cmp.Or(named.MaxOutput, all.MaxOutput, defaultMaxOutput),
 		SkipValidation: validate != nil && !*validate,
 		Arguments:      all.Arguments,
+		Confirm:        confirm != nil && *confirm,
+		Groups:         all.Groups,
+		Expires:        cmp.Or(named.Expires, all.Expires),
+		Reason:         cmp.Or(named.Reason, all.Reason),
 	}
 }
 
@@ -152,8 +161,16 @@ func tighten(all *state.Allow, block state.Allow) {
 	all.Effects = append(all.Effects, block.Effects...)
 	all.Timeout = least(all.Timeout, block.Timeout)
 	all.MaxOutput = least(all.MaxOutput, block.MaxOutput)
-	if all.Validate == nil || block.Validate != nil && *block.Validate {
-		all.Validate = block.Validate
+	all.MaxTimeout = least(all.MaxTimeout, block.MaxTimeout)
+	all.Expires = least(all.Expires, block.Expires)
+	all.Reason = least(all.Reason, block.Reason) // any would do, but always the same
+	all.Validate = either(all.Validate, block.Validate)
+	all.Confirm = either(all.Confirm, block.Confirm)
+	switch {
+	case all.Groups == nil:
+		all.Groups = slices.Clone(block.Groups)
+	case block.Groups != nil:
+		all.Groups = slices.DeleteFunc(all.Groups, func(g string) bool { return !slices.Contains(block.Groups, g) })
 	}
 	for parameter, limit := range block.Arguments {
 		if all.Arguments == nil {
@@ -166,5 +183,13 @@ func tighten(all *state.Allow, block state.Allow) {
 	}
 }
 
-// least returns the smaller of two limits, where 0 is no limit.
-func least[T ~int64](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+// least returns the smaller of two limits, where the zero value is no limit.
+func least[T cmp.Ordered](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+
+// either returns true if one of two settings is, where nil is not set.
+func either(a, b *bool) *bool {
+	if a == nil || b != nil && *b {
+		return b
+	}
+	return a
+}
