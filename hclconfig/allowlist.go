@@ -2,7 +2,6 @@ package hclconfig
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,6 +49,7 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 		Timeout: b.duration("timeout"), MaxTimeout: b.maxTimeout(), MaxOutput: b.size("max_output"),
 		Validate: b.setting("validate"), Confirm: b.setting("confirm"),
 		Groups: b.groups(), Expires: b.date("expires"), Reason: b.nonEmpty("reason"),
+		Arguments: b.arguments(),
 	}
 	if names, set := b.set("effects"); set {
 		allow.Effects = make([]state.Effect, len(names))
@@ -60,21 +60,6 @@ func (b *body) allow(block *hcl.Block) state.Allow {
 					name, suggest.Hint(name, slices.Values(state.Effects())), strings.ReplaceAll(known, " ", ", "))
 			}
 		}
-	}
-	for _, parameter := range b.object("arguments").Members() {
-		if len(parameter.Elements()) == 0 {
-			b.errorf("arguments", "Invalid arguments",
-				`Give %q a list of the values that it may have, such as ["list", "show"].`, parameter.Name)
-		}
-		var values []json.RawMessage
-		for _, value := range parameter.Elements() {
-			values = append(values, value.Raw)
-		}
-		slices.SortFunc(values, slices.Compare)
-		if allow.Arguments == nil {
-			allow.Arguments = make(map[string]state.Limit)
-		}
-		allow.Arguments[parameter.Name] = state.Limit{OneOf: values}
 	}
 	return allow
 }

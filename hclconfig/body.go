@@ -1,7 +1,6 @@
 package hclconfig
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
@@ -228,8 +226,7 @@ func (b *body) object(name string) *exact.Node {
 	if !set {
 		return nil
 	}
-	text, _ := json.Marshal(ctyjson.SimpleJSONValue{Value: value}) // what has no JSON form fails below
-	node, _ := exact.Parse(text)
+	node := asJSON(value)
 	if node.Kind() != '{' {
 		b.errorf(name, "Invalid value", "%s must be an object, in braces.", name)
 		return nil

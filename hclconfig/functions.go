@@ -2,6 +2,7 @@ package hclconfig
 
 import (
 	"errors"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -20,6 +21,7 @@ func (l *loader) functions() map[string]function.Function {
 	for name, f := range transformers() {
 		all[name] = l.guarded(name, f, false)
 	}
+	maps.Copy(all, l.limitFunctions())
 	return all
 }
 

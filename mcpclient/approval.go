@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
-	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/schema/validate"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -24,6 +24,7 @@ type approval struct {
 	headers []schema.Header
 
 	digest        func() string
+	limits        func() (limit.Set, error)
 	input, output lazyValidator
 	verdict       atomic.Pointer[verdict]
 }
@@ -69,7 +70,7 @@ func (a *approval) decide() error {
 		return failure(StatusRefused, "%s is malformed (%s) and can never be called",
 			a.address, hidden.Escape(malformed.Reason))
 	}
-	if unknown := policy.Undeclared(wanted, a.Definition); unknown != nil && a.Definition != nil {
+	if unknown := s.allowlist.Void(a.Name, wanted, a.Definition); unknown != nil && a.Definition != nil {
 		return a.limitsNothing(unknown[0])
 	}
 
@@ -116,7 +117,7 @@ func (a *approval) notAllowed() error {
 	if allowlist.Denials(a.Name) != nil {
 		return failure(StatusRefused, "%s is not allowed: deny matches it", a.address)
 	}
-	if unknown := allowlist.Unfit(a.Name, a.Definition); unknown != nil {
+	if unknown := allowlist.Unfit(a.Name, a.Definition); len(unknown) > 0 {
 		return a.limitsNothing(unknown[0])
 	}
 	return failure(StatusRefused, "%s is not allowed", a.address).
@@ -125,10 +126,10 @@ func (a *approval) notAllowed() error {
 
 // limitsNothing refuses a tool whose limit a caller could meet with an argument that the tool never reads.
 func (a *approval) limitsNothing(parameter string) error {
-	declared := schema.Declared(definition.Parse(a.Definition).Get("inputSchema"))
+	input := definition.Parse(a.Definition).Get("inputSchema")
 	return failure(StatusRefused, "%s is not allowed: its policy limits %q, and it has no such parameter",
 		a.address, parameter).
-		advise("Nothing was sent." + suggest.Hint(parameter, maps.Keys(declared)) +
+		advise("Nothing was sent." + limit.Hint(parameter, input) +
 			` Correct arguments in its allow block, and run "mcpctl apply".`).
 		as(errVoidLimit)
 }
@@ -145,6 +146,7 @@ func (a *approval) hint() string {
 func (a *approval) prepare() error {
 	tree := sync.OnceValue(func() *exact.Node { return definition.Parse(a.Definition) })
 	a.digest = sync.OnceValue(func() string { return definition.Digest(state.KindTool, a.Definition) })
+	a.limits = sync.OnceValues(func() (limit.Set, error) { return a.newLimits(tree) })
 	a.input = a.validator(tree, "inputSchema", validate.Input)
 	a.output = a.validator(tree, "outputSchema", validate.Output)
 	if a.server.locked.Launch.HTTP == nil {
@@ -172,39 +174,4 @@ func (a *approval) validator(tree func() *exact.Node, member string, use validat
 		}
 		return v, nil
 	})
-}
-
-// available applies the options that decide which effects a run may have.
-func (a *approval) available() error {
-	effects := a.Policy.Effects
-	if i := slices.IndexFunc(effects, state.Effect.Forbidden); i >= 0 {
-		return failure(StatusRefused, "%s has the effect %q, which is never available", a.address, effects[i])
-	}
-	if a.Policy.Mutates() && !a.server.gate.opts.AllowMutation {
-		return a.mutationRefused().as(ErrMutation)
-	}
-	if a.needsNetwork() {
-		return failure(StatusRefused, "%s has the effect %q, and this run is offline", a.address, state.NetworkRead).
-			as(ErrOffline)
-	}
-	return a.server.reachable()
-}
-
-func (a *approval) needsNetwork() bool {
-	return a.server.gate.opts.Offline && slices.Contains(a.Policy.Effects, state.NetworkRead)
-}
-
-func (a *approval) mutationRefused() *Error {
-	const (
-		assumed = "%s is taken for a mutation: it has no declared effects, and does not say that it is read-only"
-		declare = `If it changes nothing, write effects = [] in its allow block and run "mcpctl apply".`
-	)
-	switch {
-	case a.Policy.Undecided:
-		return failure(StatusDrift, assumed, a.address).advise("An earlier mcpctl locked it as harmless. " + declare)
-	case !a.server.allowlist.DeclaresEffects(a.Name):
-		return failure(StatusRefused, assumed, a.address).advise(declare)
-	}
-	effect := a.Policy.Effects[slices.IndexFunc(a.Policy.Effects, state.Effect.Mutates)]
-	return failure(StatusRefused, "%s has the effect %q, and this run may change nothing", a.address, effect)
 }

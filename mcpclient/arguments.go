@@ -2,11 +2,10 @@ package mcpclient
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
@@ -17,7 +16,7 @@ func orNone(arguments json.RawMessage) json.RawMessage {
 	return arguments
 }
 
-// checkArguments parses strictly: with a repeated member, the server might read
+// checkArguments returns the arguments to send. It parses strictly: with a repeated member, the server might read
 // another value than the one that was checked.
 func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error) {
 	rejected := func(problem string) error {
@@ -33,7 +32,8 @@ func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error
 	if parsed.Kind() != '{' {
 		return nil, rejected(`they must be a JSON object, such as {"name": "value"}`)
 	}
-	if err := a.checkLimits(parsed); err != nil {
+	parsed, err = a.applyLimits(parsed)
+	if err != nil {
 		return nil, err
 	}
 
@@ -53,20 +53,34 @@ func (a *approval) checkArguments(arguments json.RawMessage) (*exact.Node, error
 	return parsed, nil
 }
 
-// checkLimits applies the arguments attribute of the policy.
-func (a *approval) checkLimits(arguments *exact.Node) error {
-	for _, name := range slices.Sorted(maps.Keys(a.Policy.Arguments)) {
-		limit := a.Policy.Arguments[name]
-		// A server written in Go may read "Mode" for "mode".
-		shadowed := slices.ContainsFunc(arguments.Children, func(m *exact.Node) bool {
-			return m.Name != name && strings.EqualFold(m.Name, name)
-		})
-		if shadowed || !limit.Permits(arguments.Get(name).JSON()) {
-			return failure(StatusRefused, "policy allows %s only with the argument %q set, once, to %s",
-				a.address, name, limit).because(ErrArgumentLimit)
+func (a *approval) applyLimits(arguments *exact.Node) (*exact.Node, error) {
+	limits, err := a.limits()
+	if err != nil {
+		return nil, err
+	}
+	judged, err := limits.Apply(arguments)
+	if err != nil {
+		return nil, failure(StatusRefused, "policy refuses this call to %s: %s", a.address, hidden.Escape(err.Error())).
+			because(ErrArgumentLimit)
+	}
+	return judged, nil
+}
+
+func (a *approval) newLimits(tree func() *exact.Node) (limit.Set, error) {
+	if len(a.Policy.Arguments) == 0 {
+		return nil, nil
+	}
+	place := launch.Place(a.server.gate.opts.Dir, &a.server.locked.Launch)
+	if limit.UsesCwd(a.Policy.Arguments) {
+		if err := launch.CheckCwd(a.Server); err != nil {
+			return nil, fromLaunch(err)
 		}
 	}
-	return nil
+	limits, err := limit.NewSet(a.Policy.Arguments, tree().Get("inputSchema"), place)
+	if err != nil {
+		return nil, failure(StatusRefused, "%s is refused: %s", a.address, hidden.Escape(err.Error())).advise(reviewAdvice)
+	}
+	return limits, nil
 }
 
 // headerValues returns what the locked schema asks to have repeated in Mcp-Param-* headers.

@@ -74,7 +74,7 @@ var (
 // The refusals of a tool that the lock allows.
 var (
 	errVoidLimit = errors.New("a limit names no parameter")
-	errVetoed    = errors.New("the application refuses it")
+	errVetoed    = errors.New("it has expired, or the application refuses it")
 )
 
 // StatusOf returns the status of any error, and [StatusOK] for nil.

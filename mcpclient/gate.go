@@ -31,10 +31,12 @@ type gate struct {
 }
 
 func newGate(lock *state.Lock, config *state.Config, opts *Options) *gate {
-	return &gate{
+	g := &gate{
 		lock: lock, config: config, opts: opts,
 		since: time.Now(), replaced: make(chan struct{}), servers: make(map[string]*server),
 	}
+	g.warnOfIdlePatterns()
+	return g
 }
 
 // admit is the part of a call that comes before any connection. With a refusal it returns what it got as far as.
@@ -137,10 +139,13 @@ func (g *gate) newServer(address string, locked *state.Server, declared *state.D
 // writable reports whether a sandbox lets the server write: only if this run may call a tool that changes something.
 func (s *server) writable() bool {
 	sandbox := confinement.Of(s.locked.Launch)
-	if sandbox == nil || len(sandbox.Write) == 0 || !s.gate.opts.AllowMutation {
+	if sandbox == nil || len(sandbox.Write) == 0 {
 		return false
 	}
 	for name := range s.locked.Policies {
+		if !s.gate.opts.mayMutate(s.address, name) {
+			continue
+		}
 		if a, err := s.approve(name); err == nil && a.Policy.Mutates() && a.available() == nil {
 			return true
 		}

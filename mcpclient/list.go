@@ -65,7 +65,7 @@ func (s *server) matching(live *listing) (tools []Tool, drift []string) {
 		}
 		if e, ok := errors.AsType[*Error](err); ok && e.Status == StatusDrift {
 			drift = append(drift, e.Reason)
-		} else if err == nil && !a.needsNetwork() {
+		} else if err == nil && !a.needsNetwork() && !a.hasExpired() {
 			tools = append(tools, a.Tool)
 		}
 	}

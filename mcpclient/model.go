@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -145,6 +146,7 @@ func (l *ModelList) offer(name string, opts *ModelOptions) (ModelTool, error) {
 	if err != nil {
 		return ModelTool{}, fmt.Errorf("%s is left out: %w", a.address, err)
 	}
+	input = limit.Show(input, a.Policy.Arguments)
 	tree = definition.Overrule(tree, a.Policy).With("name", exact.String(name)).With("inputSchema", input)
 	description := tree.Get("description").Text()
 	if runes := []rune(description); opts.MaxDescription > 0 && len(runes) > opts.MaxDescription {

@@ -25,6 +25,8 @@ type Options struct {
 
 	// AllowMutation makes tools that change something available.
 	AllowMutation bool
+	// AllowMutationOf does so for only some tools. Each is SERVER or SERVER/TOOL, where * matches any run of characters.
+	AllowMutationOf []string
 	// Offline refuses HTTP servers, and tools that read the network.
 	Offline bool
 	// Reveal leaves credentials in results. They are never left in errors.

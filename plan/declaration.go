@@ -42,7 +42,7 @@ func (s *serverDiff) declaration(items []item) []Change {
 	changes := []Change{
 		{Kind: state.KindLaunch, Details: s.launch(), Blocking: true},
 		{Kind: state.KindPins, Details: s.pins(), Blocking: true},
-		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: len(policies) > 0},
+		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: slices.ContainsFunc(policies, blocks)},
 	}
 	for i := range changes {
 		changes[i].Server = s.address
@@ -103,40 +103,6 @@ func (s *serverDiff) rules() (details []Detail) {
 		d.Breaking = path == "/handle" // the gateway's tools are renamed
 		details = append(details, d)
 	})
-	return details
-}
-
-// policies leaves out the tools that come or go, whose own changes tell of their policies.
-func (s *serverDiff) policies(items []item) (details []Detail) {
-	told := make(map[string]bool)
-	for _, it := range items {
-		if it.kind == state.KindTool && (it.before == nil || it.after == nil || it.formerName != it.name) {
-			told[it.name] = true
-			told[it.formerName] = true
-		}
-	}
-	for _, tool := range union(s.before.Policies, s.after.Policies) {
-		before, was := s.before.Policies[tool]
-		after, is := s.after.Policies[tool]
-		path := exact.Join("/policies", tool)
-		switch {
-		case told[tool] || was && is && before.Equal(after):
-		case !was:
-			d := policyGranted.detail(path, nil, tree(after))
-			d.Definition = s.after.Catalog.Tools[tool]
-			details = append(details, d)
-		case !is:
-			details = append(details, policyRevoked.detail(path, tree(before), nil))
-		default:
-			rule := policyLoosened
-			if !before.Within(after) {
-				rule = policyTightened
-			}
-			differences(path, tree(before), tree(after), func(path string, before, after *exact.Node) {
-				details = append(details, rule.detail(path, before, after))
-			})
-		}
-	}
 	return details
 }
 

@@ -3,15 +3,12 @@ package plan
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
-	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
-	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -42,7 +39,7 @@ func (a *allowlist) isObserved() bool { return a.server.Catalog.ProtocolVersion 
 
 func (a *allowlist) findings() []Finding {
 	standing := a.standing()
-	return slices.Concat(standing, untold(a.unmatchedBlocks(), standing), a.understatements())
+	return slices.Concat(standing, untold(a.unmatchedBlocks(), standing), a.understatements(), a.literalStars())
 }
 
 func (a *allowlist) standing() []Finding {
@@ -73,7 +70,8 @@ func (a *allowlist) deadRestrictions() []string {
 	var labels []string
 	for label, block := range blocks {
 		gated := slices.ContainsFunc(block.Effects, func(e state.Effect) bool { return e.Mutates() || e.Forbidden() })
-		if gated || len(block.Arguments) > 0 {
+		confirmed := block.Confirm != nil && *block.Confirm
+		if gated || confirmed || len(block.Arguments) > 0 || block.Groups != nil || block.Expires != "" {
 			labels = append(labels, label)
 		}
 	}
@@ -123,34 +121,6 @@ func (a *allowlist) unmatchedBlocks() (findings []Finding) {
 	tools = slices.Compact(tools) // they are sorted
 	for _, tool := range a.dead(tools, glob.NewSet(slices.Values(tools)).Matching) {
 		findings = append(findings, a.unmatched("ignore", tool))
-	}
-	return findings
-}
-
-// voidLimits finds the limits on parameters that tools do not have.
-func (a *allowlist) voidLimits() (findings []Finding) {
-	limits := func(block state.Allow) bool { return len(block.Arguments) > 0 }
-	if !slices.ContainsFunc(slices.Collect(maps.Values(a.server.Allowlist.Allow)), limits) {
-		return nil
-	}
-	leftOut := make(map[string][]string) // by parameter
-	for _, name := range slices.Sorted(maps.Keys(a.server.Catalog.Tools)) {
-		tool := a.server.Catalog.Tools[name]
-		for _, parameter := range a.index.Unfit(name, tool) {
-			leftOut[parameter] = append(leftOut[parameter], name)
-		}
-		for _, parameter := range policy.Undeclared(a.server.Policies[name], tool) {
-			hint := suggest.Hint(parameter, maps.Keys(schema.Declared(definition.Parse(tool).Get("inputSchema"))))
-			findings = append(findings, unknownParameter.about(a.address, state.KindTool, name,
-				"arguments limits %q, and the tool has no such parameter, so it is refused.%s", parameter, hint))
-		}
-	}
-	for _, parameter := range slices.Sorted(maps.Keys(leftOut)) {
-		const most = 10
-		names := leftOut[parameter]
-		findings = append(findings, unmatchedRule.about(a.address, state.KindRules, "",
-			"A pattern limits %q, so it does not allow %s without that parameter, such as %s.",
-			parameter, words.Count(len(names), "tool"), strings.Join(names[:min(len(names), most)], ", ")))
 	}
 	return findings
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -58,6 +59,7 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
 	before, was := s.before.Policies[formerName]
 	after, is := s.after.Policies[h.subject.Name]
+	tool := s.after.Catalog.Tools[h.subject.Name]
 	switch {
 	case !is:
 		h.add(Breaks, "", "is no longer allowed").rank = breaksEveryCall
@@ -65,9 +67,9 @@ func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
 		h.add(Grant, "", "is now allowed, and may change things")
 	case !was:
 		h.add(Grant, "", "is now allowed").rank = 2
-	case !after.Within(before):
+	case !policy.Within(after, before, tool):
 		h.add(Grant, "", "has a looser policy").rank = 1
-	case !before.Within(after):
+	case !policy.Within(before, after, tool):
 		h.add(Breaks, "", "has a tighter policy").rank = breaksSomeCalls
 	}
 	return is && !was

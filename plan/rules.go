@@ -50,11 +50,12 @@ var (
 	packageOutdated  = compatible("package-outdated", Medium, "The package as written now resolves to another version.")
 	integrityChanged = compatible("integrity-changed", Critical, "The same version of a package has other content.")
 	rulesChanged     = compatible("rules-changed", High, "An allow, deny or ignore rule changed.")
-	optionChanged    = compatible("option-changed", Medium, "A handle, a limit or pin_resources changed.")
+	optionChanged    = compatible("option-changed", Medium, "A handle, an owner, a limit, shared or pin_resources changed.")
 	policyGranted    = compatible("policy-granted", High, "A tool is now allowed.")
 	policyRevoked    = breaking("policy-revoked", High, "A tool is no longer allowed.")
 	policyLoosened   = compatible("policy-loosened", High, "A tool's policy permits more.")
 	policyTightened  = breaking("policy-tightened", High, "A tool's policy refuses something that it permitted.")
+	reasonChanged    = compatible("reason-changed", Low, "The reason for allowing a tool changed.")
 )
 
 // Definitions.
@@ -154,6 +155,8 @@ var (
 	effectsUnderstated = finding("effects-understated", Medium,
 		"A tool's annotations say more than its declared effects.")
 	unmatchedRule     = finding("unmatched-rule", Medium, "An allow, deny or ignore matches no tool.")
+	literalPattern    = finding("literal-pattern", Medium, "A value in arguments has a *, which is no wildcard there.")
+	expiring          = finding("expiring", Medium, "A tool's approval has expired, or will within a month.")
 	unmatchedMove     = finding("unmatched-moved", Medium, "A moved block moves nothing.")
 	malformedItem     = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
 	unusableSchema    = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")

@@ -212,7 +212,7 @@ func saysReadOnly(tool Definition) bool {
 }
 
 func (a arguments1) migrate() map[string]Limit {
-	return mapValues(a, func(values []json.RawMessage) Limit { return Limit{OneOf: values} })
+	return mapValues(a, func(values []json.RawMessage) Limit { return Limit{Bounds: []Bound{{OneOf: values}}} })
 }
 
 func (c catalog1) migrate() Catalog {

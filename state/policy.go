@@ -52,7 +52,7 @@ type Policy struct {
 	MaxOutput  int64    `json:"max_output"`
 	// SkipValidation turns off the checks against both schemas.
 	SkipValidation bool `json:"skip_validation,omitzero"`
-	// Arguments are keyed by parameter.
+	// Arguments are keyed by parameter, or by a JSON pointer to something within one.
 	Arguments map[string]Limit `json:"arguments,omitzero"`
 	// Confirm makes each call wait for a person's yes.
 	Confirm bool `json:"confirm,omitzero"`
@@ -84,32 +84,5 @@ func (p Policy) Equal(other Policy) bool {
 		p.Expires == other.Expires &&
 		p.Reason == other.Reason &&
 		p.SkipValidation == other.SkipValidation &&
-		maps.EqualFunc(p.Arguments, other.Arguments, func(a, b Limit) bool { return a.Within(b) && b.Within(a) })
-}
-
-// Within reports whether it is certain that other permits each call that p does.
-func (p Policy) Within(other Policy) bool {
-	for parameter, bound := range other.Arguments {
-		if limit, limited := p.Arguments[parameter]; !limited || !limit.Within(bound) {
-			return false
-		}
-	}
-	for _, effect := range other.Effects {
-		if !slices.Contains(p.Effects, effect) {
-			return false
-		}
-	}
-	for _, group := range p.Groups {
-		if !other.Admits([]string{group}) {
-			return false
-		}
-	}
-	return (p.Mutates() || !other.Mutates()) &&
-		(p.Groups != nil || other.Groups == nil) &&
-		(p.Confirm || !other.Confirm) &&
-		(other.Expires == "" || p.Expires != "" && p.Expires <= other.Expires) &&
-		p.MaxTimeout <= max(other.Timeout, other.MaxTimeout) &&
-		p.Timeout <= other.Timeout &&
-		p.MaxOutput <= other.MaxOutput &&
-		(!p.SkipValidation || other.SkipValidation)
+		maps.EqualFunc(p.Arguments, other.Arguments, Limit.Equal)
 }

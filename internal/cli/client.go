@@ -69,11 +69,12 @@ func (a *app) trace(cmd *cli.Command) io.Writer {
 
 func (a *app) clientOptions(cmd *cli.Command) mcpclient.Options {
 	opts := mcpclient.Options{
-		Offline:       cmd.Bool("offline"),
-		AllowMutation: cmd.Bool("allow-mutation"),
-		AuditLog:      cmd.String("audit-log"),
-		Trace:         a.trace(cmd),
-		Warn:          a.warn,
+		Offline:         cmd.Bool("offline"),
+		AllowMutation:   mutableOf(cmd).all,
+		AllowMutationOf: mutableOf(cmd).only,
+		AuditLog:        cmd.String("audit-log"),
+		Trace:           a.trace(cmd),
+		Warn:            a.warn,
 	}
 	if !cmd.IsSet("audit-log") {
 		opts.AuditLog = a.env.Get("MCPCTL_AUDIT_LOG")

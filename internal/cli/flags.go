@@ -33,7 +33,7 @@ func globalFlags() []cli.Flag {
 		},
 		&cli.StringSliceFlag{Name: "trust", Usage: "release a held server, as `ADDR[@DIGEST]`"},
 		&cli.BoolFlag{Name: "offline", Usage: "refuse HTTP servers, and tools that read the network"},
-		&cli.BoolFlag{Name: "allow-mutation", Usage: "make tools that change something available"},
+		mutationFlag(),
 		&cli.StringFlag{
 			Name:      "audit-log",
 			Usage:     "append each decision on a call to `FILE`; also MCPCTL_AUDIT_LOG",

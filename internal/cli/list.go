@@ -33,6 +33,7 @@ func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	opts := a.clientOptions(cmd)
 	opts.Recheck = mcpclient.EveryCall
 	opts.AllowMutation = false // it calls nothing, so it has nothing to write or to record
+	opts.AllowMutationOf = nil
 	opts.AuditLog = ""
 	client, err := a.openClient(ctx, cmd, opts)
 	if err != nil {

@@ -104,7 +104,7 @@ func forModel(err error) string {
 		next = "The call was sent and may have run. Check its effect before you retry."
 	}
 	if errors.Is(err, mcpclient.ErrArgumentLimit) {
-		next = "The call was not sent. A corrected call with one of those values can succeed."
+		next = "The call was not sent. A corrected call within that limit can succeed."
 	}
 	return strings.TrimSpace(fmt.Sprintf("Error: %s. %s %s", strings.TrimSuffix(reason, "."), next, advice.Flag(err)))
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/launch/pins"
+	"github.com/mcpctl/mcpctl/internal/launch/source"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -20,15 +23,19 @@ func Expand(t state.Template, value func(env string) string) string {
 
 func (s *Server) usesCwd() bool { return slices.ContainsFunc(s.Launch.Templates(), template.UsesCwd) }
 
-// checkCwd keeps path.cwd from standing for everything: agents often start a gateway in the root or the home folder.
 func (s *Server) checkCwd() error {
 	if !s.usesCwd() {
 		return nil
 	}
+	return CheckCwd(s.Address)
+}
+
+// CheckCwd keeps path.cwd from standing for everything: agents often start a gateway in the root or the home folder.
+func CheckCwd(address string) error {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return &Error{
-			Kind: Setup, Reason: s.Address + " uses path.cwd, which must not be the home folder", Cause: err,
+			Kind: Setup, Reason: address + " uses path.cwd, which must not be the home folder", Cause: err,
 			Advice: "The server was not started. Set that variable for mcpctl.",
 		}
 	}
@@ -38,7 +45,17 @@ func (s *Server) checkCwd() error {
 	}
 	return &Error{
 		Kind:   Setup,
-		Reason: s.Address + " uses path.cwd, and mcpctl runs in the root, the home folder or a folder above it",
+		Reason: address + " uses path.cwd, and mcpctl runs in the root, the home folder or a folder above it",
 		Advice: "The server was not started. Run mcpctl in the folder that the server is to work in.",
 	}
+}
+
+// Place returns what the paths in the arguments of a server's tools mean. dir is the project's folder.
+func Place(dir string, l *state.Launch) limit.Place {
+	place := limit.Place{Project: paths.Real(dir), Cwd: paths.Real(".")}
+	place.Home, _ = os.UserHomeDir() // without one, ~ is a folder that nothing lies in
+	if l.Stdio != nil && !source.Of(l.Stdio).Container {
+		place.Dir = pins.Path(place.Project, l.Stdio.Dir)
+	}
+	return place
 }

@@ -45,31 +45,6 @@ func Parameters(input *exact.Node) []Parameter {
 	return parameters
 }
 
-// Declared returns the names of the parameters that an input schema declares, also in its alternatives.
-func Declared(input *exact.Node) map[string]bool {
-	if input.Kind() == '{' && isBareProperties(input) {
-		input = exact.Object(input.Named("properties"))
-	}
-	doc := NewDocument(input)
-	declared := make(map[string]bool)
-	seen := make(map[*exact.Node]bool)
-	for pending := []*exact.Node{input}; len(pending) > 0; pending = pending[1:] {
-		s := pending[0]
-		if s == nil || seen[s] {
-			continue
-		}
-		seen[s] = true
-		for _, property := range s.Get("properties").Members() {
-			declared[property.Name] = true
-		}
-		pending = append(pending, doc.Target(s), s.Get("then"), s.Get("else"))
-		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-			pending = append(pending, s.Get(keyword).Elements()...)
-		}
-	}
-	return declared
-}
-
 // allowedValues returns the values of const or enum, or nil if s has neither.
 func allowedValues(s *exact.Node) []*exact.Node {
 	if constant := s.Get("const"); constant != nil {

@@ -59,8 +59,9 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 	for _, name := range slices.Sorted(maps.Keys(s.Policies)) {
 		bound, wasAllowed := trusted.Policies[name]
 		same := definition.Equal(state.KindTool, trusted.Catalog.Tools[name], s.Catalog.Tools[name])
-		if wasAllowed && same && s.Policies[name].Within(bound) {
-			next.Policies[name] = s.Policies[name]
+		if wanted := s.Policies[name]; wasAllowed && same && policy.Within(wanted, bound, s.Catalog.Tools[name]) {
+			wanted.Reason = bound.Reason // with another, the tool could pass a check that it failed
+			next.Policies[name] = wanted
 		} else {
 			withheld = append(withheld, "tool "+address+"/"+name)
 		}
@@ -76,8 +77,9 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 		withheld = append(withheld, "an ignore block of "+address)
 	}
 	// Another handle could pass a tool off as one that an agent has been told to trust.
-	if s.Options != trusted.Options {
-		next.Options = trusted.Options
+	next.Options = trusted.Options
+	next.Options.Shared = trusted.Options.Shared && s.Options.Shared
+	if s.Options != next.Options {
 		withheld = append(withheld, "the options of "+address)
 	}
 	return &next, withheld
@@ -92,9 +94,11 @@ func withRevocations(trusted, lock *state.Lock) *state.Lock {
 			continue
 		}
 		kept := *s
+		kept.Options.Shared = s.Options.Shared && now.Options.Shared
 		kept.Policies = make(map[string]state.Policy)
 		for name, bound := range s.Policies {
-			if p, allowed := now.Policies[name]; allowed && p.Within(bound) {
+			if p, allowed := now.Policies[name]; allowed && policy.Within(p, bound, s.Catalog.Tools[name]) {
+				p.Reason = bound.Reason
 				kept.Policies[name] = p
 			} else if allowed {
 				kept.Policies[name] = bound

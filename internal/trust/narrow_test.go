@@ -27,9 +27,9 @@ func drawLock(t *rapid.T) *state.Lock {
 		policy := state.Policy{Timeout: 1, MaxOutput: 1, SkipValidation: rapid.Bool().Draw(t, "unchecked")}
 		policy.Effects = rapid.SliceOfN(rapid.SampledFrom(state.Effects()), 0, 1).Draw(t, "effects")
 		policy.Undecided = len(policy.Effects) == 0 && rapid.Bool().Draw(t, "undecided")
-		var limit state.Limit
+		limit := state.Limit{Bounds: make([]state.Bound, 1)}
 		for _, n := range rapid.SliceOfN(rapid.IntRange(1, 3), 0, 2).Draw(t, "values") {
-			limit.OneOf = append(limit.OneOf, json.RawMessage(fmt.Sprint(n)))
+			limit.Bounds[0].OneOf = append(limit.Bounds[0].OneOf, json.RawMessage(fmt.Sprint(n)))
 			policy.Arguments = map[string]state.Limit{"n": limit}
 		}
 		if rapid.IntRange(0, 3).Draw(t, "allowed") > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -41,6 +42,7 @@ type Proposal struct {
 // each time, so what is shown cannot differ from what is applied.
 func (p *Proposal) Plan() *plan.Plan {
 	result := plan.Diff(p.Prior, p.Next)
+	result.Standing = append(result.Standing, plan.Expiring(p.Next, time.Now())...)
 	result.Held = p.Held
 	result.Errors = p.Errors
 	result.Skipped = slices.Clone(p.Skipped)

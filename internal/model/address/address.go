@@ -1,7 +1,11 @@
 // Package address knows how servers and tools are named: in the lock, on the command line and in the gateway.
 package address
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/glob"
+)
 
 // IsName reports whether s can name a server: letters, digits, _ and -.
 func IsName(s string) bool {
@@ -31,4 +35,10 @@ func Server(address string) string {
 
 func isNameRune(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
+}
+
+// Covers reports whether a pattern, which is SERVER or SERVER/TOOL with any *, takes in a tool.
+func Covers(pattern, address, tool string) bool {
+	servers, tools, hasTools := strings.Cut(pattern, "/")
+	return (glob.Match(servers, address) || glob.Match(servers, Server(address))) && (!hasTools || glob.Match(tools, tool))
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/state"
@@ -70,7 +71,7 @@ func (x *Index) Policy(name string, tool state.Definition) (state.Policy, bool) 
 		return state.Policy{}, false
 	}
 	policy := x.merge(name)
-	if x.unfit(name, tool, policy) != nil {
+	if len(x.unfit(name, tool, policy)) > 0 {
 		return state.Policy{}, false
 	}
 	// The protocol's own default is that a tool writes.
@@ -89,31 +90,34 @@ func (x *Index) Unfit(name string, tool state.Definition) []string {
 	return x.unfit(name, tool, x.merge(name))
 }
 
-func (x *Index) unfit(name string, tool state.Definition, policy state.Policy) (parameters []string) {
+func (x *Index) unfit(name string, tool state.Definition, policy state.Policy) []string {
 	if tool == nil {
 		return nil // it is not locked yet, so nothing is known of its parameters
 	}
-	for _, parameter := range Undeclared(policy, tool) {
-		if _, own := x.named(name).Arguments[parameter]; !own {
-			parameters = append(parameters, parameter)
-		}
-	}
-	return parameters
+	return slices.DeleteFunc(x.Void(name, policy, tool), func(key string) bool { return x.isOwn(name, key) })
 }
 
-// Undeclared returns, sorted, the parameters that a policy limits and the tool's schema does not declare.
-// A policy that skips validation has said that the schema is wrong, and has none.
-func Undeclared(policy state.Policy, tool state.Definition) (parameters []string) {
+// Void returns, sorted, the keys of a policy's limits that the tool's schema does not declare, and that a caller
+// could therefore meet with an argument that the tool never reads. A pattern's optional limit asks nothing of such
+// a tool, and a policy that skips validation has said that the schema is wrong.
+func (x *Index) Void(name string, policy state.Policy, tool state.Definition) (keys []string) {
 	if len(policy.Arguments) == 0 || policy.SkipValidation {
 		return nil
 	}
-	declared := schema.Declared(definition.Parse(tool).Get("inputSchema"))
-	for _, parameter := range slices.Sorted(maps.Keys(policy.Arguments)) {
-		if !declared[parameter] {
-			parameters = append(parameters, parameter)
+	input := definition.Parse(tool).Get("inputSchema")
+	for _, key := range slices.Sorted(maps.Keys(policy.Arguments)) {
+		isNeeded := !policy.Arguments[key].Optional || x.isOwn(name, key)
+		if isNeeded && !schema.Declares(input, limit.Steps(key)) {
+			keys = append(keys, key)
 		}
 	}
-	return parameters
+	return keys
+}
+
+// isOwn reports whether the block with a tool's exact name has a limit.
+func (x *Index) isOwn(tool, key string) bool {
+	_, own := x.named(tool).Arguments[key]
+	return own
 }
 
 // named returns the block with a tool's exact name, or one that sets nothing.
@@ -172,14 +176,14 @@ func tighten(all *state.Allow, block state.Allow) {
 	case block.Groups != nil:
 		all.Groups = slices.DeleteFunc(all.Groups, func(g string) bool { return !slices.Contains(block.Groups, g) })
 	}
-	for parameter, limit := range block.Arguments {
+	for key, bound := range block.Arguments {
 		if all.Arguments == nil {
 			all.Arguments = make(map[string]state.Limit)
 		}
-		if earlier, limited := all.Arguments[parameter]; limited {
-			limit = earlier.And(limit)
+		if earlier, limited := all.Arguments[key]; limited {
+			bound = earlier.And(bound)
 		}
-		all.Arguments[parameter] = limit
+		all.Arguments[key] = bound
 	}
 }
 
