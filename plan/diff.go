@@ -77,24 +77,6 @@ func untold(findings, told []Finding) []Finding {
 // batchSize is how many items one task compares, so that starting it costs little beside them.
 const batchSize = 32
 
-// AddUpgrade notes that a server's package now resolves to another release than the pinned one.
-func (p *Plan) AddUpgrade(server string, pinned, latest state.Package) {
-	c := Change{Server: server, Kind: state.KindPins, Action: Update, NeedsUpgrade: true}
-	if found := replacement(server, pinned, latest); found != nil {
-		before, after := exact.String(pinned.Integrity), exact.String(latest.Integrity)
-		c.Details = []Detail{integrityChanged.detail("/package/integrity", before, after)}
-		p.Findings = append(p.Findings, found...)
-	} else {
-		before, after := exact.String(pinned.Version), exact.String(latest.Version)
-		c.Details = []Detail{packageOutdated.detail("/package/version", before, after)}
-	}
-	h := newHighlighter(server, state.KindPins, "", true)
-	h.add(Access, c.Details[0].Path, "would run other code after an upgrade").rank = 2
-	p.Highlights = append(p.Highlights, h.all...)
-	p.Changes = append(p.Changes, c)
-	p.rank()
-}
-
 // rank gives each change its risk, and sorts: launches and rules, allowed tools, the rest.
 func (p *Plan) rank() {
 	type subject struct {

@@ -24,7 +24,10 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 			s.ignores(h)
 		}
 		for _, d := range c.Details {
-			h.declared(d)
+			// A first pin by content gives a server nothing. It does show which install scripts it has.
+			if c.Kind != state.KindPins || !s.completesPin() || d.Rule == scriptAdded.ID {
+				h.declared(d)
+			}
 		}
 		all = append(all, h.all...)
 	}
@@ -112,7 +115,8 @@ func (s *serverDiff) ignores(h *highlighter) {
 // declared highlights one detail of a server, a launch, pins or rules.
 func (h *highlighter) declared(d Detail) {
 	switch {
-	case d.Message != "":
+	case d.Rule == treeChanged.ID && h.subject.Item == state.KindServer: // that it is new says as much
+	case d.Message != "" && d.Rule != treeChanged.ID:
 		h.add(Access, d.Path, clause(d.Message))
 	case d.Rule == serverRemoved.ID:
 		h.add(Breaks, "", "is gone").rank = breaksEveryCall

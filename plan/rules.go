@@ -49,6 +49,8 @@ var (
 	pinChanged       = compatible("pin-changed", High, "A pinned file or package changed.")
 	packageOutdated  = compatible("package-outdated", Medium, "The package as written now resolves to another version.")
 	integrityChanged = compatible("integrity-changed", Critical, "The same version of a package has other content.")
+	treeChanged      = compatible("tree-changed", High, "The packages that a server is installed with changed.")
+	scriptAdded      = compatible("install-script-added", High, "A package that had no install script has one.")
 	rulesChanged     = compatible("rules-changed", High, "An allow, deny or ignore rule changed.")
 	optionChanged    = compatible("option-changed", Medium, "A handle, an owner, a limit, shared or pin_resources changed.")
 	policyGranted    = compatible("policy-granted", High, "A tool is now allowed.")

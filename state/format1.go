@@ -137,7 +137,7 @@ func (s *server1) migrate() *Server {
 	}
 	return &Server{
 		Launch: s.Launch.migrate(),
-		Pins:   Pins{Files: s.Pins.Files, Package: Package(s.Pins.Package)},
+		Pins:   Pins{Files: s.Pins.Files, Package: s.Pins.Package.migrate()},
 		Options: Options{
 			Handle: s.Options.Handle, StartupTimeout: s.Options.StartupTimeout,
 			MaxConcurrency: s.Options.MaxConcurrency, PinResources: s.Options.PinResources,
@@ -146,6 +146,10 @@ func (s *server1) migrate() *Server {
 		Policies:  s.migratePolicies(),
 		Catalog:   s.Catalog.migrate(),
 	}
+}
+
+func (p package1) migrate() Package {
+	return Package{Spec: p.Spec, Name: p.Name, Version: p.Version, Integrity: p.Integrity, Before: p.Before}
 }
 
 func (l launch1) migrate() Launch {

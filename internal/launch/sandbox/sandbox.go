@@ -22,6 +22,7 @@ package sandbox
 
 import (
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox/proxy"
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox/stage"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
@@ -57,3 +58,6 @@ type (
 	// A Block is something that the server was refused on the network.
 	Block = proxy.Block
 )
+
+// NotStarted begins what a confined command writes to stderr if it never came to execute the server.
+const NotStarted = stage.NotStarted

@@ -45,7 +45,7 @@ func init() {
 	// Landlock, seccomp, capabilities and ptrace all belong to one thread.
 	runtime.LockOSThread()
 	if err := rescue.Call(play); err != nil {
-		fmt.Fprintln(os.Stderr, "mcpctl: the sandbox did not start the server:", err)
+		fmt.Fprintln(os.Stderr, NotStarted, err)
 		unix.Exit(ExitFailed)
 	}
 	unix.Exit(0)
