@@ -25,13 +25,14 @@ func (s *serverDiff) declaration(items []item) []Change {
 	case s.isCreated:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
 		entry := state.Server{
-			Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins, Options: s.after.Options, Allowlist: s.after.Allowlist,
+			Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins.WithoutTree(),
+			Options: s.after.Options, Allowlist: s.after.Allowlist,
 		}
 		d := serverAdded.detail("", nil, tree(entry))
 		if sandbox := confinement.Of(s.after.Launch); sandbox != nil {
 			d.Message = sentence("Its sandbox lets it", confinement.SandboxGains(new(state.Sandbox), sandbox))
 		}
-		c.Details = []Detail{d}
+		c.Details = append([]Detail{d}, treeDetails(state.Package{}, s.after.Pins.Package)...)
 		return []Change{c}
 	case s.isDeleted:
 		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
@@ -41,7 +42,7 @@ func (s *serverDiff) declaration(items []item) []Change {
 	policies := s.policies(items)
 	changes := []Change{
 		{Kind: state.KindLaunch, Details: s.launch(), Blocking: true},
-		{Kind: state.KindPins, Details: s.pins(), Blocking: true},
+		{Kind: state.KindPins, Details: s.pins(), Blocking: !s.completesPin()},
 		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: slices.ContainsFunc(policies, blocks)},
 	}
 	for i := range changes {

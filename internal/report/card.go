@@ -89,6 +89,9 @@ func (c *composer) remarks(e *entry) (remarks []string) {
 // whole returns an item that comes or goes. Of a tool, a prompt or a resource that goes, the name is enough.
 func (c *composer) whole(change *plan.Change, d plan.Detail) []passage {
 	switch {
+	case formOf(d) == summaryForm && !c.verbose:
+		c.folded = true
+		return nil
 	case d.After == nil && change.Kind != state.KindInstructions && !c.verbose:
 		return nil
 	case d.After == nil:

@@ -30,8 +30,14 @@ func Lock(lock *state.Lock, opts Options) []byte {
 			w.line("  ", line)
 		}
 		shown := state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}
+		if !opts.Verbose {
+			shown.Pins = s.Pins.WithoutTree()
+		}
 		entry, _ := exact.Parse(exact.Marshal(shown))
 		w.passages("  ", newComposer(true).outline("", entry))
+		if tree := s.Pins.Package.Tree; len(tree) > 0 && !opts.Verbose {
+			w.line("    tree: ", words.Count(len(tree), "package"), ", which --verbose lists")
+		}
 
 		w.line(fmt.Sprintf("  %s, %d allowed", words.Count(len(s.Catalog.Tools), "tool"), len(s.Policies)))
 		for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {

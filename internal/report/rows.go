@@ -70,6 +70,8 @@ func (c *composer) row(key rowKey, d plan.Detail) *row {
 		r.now = []passage{c.wordDiff(before.Text(), after.Text())}
 	case c.verbose:
 		c.values(r, before, after)
+	case form == summaryForm:
+		c.folded = true
 	case form == schemaForm && after == nil:
 		c.folded = true // the pointer names what is gone
 	case form == schemaForm && before == nil && after.Kind() == '{':
@@ -139,6 +141,7 @@ const (
 	schemaForm
 	enumForm
 	patternForm
+	summaryForm // its message stands for its values
 )
 
 func formOf(d plan.Detail) form {
@@ -153,6 +156,8 @@ func formOf(d plan.Detail) form {
 		return enumForm
 	case "pattern-widened", "pattern-narrowed", "pattern-changed":
 		return patternForm
+	case "tree-changed", "install-script-added":
+		return summaryForm
 	}
 	return otherForm
 }

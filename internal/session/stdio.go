@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
@@ -137,7 +138,11 @@ func (c *child) explain(err error) error {
 		err = fmt.Errorf("%w%s", err, status)
 	}
 	hint = strings.TrimSpace(hint + "\n" + c.opts.Hint)
-	if stderr := c.lastWords(); stderr != "" {
+	stderr := c.lastWords()
+	if c.opts.Hint != "" && strings.HasPrefix(stderr, sandbox.NotStarted) {
+		hint = "" // the server never ran, so it lacked no file or variable
+	}
+	if stderr != "" {
 		err = fmt.Errorf("%w\nIts stderr ends with:\n%s", err, hidden.Lines("  | ", stderr))
 	}
 	if hint != "" {

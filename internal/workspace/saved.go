@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
 
@@ -129,7 +130,10 @@ func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) e
 		return err
 	}
 	saved.Errors = again.Errors
-	if changes := plan.Diff(decided(saved.Next), decided(again.Next)).Changes; len(changes) > 0 {
+	// A plan that format 1 saved locks no tree or digest, and is not stale for that.
+	isFirstPin := func(c plan.Change) bool { return c.Kind == state.KindPins && !c.Blocking }
+	changes := slices.DeleteFunc(plan.Diff(decided(saved.Next), decided(again.Next)).Changes, isFirstPin)
+	if len(changes) > 0 {
 		return stale("server " + changes[0].Server)
 	}
 	return nil
