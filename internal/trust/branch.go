@@ -18,6 +18,7 @@ import (
 type branch struct {
 	root    string
 	fork    string   // the commit where it left the base; empty if that is not known
+	since   string   // the commit that it is compared with: the fork, or else the base
 	changed []string // absolute paths
 	// contents has what a trust digest covers: by each path from the root, a digest of that file.
 	contents map[string]string
@@ -35,7 +36,8 @@ func readBranch(ctx context.Context, lockPath, base string) (branch, error) {
 	// What the base has gained since is not the branch's doing.
 	fork, forkErr := gitLine(ctx, root, "merge-base", base, "HEAD")
 	b.fork = fork
-	b.contents, err = b.changesSince(ctx, cmp.Or(fork, base))
+	b.since = cmp.Or(fork, base)
+	b.contents, err = b.changesSince(ctx, b.since)
 	if err != nil {
 		return branch{}, err
 	}

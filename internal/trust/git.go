@@ -1,12 +1,15 @@
 package trust
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,11 +22,16 @@ import (
 
 var errNoRevision = errors.New("git has no such revision")
 
-// git runs in dir. A branch can commit a folder that passes for a bare repository, so none is ever discovered.
 func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return gitWithInput(ctx, dir, nil, args...)
+}
+
+// gitWithInput runs in dir. A branch can commit a folder that passes for a bare repository, so none is ever discovered.
+func gitWithInput(ctx context.Context, dir string, input io.Reader, args ...string) ([]byte, error) {
 	args = append([]string{"-c", "safe.bareRepository=explicit", "--literal-pathspecs"}, args...)
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir
+	cmd.Stdin = input
 	cmd.Env = environ.Env(os.Environ()).Filter(isForGit)
 	out, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
@@ -62,29 +70,55 @@ func commitOf(ctx context.Context, lockPath, revision string) (string, error) {
 	return id, err
 }
 
-// lockAt returns the lock as of a commit. Where it does not exist yet, it is empty.
+// fileAt returns a file as of a commit, or [fs.ErrNotExist]. name starts in dir.
 // It follows links as that commit has them, and not as the work tree does.
-func lockAt(ctx context.Context, lockPath, commit string) (*state.Lock, error) {
-	const mostLinks, linkMode = 8, "120000 "
-	dir, name := filepath.Dir(lockPath), filepath.Base(lockPath)
-	for range mostLinks {
-		listed, err := gitLine(ctx, dir, "ls-tree", commit, "--", "./"+name)
-		if err != nil || listed == "" {
-			return new(state.Lock), err
-		}
-		content, err := git(ctx, dir, "cat-file", "blob", commit+":./"+name)
-		if err != nil {
-			return nil, err
-		}
-		if !strings.HasPrefix(listed, linkMode) {
-			return state.Decode(content)
-		}
-		if path.IsAbs(string(content)) {
-			break
-		}
-		name = path.Join(path.Dir(name), string(content))
+func fileAt(ctx context.Context, dir, name, commit string) ([]byte, error) {
+	if strings.Contains(name, "\n") {
+		return nil, errors.New("its name has a line break")
 	}
-	return nil, errors.New("it is a link that leads to no file of the repository")
+	request := strings.NewReader(commit + ":./" + filepath.ToSlash(name) + "\n")
+	out, err := gitWithInput(ctx, dir, request, "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	if err != nil {
+		return nil, err
+	}
+	header, content, _ := bytes.Cut(out, []byte("\n"))
+	switch kind, _, _ := strings.Cut(string(header), " "); kind {
+	case "blob":
+		return bytes.TrimSuffix(content, []byte("\n")), nil
+	case "tree", "commit":
+		return nil, errors.New("it is a folder")
+	case "symlink", "loop":
+		return nil, errors.New("it is a link that leads to no file of the repository")
+	}
+	// git says the same of a file that it has failed to fetch into a partial clone.
+	listed, err := gitLine(ctx, dir, "ls-tree", commit, "--", "./"+filepath.ToSlash(name))
+	if isFile := strings.HasPrefix(listed, "100"); isFile {
+		return nil, errors.New("git does not have its content")
+	}
+	return nil, cmp.Or(err, fs.ErrNotExist)
+}
+
+// lockAt returns the lock as of a commit. Where it does not exist yet, it is empty.
+func lockAt(ctx context.Context, lockPath, commit string) (*state.Lock, error) {
+	content, err := fileAt(ctx, filepath.Dir(lockPath), filepath.Base(lockPath), commit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return new(state.Lock), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return state.Decode(content)
+}
+
+// Root returns the folder of the repository, or "" if there is none.
+func (b *Base) Root() string { return b.branch.root }
+
+// Changed returns the tracked files that the branch changes, by their absolute paths.
+func (b *Base) Changed() []string { return b.branch.changed }
+
+// FileBefore returns what a file held where the branch left the base, or [fs.ErrNotExist].
+// name starts in [Base.Root].
+func (b *Base) FileBefore(ctx context.Context, name string) ([]byte, error) {
+	return fileAt(ctx, b.branch.root, name, b.branch.since)
 }
 
 // ReadLock returns the lock that a git revision has at lockPath, with its commit, or else the lock in a file.
