@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/model/address"
@@ -96,7 +97,7 @@ func (a *app) importProject(dir string, im *importer.Importer) error {
 		return fmt.Errorf("there is already a configuration (%s), and nothing is overwritten\n"+
 			`Add a server with "mcpctl init NAME -- COMMAND" or "mcpctl import FILE"`, existing[0])
 	}
-	for _, name := range importer.ProjectFiles() {
+	for _, name := range clientfile.ProjectNames() {
 		content, err := textfile.Read(filepath.Join(dir, filepath.FromSlash(name)))
 		if err == nil {
 			err = im.AddFile(name, content)

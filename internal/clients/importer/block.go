@@ -86,18 +86,18 @@ func key(name string) string {
 	return quote(name)
 }
 
-func quote(text string) string { return join([]piece{{text: strings.ReplaceAll(text, "\x00", "")}}) }
+func quote(text string) string { return join([]Part{{Text: strings.ReplaceAll(text, "\x00", "")}}) }
 
-// join writes pieces as one expression in which text stays text.
-func join(pieces []piece) string {
-	if len(pieces) == 1 && pieces[0].expression != "" {
-		return pieces[0].expression
+// join writes parts as one expression in which text stays text.
+func join(parts Text) string {
+	if len(parts) == 1 && parts[0].expression != "" {
+		return parts[0].expression
 	}
 	var b strings.Builder
-	for n, p := range pieces {
-		for i, r := range p.text {
-			rest := p.text[i+1:]
-			if rest == "" && n+1 < len(pieces) {
+	for n, p := range parts {
+		for i, r := range p.Text {
+			rest := p.Text[i+1:]
+			if rest == "" && n+1 < len(parts) {
 				rest = "$" // whatever follows must not join with this
 			}
 			switch {

@@ -21,49 +21,48 @@ type credential struct {
 
 func (c *credential) expression() string { return "credential." + c.label }
 
-// withoutSecrets puts a credential in the place of each secret in pieces.
+// withoutSecrets puts a credential in the place of each secret in parts.
 // name is what they are given to, and place says where that is, for a note.
-func (r *reader) withoutSecrets(pieces []piece, name, place string) []piece {
-	return r.replaceSpans(pieces, secret.Find(name, outline(pieces)), name, place)
+func (r *reader) withoutSecrets(parts Text, name, place string) Text {
+	return r.replaceSpans(parts, secret.Find(name, outline(parts)), name, place)
 }
 
 // standIn is a reference to package secret, which reads the text around it and reports none that holds it.
 const standIn = "${}"
 
-// outline returns pieces as one text, since what makes a secret of one piece may be in another.
-func outline(pieces []piece) string {
+// outline returns parts as one text, since what makes a secret of one part may be in another.
+func outline(parts Text) string {
 	var b strings.Builder
-	for _, p := range pieces {
+	for _, p := range parts {
 		if p.expression != "" {
 			b.WriteString(standIn)
 		}
-		b.WriteString(p.text)
+		b.WriteString(p.Text)
 	}
 	return b.String()
 }
 
-// replaceSpans puts a credential in the place of each span of the [outline] of pieces.
-func (r *reader) replaceSpans(pieces []piece, spans []secret.Span, name, place string) (clean []piece) {
-	text := outline(pieces)
+// replaceSpans puts a credential in the place of each span of the [outline] of parts.
+func (r *reader) replaceSpans(parts Text, spans []secret.Span, name, place string) (clean Text) {
+	text := outline(parts)
 	position := 0
-	for _, p := range pieces {
+	for _, p := range parts {
 		if p.expression != "" {
 			clean = append(clean, p)
 			position += len(standIn)
 			continue
 		}
-		end := position + len(p.text)
+		end := position + len(p.Text)
 		for _, span := range spans {
 			if span.Start < position || span.End > end {
 				continue
 			}
 			hint := hintFor(name, text[position:span.Start], text[span.End:])
-			expression := r.newSecret(hint, text[span.Start:span.End], "the secret in "+place)
-			clean = appendPiece(clean, piece{text: text[position:span.Start]})
-			clean = append(clean, piece{expression: expression})
+			clean = appendPart(clean, Part{Text: text[position:span.Start]})
+			clean = append(clean, r.newSecret(hint, text[span.Start:span.End], "the secret", place))
 			position = span.End
 		}
-		clean = appendPiece(clean, piece{text: text[position:end]})
+		clean = appendPart(clean, Part{Text: text[position:end]})
 		position = end
 	}
 	return clean
@@ -80,11 +79,12 @@ func hintFor(name, before, after string) string {
 	return cmp.Or(name, "SECRET")
 }
 
-// newSecret returns the credential that takes the place of a literal. what describes it, for a note.
-func (r *reader) newSecret(hint, value, what string) string {
+// newSecret returns a literal with the credential that takes its place. what describes it, for a note.
+func (r *reader) newSecret(hint, value, what, place string) Part {
+	r.found(value, place)
 	for _, c := range r.credentials {
 		if value != "" && c.literal == value {
-			return c.expression()
+			return Part{Secret: value, expression: c.expression()}
 		}
 	}
 	// A name such as GITHUB_TOKEN is kept. One that any server might use gets the server's in front.
@@ -96,14 +96,14 @@ func (r *reader) newSecret(hint, value, what string) string {
 	}
 	c := r.declare(r.unique("environment", envName, "_"))
 	c.literal = value
-	c.replaces = what + " of server " + r.server.name
-	return c.expression()
+	c.replaces = what + " in " + place + " of server " + r.server.name
+	return Part{Secret: value, expression: c.expression()}
 }
 
 // credential returns the expression for an environment variable, or for a value that the client got in another way.
 func (r *reader) credential(reference string) string {
 	if secret.Find("", reference) != nil {
-		return r.newSecret("SECRET", reference, "the secret that stands for a name in the entry")
+		return r.newSecret("SECRET", reference, "the secret that stands for a name", "the entry").expression
 	}
 	envName := reference
 	replaces := ""

@@ -1,14 +1,12 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/model/address"
 )
 
 // A server is one block to write. Its attributes are HCL source.
@@ -25,32 +23,29 @@ type server struct {
 // that one reader knows them all, and what it does not take is reported.
 type reader struct {
 	*Importer
-	server *server
-	syntax syntax
-	unread []*exact.Node
-	root   string // the project's folder, from the child's
+	server   *server
+	launch   *Launch
+	client   clientfile.Client
+	verbatim bool // wrappers stay in the launch
+	unread   []*exact.Node
+	root     string // the project's folder, from the child's
 }
 
-func newReader(im *Importer, file string, entry *exact.Node, syntax syntax) *reader {
-	name := entry.Name
-	if !address.IsName(name) {
-		name = cmp.Or(identifier(strings.ToLower(name), "-"), "server")
+func newReader(im *Importer, file string, entry clientfile.Entry) *reader {
+	name := ServerName(entry.Name)
+	s := &server{name: im.unique("server", name, "-"), disabled: entry.Disabled}
+	if s.name != name {
+		s.notes = []string{fmt.Sprintf("There is another server %s, so this one has a number. If they are one, keep one.", name)}
 	}
-	s := &server{name: im.unique("server", name, "-")}
 	if file != "" && s.name != entry.Name {
-		s.origin = fmt.Sprintf("%q in %s", entry.Name, shortPath(file))
+		s.origin = fmt.Sprintf("%q in %s", entry.Name, file)
 	} else if file != "" {
-		s.origin = "From " + shortPath(file)
+		s.origin = "From " + file
 	}
-	return &reader{Importer: im, server: s, syntax: syntax, unread: slices.Clone(entry.Members()), root: "."}
-}
-
-// shortPath keeps a person's home folder out of a file that will be committed.
-func shortPath(file string) string {
-	if dir := path.Base(path.Dir(file)); strings.HasPrefix(dir, ".") && strings.Trim(dir, ".") != "" {
-		return dir + "/" + path.Base(file)
+	return &reader{
+		Importer: im, server: s, client: entry.Client, unread: slices.Clone(entry.Members()), root: ".",
+		launch: &Launch{Env: make(map[string]Text), Headers: make(map[string]Text)},
 	}
-	return path.Base(file)
 }
 
 // take returns the first of the named members that is there, if it has one of the kinds,
@@ -78,18 +73,12 @@ func (r *reader) read() error {
 	nested := r.take("{", "command") // older Zed
 	r.unread = append(r.unread, nested.Members()...)
 
-	transport := r.take(`"`, "type", "transport").Text()
-	command := scalars(r.take(`"[`, "command", "path"))
-	if len(command) > 0 && !isBlank(command[0]) {
-		r.stdio(command, byName != nil)
-	} else if err := r.remote(transport); err != nil {
+	if err := r.transport(byName != nil); err != nil {
 		return err
 	}
-
-	enabled := r.take("tf", "enabled")
-	disabled := r.take("tf", "disabled")
-	if enabled.Kind() == 'f' || disabled.Kind() == 't' {
-		r.server.disabled = true
+	r.take("tf", "enabled")
+	r.take("tf", "disabled")
+	if r.server.disabled {
 		r.note("It is disabled there, so it is commented out.")
 	}
 	r.timeouts()
@@ -98,16 +87,44 @@ func (r *reader) read() error {
 	return nil
 }
 
-// noteUnread names the members that say something and were not taken.
-func (r *reader) noteUnread() {
-	var left []string
+// transport reads how the server is reached.
+func (r *reader) transport(envByName bool) error {
+	stated := r.take(`"`, "type", "transport").Text()
+	command := scalars(r.take(`"[`, "command", "path"))
+	if len(command) == 0 || isBlank(command[0]) {
+		return r.remote(stated)
+	}
+	words := r.commandLine(command)
+	if r.verbatim {
+		r.stdio(words, envByName)
+		return nil
+	}
+	words = withoutCmd(words)
+	members, stated := bridged(words, exact.Object(r.unread...))
+	if members == nil {
+		r.stdio(words, envByName)
+		return nil
+	}
+	r.take("{", "env", "environment")
+	r.unread = append(r.unread, members...)
+	r.note("It ran mcp-remote, which mcpctl does not need.")
+	return r.remote(stated)
+}
+
+// unreadNames returns the members that say something and were not taken.
+func (r *reader) unreadNames() (names []string) {
 	for _, m := range r.unread {
 		isContainer := m.Kind() == '{' || m.Kind() == '['
 		isEmpty := m.Kind() == 'n' || isContainer && len(m.Children) == 0
 		if !isEmpty {
-			left = append(left, m.Name)
+			names = append(names, m.Name)
 		}
 	}
+	return names
+}
+
+func (r *reader) noteUnread() {
+	left := r.unreadNames()
 	if left != nil {
 		r.note("Not carried over: %s.", strings.Join(left, ", "))
 	}

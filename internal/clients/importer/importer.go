@@ -1,12 +1,11 @@
 // Package importer writes HCL: from the configuration files of agents and
-// editors, from a command line, and from a lock. It starts nothing, and never
-// writes or reports a secret.
+// editors, from a command line, and from a lock. It starts nothing, and its HCL
+// and notes never hold a secret.
 package importer
 
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
@@ -21,23 +21,14 @@ import (
 // ErrNoServers reports a file that is readable but declares no server.
 var ErrNoServers = errors.New("it declares no MCP server")
 
-// ProjectFiles returns where agents and editors keep a project's servers.
-func ProjectFiles() []string {
-	return []string{
-		".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".codex/config.toml", ".gemini/settings.json",
-		".zed/settings.json", "opencode.json", "opencode.jsonc", ".acorn.yml", ".acorn.yaml",
-		"mcp_config.json", "claude_desktop_config.json",
-	}
-}
-
 // An Importer collects servers for one HCL file.
 type Importer struct {
 	existing    map[string]string // the labels of the credentials in other files, by environment variable
 	credentials []*credential
 	variables   []variable
 	servers     []*server
-	imported    map[string]string // an entry's name and content, to its server
-	names       map[string]bool   // each with its kind
+	imported    map[identity]*imported
+	names       map[string]bool // each with its kind
 	notes       []string
 }
 
@@ -45,7 +36,7 @@ type Importer struct {
 func New(neighbours ...[]byte) *Importer {
 	im := &Importer{
 		existing: make(map[string]string),
-		imported: make(map[string]string),
+		imported: make(map[identity]*imported),
 		names:    make(map[string]bool),
 	}
 	for _, source := range neighbours {
@@ -108,15 +99,15 @@ func (im *Importer) Servers() (names []string) {
 
 // AddFile imports the servers of one file, whose name tells its syntax.
 func (im *Importer) AddFile(name string, content []byte) error {
-	root, err := decode(strings.ToLower(name), content)
+	file, err := clientfile.Parse(name, content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	found := false
-	for _, g := range groupsOf(name, content, root) {
-		for _, entry := range g.entries.Members() {
+	for _, g := range file.Groups {
+		for _, entry := range g.Entries {
 			found = true
-			im.add(filepath.ToSlash(name), entry, g.syntax)
+			im.addOnce(clientfile.ShortPath(name), entry)
 		}
 	}
 	if !found {
@@ -124,36 +115,6 @@ func (im *Importer) AddFile(name string, content []byte) error {
 		return fmt.Errorf("%s: %w (looked under %s)", name, ErrNoServers, roots)
 	}
 	return nil
-}
-
-// A group is an object whose members are servers, with the syntax of the client that reads it.
-type group struct {
-	entries *exact.Node // nil if the file has none
-	syntax  syntax
-}
-
-// groupsOf returns each place in a file where some client keeps its servers.
-func groupsOf(name string, content []byte, root *exact.Node) []group {
-	common := commonSyntax(name, content)
-	groups := []group{
-		{root.Get("mcpServers"), common},
-		{root.Get("servers"), braces},          // VS Code
-		{root.Get("mcp_servers"), literal},     // Codex
-		{root.Get("context_servers"), literal}, // Zed
-	}
-	mcp := root.Get("mcp")
-	switch {
-	case mcp.Get("servers") != nil && mcp.At("/servers/type") == nil:
-		groups = append(groups, group{mcp.Get("servers"), braces}) // VS Code's settings.json
-	case isYAML(strings.ToLower(name)):
-		groups = append(groups, group{mcp, literal}) // ACORN
-	default:
-		groups = append(groups, group{mcp, openCode})
-	}
-	for _, project := range root.Get("projects").Members() {
-		groups = append(groups, group{project.Get("mcpServers"), common})
-	}
-	return groups
 }
 
 // AddServer adds a server that a person names: a command and its arguments, or else a URL.
@@ -165,28 +126,23 @@ func (im *Importer) AddServer(name string, command []string, url string) error {
 		Command []string `json:"command,omitempty"`
 		URL     string   `json:"url,omitempty"`
 	}{command, url}))
-	im.add("", entry.Named(name), literal)
+	im.add("", clientfile.Entry{Node: entry.Named(name)})
 	if len(im.servers) == 0 {
 		return errors.New(strings.Join(im.Notes(), "\n"))
 	}
 	return nil
 }
 
-// add imports one entry, or leaves a note that says why not.
-func (im *Importer) add(file string, entry *exact.Node, syntax syntax) {
-	key := entry.Name + " " + exact.Key(entry)
-	if same, seen := im.imported[key]; seen {
-		im.notes = append(im.notes, fmt.Sprintf("%s: %s has this server too.", same, file))
-		return
-	}
-	r := newReader(im, file, entry, syntax)
-	im.imported[key] = r.server.name
+// add imports one entry, or leaves a note that says why not and returns nil.
+func (im *Importer) add(file string, entry clientfile.Entry) *server {
+	r := newReader(im, file, entry)
 	if err := r.read(); err != nil {
 		im.notes = append(im.notes, fmt.Sprintf("%s: left out, because %v.", r.server.name, err))
-		return
+		return nil
 	}
 	im.servers = append(im.servers, r.server)
 	for _, note := range r.server.notes {
 		im.notes = append(im.notes, r.server.name+": "+note)
 	}
+	return r.server
 }

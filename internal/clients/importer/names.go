@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,6 +25,14 @@ func identifier(text, separator string) string {
 		return r == '-' || r == '_' || !address.IsName(string(r))
 	})
 	return strings.Join(runs, separator)
+}
+
+// ServerName returns the name under which an entry is imported.
+func ServerName(entry string) string {
+	if address.IsName(entry) {
+		return entry
+	}
+	return cmp.Or(identifier(strings.ToLower(entry), "-"), "server")
 }
 
 // envNameFor makes the name of an environment variable from the words of text.

@@ -1,112 +1,88 @@
 package importer
 
 import (
-	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/secret"
 )
 
-// A syntax is how a client writes a reference to an environment variable or an input.
-type syntax int
-
-const (
-	literal  syntax = iota // it has none
-	braces                 // ${VAR}, ${VAR:-default}, ${env:VAR}, ${input:id}, ${workspaceFolder}
-	shell                  // those, and $VAR
-	openCode               // {env:VAR}, {file:path}
-)
-
-// commonSyntax tells apart the clients that share the root mcpServers.
-func commonSyntax(file string, content []byte) syntax {
-	file = strings.ToLower(shortPath(filepath.ToSlash(file)))
-	geminiMember := regexp.MustCompile(`"(httpUrl|includeTools|excludeTools)"`)
-	switch {
-	case strings.Contains(file, "claude_desktop"):
-		return literal
-	case strings.Contains(file, "gemini"), file == "settings.json" && geminiMember.Match(content):
-		return shell
-	}
-	return braces
-}
-
-// pattern matches one reference.
-func (s syntax) pattern() *regexp.Regexp { return patterns()[s] }
-
-var patterns = sync.OnceValue(func() []*regexp.Regexp {
-	const inBraces = `\$\{(/|[A-Za-z_]\w*(?::[^}]+)?)\}`
-	return []*regexp.Regexp{
-		literal:  regexp.MustCompile(`\b\B`), // matches nothing
-		braces:   regexp.MustCompile(inBraces),
-		shell:    regexp.MustCompile(inBraces + `|\$[A-Za-z_]\w*`),
-		openCode: regexp.MustCompile(`\{(?:env|file):[^}]+\}`),
-	}
-})
-
-// A piece is literal text or an HCL expression.
-type piece struct{ text, expression string }
-
 // value converts text in which a credential may stand. name is what the text is given to.
-func (r *reader) value(text, name, place string) string {
-	return join(r.withoutSecrets(r.pieces(text, false), name, place))
+func (r *reader) value(text, name, place string) Text {
+	return r.withoutSecrets(r.parts(text, false), name, place)
 }
 
-// fixed converts text in which no credential may stand.
-func (r *reader) fixed(text, place string) string {
-	if masked := secret.Mask("", text); masked != text {
-		r.note("Its %s held what looks like a secret, which was left out. "+
-			"Pass that in args or env, as a credential.", place)
-		text = masked
+// fixed converts text in which no credential may stand. Its source is without what looks like a secret.
+func (r *reader) fixed(text, place string) (source string, whole Text) {
+	masked := secret.Mask("", text)
+	if masked == text {
+		whole = r.parts(text, true)
+		return join(whole), whole
 	}
-	return join(r.pieces(text, true))
+	r.note("Its %s held what looks like a secret, which was left out. Pass that in args or env, as a credential.", place)
+	r.foundIn(text, "", "its "+place)
+	return join(r.parts(masked, true)), Text{{Text: text}}
 }
 
-// pieces splits text at its references, which become variables if fixed and else credentials.
-func (r *reader) pieces(text string, fixed bool) (pieces []piece) {
+// parts splits text at its references, which become variables if fixed and else credentials.
+func (r *reader) parts(text string, fixed bool) (parts Text) {
 	text = strings.ReplaceAll(text, "\x00", "")
 	position := 0
-	for _, match := range r.syntax.pattern().FindAllStringIndex(text, -1) {
-		pieces = appendPiece(pieces, piece{text: text[position:match[0]]})
-		pieces = appendPiece(pieces, r.resolve(text[match[0]:match[1]], fixed))
+	for _, match := range r.client.References().FindAllStringIndex(text, -1) {
+		parts = appendPart(parts, Part{Text: text[position:match[0]]})
+		for _, p := range r.resolve(text[match[0]:match[1]], fixed) {
+			parts = appendPart(parts, p)
+		}
 		position = match[1]
 	}
-	return appendPiece(pieces, piece{text: text[position:]})
+	return appendPart(parts, Part{Text: text[position:]})
 }
 
-// appendPiece joins text with the text before it, and leaves out an empty piece.
-func appendPiece(pieces []piece, p piece) []piece {
-	last := len(pieces) - 1
+// appendPart joins text with the text before it, and leaves out an empty part.
+func appendPart(parts Text, p Part) Text {
+	last := len(parts) - 1
 	switch {
-	case p == piece{}:
-		return pieces
-	case p.expression == "" && last >= 0 && pieces[last].expression == "":
-		pieces[last].text += p.text
-		return pieces
+	case p == Part{}:
+		return parts
+	case p.expression == "" && last >= 0 && parts[last].expression == "":
+		parts[last].Text += p.Text
+		return parts
 	}
-	return append(pieces, p)
+	return append(parts, p)
 }
 
-// resolve returns what stands for one reference, written in any syntax.
-func (r *reader) resolve(reference string, fixed bool) piece {
-	inner := strings.TrimSuffix(strings.TrimLeft(reference, "${"), "}")
-	name, fallback, _ := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
+// resolve returns what stands for one reference.
+func (r *reader) resolve(reference string, fixed bool) Text {
+	name, fallback := clientfile.ParseReference(reference)
 	switch name {
 	case "workspaceFolder", "workspaceRoot":
-		return piece{text: r.root}
+		return Text{{Text: r.root}}
 	case "/", "pathSeparator":
-		return piece{text: "/"}
+		return Text{{Text: "/"}}
 	case "userHome":
 		name = "HOME"
 	}
+	isInArgument := r.launch.Words != nil
+	if own, isOwn := r.launch.Env[name]; isOwn && isInArgument && reference == "${"+name+"}" {
+		return own // the server expands it, from the env that its entry gives it
+	}
+	p := Part{Name: name, Fallback: fallback, Written: reference, Locked: fixed}
 	if fixed {
-		return piece{expression: r.variable(name, fallback)}
+		r.foundIn(fallback, "", "the default of "+name)
+		p.expression = r.variable(name, fallback)
+		return Text{p}
 	}
 	if fallback != "" {
+		r.foundIn(fallback, name, "the default of "+name)
 		r.note("Not carried over: the default of %s. A credential has none, so set the environment variable.", name)
 	}
-	return piece{expression: r.credential(name)}
+	p.expression = r.credential(name)
+	return Text{p}
+}
+
+// byName returns the reference that a member makes by the bare name of an environment variable.
+func (r *reader) byName(envName string) Text {
+	return Text{{Name: envName, expression: r.credential(envName)}}
 }
 
 // A variable is a block to write, for a reference whose value must be in the lock.

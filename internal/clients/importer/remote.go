@@ -1,11 +1,15 @@
 package importer
 
 import (
+	"encoding/base64"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
+	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -18,9 +22,10 @@ func (r *reader) remote(transport string) error {
 	url := strings.TrimSpace(member.Text())
 	withoutQuery, _, _ := strings.Cut(url, "?")
 	isUnstated := (transport == "" || transport == "remote") && member.Name != "httpUrl"
-	e := &endpoint{block: block{header: "http"}, seen: make(map[string]bool)}
+	e := &endpoint{block: block{header: "http"}, sent: r.launch.Headers}
 	switch {
 	case transport == "ws" || transport == "websocket":
+		r.foundIn(url, secret.Endpoint, "its URL")
 		return errors.New("mcpctl has no WebSocket transport")
 	case transport == "sse":
 		e.header = "sse"
@@ -30,20 +35,21 @@ func (r *reader) remote(transport string) error {
 	}
 
 	// A configuration may not have a user or a password in a URL.
-	if userinfo := regexp.MustCompile(`^(\w+://)[^/?#]*@`); userinfo.MatchString(url) {
-		url = userinfo.ReplaceAllString(url, "$1")
-		login := r.newSecret("BASIC_AUTH", "", "the user:password of its URL, in base64")
-		e.headers.set("Authorization", join([]piece{{text: "Basic "}, {expression: login}}))
-		e.seen["authorization"] = true
+	if match := regexp.MustCompile(`^(\w+://)([^/?#]*)@`).FindStringSubmatch(url); match != nil {
+		url = match[1] + url[len(match[0]):]
+		encoded := base64.StdEncoding.EncodeToString([]byte(match[2]))
+		login := r.newSecret("BASIC_AUTH", encoded, "the user:password, in base64, that is", "its URL")
+		e.setHeader("Authorization", Text{{Text: "Basic "}, login})
 	}
-	source, err := r.url(url)
+	var err error
+	r.launch.URL, err = r.url(url)
 	if err != nil {
 		return err
 	}
-	e.set("url", source)
+	e.set("url", join(r.launch.URL))
 
 	r.headers(e)
-	if !e.seen["authorization"] && e.header == "http" {
+	if e.sent["authorization"] == nil && e.header == "http" {
 		e.blocks = r.oauth()
 	}
 	r.server.transport = e.block
@@ -54,71 +60,94 @@ func (r *reader) remote(transport string) error {
 type endpoint struct {
 	block
 	headers block
-	seen    map[string]bool // the headers that it sends, in lower case
+	sent    map[string]Text // by the header's name in lower case
+}
+
+func (e *endpoint) setHeader(name string, value Text) {
+	lower := strings.ToLower(name)
+	e.sent[lower] = value
+	if lower == "authorization" && len(value) == 2 && value[0].Text == "Bearer " {
+		e.set("bearer_token", value[1].expression)
+	} else {
+		e.headers.set(key(name), join(value))
+	}
 }
 
 // headers reads each way in which a client sets a header.
 func (r *reader) headers(e *endpoint) {
 	tokenEnv := r.take(`"`, "bearer_token_env_var", "bearer_token_env")
-	if tokenEnv != nil && !e.seen["authorization"] {
-		e.set("bearer_token", r.credential(tokenEnv.Text()))
-		e.seen["authorization"] = true
+	if tokenEnv != nil && r.keepsHeader(e, "Authorization") {
+		e.setHeader("Authorization", append(Text{{Text: "Bearer "}}, r.byName(tokenEnv.Text())...))
 	}
 	written := r.take("{", "headers", "http_headers").Members()
 	for _, m := range written {
-		r.addHeader(e, m.Name, func() string { return r.header(m.Name, strings.Join(strings.Fields(scalar(m)), " ")) })
+		value := strings.Join(strings.Fields(scalar(m)), " ")
+		if r.keepsHeader(e, m.Name) {
+			e.setHeader(m.Name, r.header(m.Name, value))
+		} else {
+			r.foundIn(value, m.Name, "its header "+m.Name)
+		}
 	}
 	byName := r.take("{", "env_http_headers").Members()
 	for _, m := range byName {
-		r.addHeader(e, m.Name, func() string { return r.credential(scalar(m)) })
+		if r.keepsHeader(e, m.Name) {
+			e.setHeader(m.Name, r.byName(scalar(m)))
+		}
 	}
 	e.set("headers", e.headers.object())
 }
 
-// addHeader calls source only for a header that is kept, since that may declare a credential.
-func (r *reader) addHeader(e *endpoint, name string, source func() string) {
-	lower := strings.ToLower(name)
-	if !wire.IsHeaderName(name) || wire.IsReservedHeader(name) || e.seen[lower] {
+// keepsHeader leaves a note if it does not.
+func (r *reader) keepsHeader(e *endpoint, name string) bool {
+	_, isRepeated := e.sent[strings.ToLower(name)]
+	if !wire.IsHeaderName(name) || wire.IsReservedHeader(name) || isRepeated {
 		r.note("Not carried over: the header %q, which is not valid, is set by the protocol, or is there twice.", name)
-		return
+		return false
 	}
-	e.seen[lower] = true
-	value := source()
-	token := regexp.MustCompile(`^"Bearer \$\{(credential\.\w+)\}"$`).FindStringSubmatch(value)
-	if token != nil && lower == "authorization" {
-		e.set("bearer_token", token[1])
-	} else {
-		e.headers.set(key(name), value)
-	}
+	return true
 }
 
 // header makes a credential of any literal Authorization, whatever it looks like.
-func (r *reader) header(name, value string) string {
-	pieces := r.pieces(value, false)
-	hasReference := slices.ContainsFunc(pieces, func(p piece) bool { return p.expression != "" })
+func (r *reader) header(name, value string) Text {
+	place := "its header " + name
+	parts := r.parts(value, false)
+	hasReference := slices.ContainsFunc(parts, func(p Part) bool { return !p.IsText() })
 	if hasReference || !strings.HasSuffix(strings.ToLower(name), "authorization") {
-		return join(r.withoutSecrets(pieces, name, "its header "+name))
+		return r.withoutSecrets(parts, name, place)
 	}
 	scheme, token, found := strings.Cut(value, " ")
 	if !found || len(scheme) > len("Negotiate") {
-		return r.newSecret("AUTHORIZATION", value, "the value of its header "+name)
+		return Text{r.newSecret("AUTHORIZATION", value, "the value", place)}
 	}
-	expression := r.newSecret("TOKEN", token, "the token in its header "+name)
-	return join([]piece{{text: scheme + " "}, {expression: expression}})
+	return Text{{Text: scheme + " "}, r.newSecret("TOKEN", token, "the token", place)}
+}
+
+// noteLogin is for a server with no credential. Most clients log in when one asks, and their files do not show it.
+func (r *reader) noteLogin() {
+	optsOut := r.take("f", "oauth") != nil || r.client == clientfile.ACORN
+	url, _ := r.launch.URL.Literal()
+	isCredential := func(p Part) bool { return !p.IsText() && !p.Locked }
+	sent := slices.Concat(r.launch.URL, slices.Concat(slices.Collect(maps.Values(r.launch.Headers))...))
+	if !optsOut && !strings.HasPrefix(url, "http:") && !slices.ContainsFunc(sent, isCredential) {
+		r.note(`If it needs a login, add oauth {} to its http block and run "mcpctl login %s".`, r.server.name)
+	}
 }
 
 // oauth returns the block for a login, if the entry asks for one.
 func (r *reader) oauth() []block {
 	settings := r.take("{t", "oauth", "auth")
 	if settings == nil {
+		r.noteLogin()
 		return nil
 	}
+	r.findSecrets(settings, "", settings.Name)
 	b := block{header: "oauth"}
 	for _, m := range settings.Members() {
 		name := strings.ToLower(strings.ReplaceAll(m.Name, "_", ""))
 		switch {
 		case name == "clientid" && !isBlank(scalar(m)):
-			b.set("client_id", r.fixed(scalar(m), "client_id"))
+			source, _ := r.fixed(scalar(m), "client_id")
+			b.set("client_id", source)
 		case name == "scopes" || name == "scope":
 			b.set("scopes", quotedList(slices.DeleteFunc(strings.Fields(strings.Join(scalars(m), " ")), isBlank)))
 		case name == "clientsecret":

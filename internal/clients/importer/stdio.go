@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -16,19 +17,21 @@ import (
 )
 
 // stdio reads a child's launch. With envByName, a value of env names an environment variable of the parent.
-func (r *reader) stdio(command []string, envByName bool) {
-	words := r.commandLine(command)
+func (r *reader) stdio(words []string, envByName bool) {
 	dir := r.take(`"`, "cwd").Text()
-	dirSource := r.fixed(dir, "dir")
+	dirSource, dirText := r.fixed(dir, "dir")
 	r.root = rootFrom(dir)
+	r.launch.Dir = dirText
 
+	env := r.env(envByName) // first, since an argument may refer to it
+	command, program := r.fixed(words[0], "command")
+	r.launch.Words = []Text{program}
 	t := block{header: "stdio"}
-	t.set("command", r.fixed(words[0], "command"))
+	t.set("command", command)
 	t.set("args", list(r.arguments(words[1:])))
 	if dir != "" && dirSource != `"."` {
 		t.set("dir", dirSource)
 	}
-	env := r.env(envByName)
 	inherited := r.inherit(words, &env)
 	t.set("inherit_env", quotedList(inherited))
 	t.set("env", env.object())
@@ -59,7 +62,9 @@ func rootFrom(dir string) string {
 func (r *reader) arguments(args []string) (sources []string) {
 	for i, arg := range args {
 		flag := secret.FlagOf(args, i)
-		sources = append(sources, r.value(arg, flag, fmt.Sprintf("argument %d", i+1)))
+		word := r.value(arg, flag, fmt.Sprintf("argument %d", i+1))
+		r.launch.Words = append(r.launch.Words, word)
+		sources = append(sources, join(word))
 		if flag == "" && secret.LooksLikeID(arg) {
 			r.note("Its argument %d was taken for an id. If it is a key, put a credential in its place.", i+1)
 		}
@@ -68,25 +73,36 @@ func (r *reader) arguments(args []string) (sources []string) {
 }
 
 func (r *reader) env(byName bool) (env block) {
-	members := r.take("{", "env", "environment").Members()
+	// People give Codex's env_vars values too, in a table or as NAME=VALUE.
+	members := slices.Concat(r.take("{", "env", "environment").Members(), r.take("{", "env_vars").Members())
 	for _, m := range members {
 		switch {
 		case m.Name == "" || strings.ContainsAny(m.Name, "=\x00") || m.Kind() == 'n':
 			r.note("Not carried over: an entry of env that has no value or no valid name.")
+			r.launch.Env[m.Name] = nil
 		case byName:
-			env.set(key(m.Name), r.credential(scalar(m)))
+			r.setEnv(&env, m.Name, r.byName(scalar(m)))
 		default:
-			env.set(key(m.Name), r.value(scalar(m), m.Name, "env."+m.Name))
+			r.setEnv(&env, m.Name, r.value(scalar(m), m.Name, "env."+m.Name))
 		}
 	}
 	return env
+}
+
+func (r *reader) setEnv(env *block, name string, value Text) {
+	r.launch.Env[name] = value
+	env.set(key(name), join(value))
 }
 
 // inherit returns the environment variables that the client passes on to the child.
 // One that is named like a secret goes into env as a credential instead, so that it is redacted.
 func (r *reader) inherit(words []string, env *block) []string {
 	inherited := []string{state.StandardEnv}
-	passed := scalars(r.take("[", "env_vars"))
+	var passed []string
+	listed := r.take("[", "env_vars").Elements()
+	for _, element := range listed {
+		passed = append(passed, scalar(cmp.Or(element.Get("name"), element)))
+	}
 	if source.ProgramName(words[0]) == "docker" {
 		inherited = append(inherited, "DOCKER_CONFIG", "DOCKER_CONTEXT", "DOCKER_HOST")
 		for i, word := range words {
@@ -97,11 +113,15 @@ func (r *reader) inherit(words []string, env *block) []string {
 		}
 	}
 	for _, envName := range passed {
+		assigned, value, hasValue := strings.Cut(envName, "=")
 		switch {
 		case env.has(key(envName)) || slices.Contains(environ.Standard(), envName):
 			// The child has it already.
-		case !template.IsEnvName(envName) || secret.Find("", envName) != nil:
+		case hasValue && isPlainName(assigned) && strings.Trim(value, "=") != "":
+			r.setEnv(env, assigned, r.value(value, assigned, "env_vars"))
+		case !isPlainName(envName):
 			r.note("Not carried over: an entry of env_vars that is not the name of an environment variable.")
+			r.found(envName, "env_vars")
 		case secret.LooksNamed(envName):
 			env.set(key(envName), r.credential(envName))
 		default:
@@ -109,4 +129,11 @@ func (r *reader) inherit(words []string, env *block) []string {
 		}
 	}
 	return inherited
+}
+
+// isPlainName tells the name of an environment variable from a key that could pass for one.
+func isPlainName(word string) bool {
+	const shortestKey = 16
+	isGenerated := len(word) >= shortestKey && word != strings.ToUpper(word) && strings.ContainsAny(word, "0123456789")
+	return template.IsEnvName(word) && !isGenerated && secret.Find("", word) == nil
 }

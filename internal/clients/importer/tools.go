@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -21,7 +22,7 @@ func (r *reader) timeouts() {
 	// Most clients count milliseconds, but some count seconds, and nobody means 60 ms.
 	timeout := r.take("0", "timeout")
 	unit := time.Second
-	if len(timeout.JSON()) > len("999") {
+	if r.client != clientfile.Zed && len(timeout.JSON()) > len("999") {
 		unit = time.Millisecond
 	}
 	r.timeout("timeout", timeout, unit)

@@ -6,28 +6,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // url converts a server's URL. A reference before the path becomes a variable: who is trusted must be in the lock.
-func (r *reader) url(url string) (string, error) {
+func (r *reader) url(url string) (Text, error) {
 	origin, sample := r.originOf(url)
 	rest := url[len(origin):]
-	sample += r.syntax.pattern().ReplaceAllString(rest, "x")
+	sample += r.client.References().ReplaceAllString(rest, "x")
 	if err := wire.CheckURL(template.Join(template.Part{Text: sample})); err != nil {
-		return "", err
+		r.foundIn(url, secret.Endpoint, "its URL")
+		return nil, err
 	}
 
-	pieces := r.pieces(origin, true)
-	originEnd := len(outline(pieces))
-	for _, p := range r.pieces(rest, false) {
-		pieces = appendPiece(pieces, p)
+	parts := r.parts(origin, true)
+	originEnd := len(outline(parts))
+	for _, p := range r.parts(rest, false) {
+		parts = appendPart(parts, p)
 	}
 	// No credential may stand in the origin.
-	spans := slices.DeleteFunc(keysIn(outline(pieces)), func(span secret.Span) bool { return span.Start < originEnd })
-	return join(r.replaceSpans(pieces, spans, "URL_KEY", "its URL")), nil
+	spans := slices.DeleteFunc(keysIn(outline(parts)), func(span secret.Span) bool { return span.Start < originEnd })
+	return r.replaceSpans(parts, spans, "URL_KEY", "its URL"), nil
 }
 
 // keysIn returns the secrets in a server's URL, in order. Hosted servers so often
@@ -51,13 +53,13 @@ func (r *reader) originOf(url string) (origin, sample string) {
 	end := 0
 	for end < len(url) && !pastHost(sample) {
 		rest := url[end:]
-		match := r.syntax.pattern().FindStringIndex(rest)
+		match := r.client.References().FindStringIndex(rest)
 		if match == nil || match[0] > 0 {
 			sample += rest[:1]
 			end++
 			continue
 		}
-		_, fallback, _ := strings.Cut(strings.TrimSuffix(rest[:match[1]], "}"), ":-")
+		_, fallback := clientfile.ParseReference(rest[:match[1]])
 		switch {
 		case sample == "":
 			sample = cmp.Or(fallback, "https://localhost")
