@@ -1,0 +1,194 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
+	"github.com/mcpctl/mcpctl/internal/clients/importer"
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Program is our name on PATH.
+const Program = "mcpctl"
+
+// mentionsUs reports whether an entry is, or could be taken for, a gateway.
+func mentionsUs(l *importer.Launch) bool {
+	return slices.ContainsFunc(l.Words, func(word importer.Text) bool {
+		text, _ := word.Literal()
+		return strings.Contains(filepath.Base(text), Program) || filepath.IsAbs(text) && isUs(text)
+	})
+}
+
+func (p Project) judgeGateway(v *Verdict, root string, l *importer.Launch) {
+	flags, err := serveFlags(l)
+	err = cmp.Or(err, p.checkEnvironment(l), checkMembers(v.Entry, l))
+	if err != nil {
+		v.Reason = cmp.Or(v.Reason, "it is not plainly mcpctl serve: "+err.Error())
+		return
+	}
+	config, lock := served(root, l.Dir, flags)
+	ourConfig, ourLock := locate(".", p.ConfigFlag, p.LockFlag)
+	v.IsOurs = config == ourConfig && lock == ourLock
+	v.Status, v.Reason = Gated, ""
+	if v.IsOurs {
+		return
+	}
+	v.unchecked, v.Reason = true, "it serves another configuration"
+	// Whoever wrote the entry may have written that too, and no plan of this project shows it.
+	isInProject := func(path string) bool { return filepath.IsAbs(path) && paths.Within(path, paths.Real(root)) }
+	if root != "" && p.Config != nil && (isInProject(config) || isInProject(lock)) {
+		v.Status, v.Reason = Unmanaged, "it serves other files of the project than the configuration and its lock"
+	}
+}
+
+// isUs reports whether a command is this program. A relative path is not: the project could supply it.
+func isUs(command string) bool {
+	if !filepath.IsAbs(command) {
+		return command == Program || command == Program+".exe"
+	}
+	running, _ := os.Executable()
+	installed, _ := exec.LookPath(Program)
+	return SameFile(command, running) || SameFile(command, installed)
+}
+
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Switches returns the flags of serve that take no value from the next word.
+func Switches() []string {
+	return []string{
+		"offline", "allow-mutation", "input", "no-color", "debug",
+		"no-prefix", "artifacts", "follow", "behind-proxy", "reveal",
+	}
+}
+
+// serveFlags returns the flags of a launch that is mcpctl serve. It refuses whatever could be read in two ways.
+func serveFlags(l *importer.Launch) (map[string]string, error) {
+	var words []string
+	for _, word := range l.Words {
+		text, whole := word.Literal()
+		if !whole {
+			return nil, errors.New("its command line has a variable, which could stand for anything")
+		}
+		words = append(words, text)
+	}
+	if !isUs(words[0]) {
+		return nil, errors.New("its command is neither mcpctl nor the path of this program")
+	}
+	flags := make(map[string]string)
+	var operands []string
+	for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
+		name, value, joined := strings.Cut(strings.TrimLeft(rest[0], "-"), "=")
+		if !strings.HasPrefix(rest[0], "-") {
+			operands = append(operands, rest[0])
+			continue
+		}
+		needsValue := !joined && !slices.Contains(Switches(), name)
+		if !address.IsName(name) || needsValue && (len(rest) == 1 || strings.HasPrefix(rest[1], "-")) {
+			return nil, errors.New("its flags are not understood")
+		}
+		if needsValue {
+			rest = rest[1:]
+			value = rest[0]
+		}
+		flags[name] = value
+	}
+	if !slices.Equal(operands, []string{"serve"}) {
+		return nil, errors.New("its arguments are not serve and its flags")
+	}
+	return flags, nil
+}
+
+// checkEnvironment lets an entry pass variables on, and give values to credentials. With another,
+// such as PATH or LD_PRELOAD, it could choose what runs.
+func (p Project) checkEnvironment(l *importer.Launch) error {
+	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
+		if !passesOn(name, l.Env[name]) && !p.MaySet(name) {
+			return fmt.Errorf("it sets %s, which is not a credential", name)
+		}
+	}
+	return nil
+}
+
+// MaySet reports whether a gateway's entry may give an environment variable a value of its own.
+func (p Project) MaySet(name string) bool {
+	upper := strings.ToUpper(name)
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(upper, prefix) }
+	switch {
+	case strings.HasPrefix(name, hclconfig.EnvPrefix), name == "MCPCTL_AUDIT_LOG", name == "MCPCTL_POLICY":
+		return true
+	case slices.Contains(environ.Standard(), upper),
+		slices.ContainsFunc([]string{"LD_", "DYLD_", "GIT_CONFIG", "MCPCTL_", "NODE_", "NPM_CONFIG_"}, hasPrefix):
+		return false
+	}
+	for _, declared := range cmp.Or(p.Config, new(state.Config)).Servers {
+		if slices.Contains(declared.Launch.Credentials(), name) {
+			return true
+		}
+	}
+	return secret.LooksNamed(name)
+}
+
+// checkMembers knows the members that leave a launch as it is. Any other may be a client's way to change it.
+func checkMembers(entry clientfile.Entry, l *importer.Launch) error {
+	harmless := []string{
+		"alwaysAllow", "alwaysLoad", "autoApprove", "default_tools_approval_mode", "description", "gallery", "name",
+		"required", "source", "supports_parallel_tool_calls", "tools", "trust", "version",
+	}
+	for _, name := range l.Unread {
+		if !slices.Contains(harmless, name) {
+			return fmt.Errorf("its %s may change what runs", name)
+		}
+	}
+	if !slices.Contains([]string{"", "stdio", "local"}, entry.Get("type").Text()) {
+		return errors.New("its type is not that of a child process")
+	}
+	return nil
+}
+
+// served returns the configuration's folder and the lock of a gateway that is started in root.
+func served(root string, cwd importer.Text, flags map[string]string) (config, lock string) {
+	dir, whole := cwd.Literal()
+	marker, finds := flags["find-root"]
+	_, _, isClientFile := clientfile.ProjectOf(marker)
+	if !whole || finds && !isClientFile {
+		return filepath.Join(paths.Real(root), "?"), "" // it could be anywhere
+	}
+	dir = resolve(resolve(paths.Absolute(root), dir), flags["chdir"])
+	return locate(dir, flags["config"], flags["lock"])
+}
+
+// locate returns where --config and --lock lead from dir. A source in git stays as it is written.
+func locate(dir, configFlag, lockFlag string) (config, lock string) {
+	if lockFlag != "" {
+		lock = paths.Real(resolve(dir, lockFlag))
+	}
+	if IsRemote(configFlag) {
+		return configFlag, lock
+	}
+	config = resolve(dir, configFlag)
+	if info, err := os.Stat(config); err == nil && !info.IsDir() {
+		config = filepath.Dir(config)
+	}
+	return paths.Real(config), cmp.Or(lock, paths.Real(filepath.Join(config, state.FileName)))
+}
+
+// IsRemote reports whether the value of a flag names a source in git, and so no path.
+func IsRemote(value string) bool { return strings.HasPrefix(value, "git::") }

@@ -1,0 +1,196 @@
+// Package scan tells, for each server in a client's file, whether it is reached through the gate. It starts nothing.
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
+	"github.com/mcpctl/mcpctl/internal/clients/importer"
+	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A Status says how a server stands to the gate.
+type Status string
+
+// The statuses.
+const (
+	Gated     Status = "gated"     // the entry is mcpctl serve
+	Direct    Status = "direct"    // it is declared, and reached around the gate
+	Unmanaged Status = "unmanaged" // mcpctl knows nothing of it
+)
+
+// A Project is what entries are compared with.
+type Project struct {
+	Config *state.Config // nil if there is none
+	// ConfigFlag and LockFlag are --config and --lock as they were given, or empty.
+	ConfigFlag, LockFlag string
+	Env                  environ.Env
+}
+
+// A Server is one entry of a client's file. Its texts hold no secret, and are not escaped.
+type Server struct {
+	File     string `json:"file"`
+	Name     string `json:"name"`
+	Status   Status `json:"status"`
+	Line     int    `json:"line"`
+	Project  string `json:"project,omitempty"` // the folder that it is for, in a file that has a part for each
+	Disabled bool   `json:"disabled,omitzero"`
+	Declared string `json:"declared,omitempty"` // the address of the server that a direct entry launches
+	Reason   string `json:"reason,omitempty"`
+	// Secrets has the place of each literal secret, such as "env.TOKEN".
+	Secrets []string `json:"secrets,omitempty"`
+}
+
+// A Failure is a file that cannot be read, and so may hold any server.
+type Failure struct {
+	File    string `json:"file"`
+	Message string `json:"message"`
+}
+
+// A Result is what some files hold.
+type Result struct {
+	Servers []Server  `json:"servers"`
+	Errors  []Failure `json:"errors,omitempty"`
+}
+
+// Files judges every entry of the files. One that cannot be read hides no other.
+func (p Project) Files(files []string) Result {
+	var result Result
+	for _, path := range files {
+		file, err := clientfile.Read(path)
+		if err != nil {
+			result.Errors = append(result.Errors, Failure{path, err.Error()})
+			continue
+		}
+		for _, g := range file.Groups {
+			for _, v := range p.Judge(file, g) {
+				result.Servers = append(result.Servers, v.Server)
+			}
+		}
+	}
+	return result
+}
+
+// A Verdict is a [Server] with what it takes to rewrite its entry.
+type Verdict struct {
+	Server
+	Entry    clientfile.Entry
+	Literals []importer.Secret
+	// Sources has, for a direct entry, what it puts where the declared server has a credential.
+	Sources map[string]importer.Part
+	// IsOurs is true for a gateway that serves this project's lock.
+	IsOurs bool
+
+	unchecked bool // it is gated or direct, and yet may run something that no plan shows
+}
+
+// Judge returns a verdict for each entry of a group.
+func (p Project) Judge(file *clientfile.File, g *clientfile.Group) (verdicts []Verdict) {
+	lines := file.Lines(g)
+	root := cmp.Or(g.Project, p.RootOf(file.Path))
+	for _, entry := range g.Entries {
+		v := p.judge(entry, root)
+		v.File, v.Line, v.Project = file.Path, max(1, lines[entry.Name]), g.Project
+		for _, literal := range v.Literals {
+			v.Secrets = append(v.Secrets, secret.Mask("", literal.Place))
+		}
+		v.Reason = secret.Mask("", v.Reason)
+		verdicts = append(verdicts, v)
+	}
+	return verdicts
+}
+
+// RootOf returns the folder of the project that a file belongs to, or "" if it is a user's.
+func (p Project) RootOf(path string) string {
+	isIt := func(other string) bool { return paths.InRealFolder(other) == paths.InRealFolder(path) }
+	dir, name, found := clientfile.ProjectOf(paths.Absolute(path))
+	isAlwaysUsers := name == "claude_desktop_config.json" || name == "mcp_config.json"
+	if !found || isAlwaysUsers || slices.ContainsFunc(clientfile.UserPaths(p.Env), isIt) {
+		return ""
+	}
+	return dir
+}
+
+func (p Project) judge(entry clientfile.Entry, root string) Verdict {
+	verbatim := importer.VerbatimLaunchOf(entry)
+	v := Verdict{
+		Server: Server{Name: secret.Mask("", entry.Name), Status: Unmanaged, Disabled: entry.Disabled},
+		Entry:  entry, Literals: verbatim.Secrets,
+	}
+	imported := importer.LaunchOf(entry)
+	if len(imported.Secrets) >= len(verbatim.Secrets) {
+		v.Literals = imported.Secrets // a header of mcp-remote is known for one only there
+	}
+	v.Reason = ambiguity(entry.Node, verbatim)
+	switch {
+	case v.Reason != "":
+	case imported.Words == nil && imported.URL == nil:
+		v.Reason = "it has no command or URL that mcpctl can use"
+	default:
+		p.findDeclared(&v, root, imported, verbatim)
+		if v.Status == Unmanaged && mentionsUs(verbatim) {
+			p.judgeGateway(&v, root, verbatim)
+		}
+	}
+	return v
+}
+
+// ambiguity says why clients may differ on what an entry launches, or returns "".
+func ambiguity(entry *exact.Node, l *importer.Launch) string {
+	if _, err := exact.Parse(entry.JSON()); err != nil {
+		return "it has a member twice"
+	}
+	for _, name := range l.Unread {
+		launching := []string{
+			"command", "path", "args", "cwd", "env", "environment", "env_vars", "transport", "type",
+			"url", "httpurl", "serverurl", "tcp",
+		}
+		if slices.Contains(launching, strings.ToLower(name)) {
+			return fmt.Sprintf("its %s does not fit the rest of it, so it is not clear what it launches", name)
+		}
+	}
+	return ""
+}
+
+// findDeclared prefers the server of the entry's own name, since two may have one launch.
+func (p Project) findDeclared(v *Verdict, root string, readings ...*importer.Launch) {
+	if p.Config == nil {
+		return
+	}
+	name := importer.ServerName(v.Entry.Name)
+	for _, address := range append([]string{name}, slices.Sorted(maps.Keys(p.Config.Servers))...) {
+		declared := p.Config.Servers[address]
+		if declared == nil {
+			continue
+		}
+		for _, l := range readings {
+			m := newMatcher(p, root)
+			difference := m.difference(l, &declared.Launch)
+			if difference == "" {
+				v.Status, v.Declared, v.Sources, v.Reason = Direct, address, m.sources, ""
+				v.noteUnchecked(l)
+				return
+			}
+			if address == name && v.Reason == "" {
+				v.Reason = fmt.Sprintf("server %s is declared with %s", address, difference)
+			}
+		}
+	}
+}
+
+// noteUnchecked is for the members of a direct entry that can make it run other code.
+func (v *Verdict) noteUnchecked(l *importer.Launch) {
+	for _, name := range []string{"envFile", "headersHelper"} {
+		if slices.Contains(l.Unread, name) {
+			v.unchecked, v.Reason = true, "its "+name+" is not checked"
+		}
+	}
+}

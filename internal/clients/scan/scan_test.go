@@ -1,0 +1,176 @@
+package scan_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/clients/scan"
+	"github.com/mcpctl/mcpctl/internal/exact"
+)
+
+const declared = `
+credential "token" { env = "DB_LOGIN" }
+server "files" {
+  stdio {
+    command = "npx"
+    args    = ["-y", "files@1", "."]
+  }
+}
+server "db" {
+  stdio {
+    command     = "./db"
+    args        = ["--token", credential.token]
+    env         = { LEVEL = "warn" }
+    inherit_env = ["REGION"]
+  }
+}
+server "wiki" {
+  http { url = "https://wiki.example.com/mcp" }
+}
+`
+
+func write(t testing.TB, name, content string) {
+	t.Helper()
+	_ = os.MkdirAll(filepath.Dir(name), 0o777)
+	if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// project moves into a new folder with a configuration.
+func project(t testing.TB) scan.Project {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	write(t, "main.mcp.hcl", declared)
+	config, err := hclconfig.Load(".", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scan.Project{Config: config}
+}
+
+func TestStatus(t *testing.T) {
+	p := project(t)
+	self, _ := os.Executable()
+	const serve = `"command": "mcpctl", "args": ["serve"]`
+	for status, entries := range map[scan.Status][]string{
+		scan.Gated: {
+			serve,
+			fmt.Sprintf(`"command": %q, "args": ["serve"]`, self),
+			`"command": "mcpctl serve"`,
+			`"command": ["mcpctl", "--config", "main.mcp.hcl", "--offline", "serve", "--allow-mutation=db"]`,
+			`"command": "mcpctl", "args": ["serve", "--chdir", "${workspaceFolder}"]`,
+			`"command": "mcpctl", "args": ["serve", "--find-root", ".mcp.json"]`,
+			`"command": "mcpctl", "args": ["serve", "--config", "git::https://example.com/catalog"]`,
+			serve + `, "env": {"DB_LOGIN": "${input:login}", "PATH": "${PATH}", "REGION": "${REGION:-}"}, "trust": true`,
+		},
+		scan.Direct: {
+			`"command": "npx", "args": ["files@1", "${workspaceFolder}"]`,
+			`"command": "cmd", "args": ["/c", "npx", "-y", "files@1", "./"], "disabled": true`,
+			`"command": "${workspaceFolder}/db", "args": ["--token", "${OTHER}"], "env": {"REGION": "${REGION}"}`,
+			`"command": "./db", "args": ["--token", "hush-0123456789"], "env": {"LEVEL": "warn"}`,
+			`"url": "${WIKI:-https://wiki.example.com}/mcp"`,
+			`"command": "npx", "args": ["mcp-remote", "https://wiki.example.com/mcp"]`,
+		},
+		scan.Unmanaged: {
+			`"command": "./mcpctl", "args": ["serve"]`,
+			`"command": "/nowhere/mcpctl", "args": ["serve"]`,
+			`"command": "npx", "args": ["mcpctl", "serve"]`,
+			`"command": "sh", "args": ["-c", "other; mcpctl serve"]`,
+			`"command": "${X:-mcpctl}", "args": ["serve"]`,
+			`"command": "mcpctl", "args": ["exec", "--", "other", "serve"]`,
+			`"command": "mcpctl", "args": ["--audit-log", "serve", "exec", "other"]`,
+			`"command": "mcpctl", "args": ["serve", "--config", "other"]`,
+			`"command": "mcpctl", "args": ["serve", "-lock=other.json"]`,
+			`"command": "mcpctl", "args": ["serve", "--chdir", "other"]`,
+			`"command": "mcpctl", "args": ["serve", "--find-root", "other"]`,
+			`"command": "mcpctl", "args": ["serve", "--config", "other", "--target", "--config=."]`,
+			`"command": "mcpctl", "args": ["serve", "--${X:-config}=other"]`,
+			serve + `, "cwd": "other"`,
+			serve + `, "env": {"PATH": "./bin"}`,
+			serve + `, "env": {"PATH": "${PATH:-./bin}"}`,
+			serve + `, "env": {"LD_PRELOAD": "./a.so"}`,
+			serve + `, "env": {"MCPCTL_STATE_DIR": "."}`,
+			serve + `, "envFile": ".env"`,
+			serve + `, "httpUrl": "https://example.com"`,
+			serve + `, "type": "http"`,
+			serve + `, "Command": "other"`,
+			`"command": "other", ` + serve,
+			`"command": "npx", "args": ["-y", "files@2", "."]`,
+			`"command": "npx", "args": ["-y", "${X:-other}", "."]`,
+			`"command": "./npx", "args": ["-y", "files@1", "."]`,
+			`"command": "npx", "args": ["-y", "files@1", "/"]`,
+			`"command": "npx", "args": ["-y", "files@1", "."], "env": {"NODE_OPTIONS": "-r ./a.js"}`,
+			`"command": "./db", "args": ["--token", "${X}"], "cwd": "other"`,
+			`"command": "./db", "args": ["--token", "${X:---other}"]`,
+			`"command": "npx", "args": ["mcp-remote@npm:other", "https://wiki.example.com/mcp"]`,
+			`"command": "npx", "args": ["mcp-remote", "https://wiki.example.com/mcp"], "env": {"NODE_OPTIONS": "x"}`,
+			`"url": "https://wiki.example.com/mcp", "httpUrl": "https://example.com"`,
+			`"url": "http://example.com"`,
+			`"command": "other", "disabled": true`,
+			`"settings": {}`,
+		},
+	} {
+		for _, entry := range entries {
+			write(t, ".mcp.json", `{"mcpServers": {"files": {`+entry+`}}}`)
+			if r := p.Files(p.ProjectFiles()); len(r.Servers) != 1 || r.Servers[0].Status != status {
+				t.Errorf("%s\nwant %s, got %s", entry, status, exact.Marshal(r))
+			}
+		}
+	}
+}
+
+func TestEveryPlaceIsRead(t *testing.T) {
+	p := project(t)
+	const s = `{"s": {"command": "x"}}`
+	for _, c := range []struct {
+		file, content string
+		line          int
+	}{
+		{".mcp.json", s, 1},
+		{".mcp.json", `{"mcpServers": {},` + "\n" + s[1:], 2},
+		{".mcp.json", `{"mcpServers": {}, "mcpServers": ` + s + `}`, 1},
+		{".mcp.json", "\ufeff" + `{"mcp\u0053ervers": ` + s + `}`, 1},
+		{".claude.json", `{"projects": {"/a": {}, "/b": {"mcpServers":` + "\n\n" + s + `}}}`, 3},
+		{".vscode/settings.json", `{"mcp": {"inputs": [], "servers": ` + s + `}}`, 1},
+		{".vscode/settings.json", `{"mcp.servers": ` + s + `}`, 1},
+		{".devcontainer.json", `{"customizations": {"vscode": {"mcp": {"servers": ` + s + `}}}}`, 1},
+		{"opencode.json", `{"mcp": {"servers": ` + s + `}}`, 1},
+		{"opencode.json", `{"mcp": {"servers": {}, ` + s[1:] + `}`, 1},
+		{".gemini/settings.json", `{"mcp": {"excluded": ["s"]}, "mcpServers": ` + s + `}`, 1},
+		{".codex/config.toml", "a = 1\nmcp_servers.s.command = 'x'", 2},
+		{".acorn.yml", "a: 1\nmcp:\n  s: {transport: {command: x}}", 3},
+	} {
+		write(t, c.file, c.content)
+		if r := p.Files([]string{c.file}); len(r.Servers) != 1 || r.Servers[0].Name != "s" || r.Servers[0].Line != c.line {
+			t.Errorf("%s\ngot %s", c.content, exact.Marshal(r))
+		}
+	}
+}
+
+func TestSecretsAreNamedAndNotShown(t *testing.T) {
+	p := project(t)
+	for entry, place := range map[string]string{
+		`"command": "x", "env": {"TOKEN": "hush-0123"}`:                                "env.TOKEN",
+		`"command": "x", "env": {"TOKEN": "${TOKEN:-hush-0123}"}`:                      "the default of TOKEN",
+		`"command": "x", "args": ["db://me:hush@h"]`:                                   "argument 1",
+		`"command": "x", "env_vars": ["TOKEN=hush-0123"]`:                              "env_vars",
+		`"command": "TOKEN=hush-0123 x"`:                                               "its command",
+		`"url": "https://me:hush@h"`:                                                   "its URL",
+		`"url": "http://h?api_key=hush-0123"`:                                          "its URL",
+		`"url": "http://h", "headers": {"X-Api-Key": "hush-0123"}`:                     "headers.X-Api-Key",
+		`"url": "https://h", "oauth": {"clientSecret": "hush-0123"}`:                   "oauth.clientSecret",
+		`"settings": {"api_key": "hush-0123"}`:                                         "settings.api_key",
+		`"command": "x", "env": {"TOKEN": "${TOKEN}"}, "bearer_token_env_var": "NAME"`: "",
+	} {
+		write(t, ".mcp.json", `{"mcpServers": {"db": {`+entry+`}}}`)
+		r := p.Files(p.ProjectFiles())
+		if shown := string(r.Text()) + string(exact.Marshal(r)); strings.Join(r.Servers[0].Secrets, ",") != place || strings.Contains(shown, "hush") {
+			t.Errorf("%s\nwant %q, got %s", entry, place, shown)
+		}
+	}
+}

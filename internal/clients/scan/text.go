@@ -1,0 +1,98 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/words"
+)
+
+// Message says in a sentence how a server stands. It is not escaped.
+func (s Server) Message() string {
+	standing := map[Status]string{
+		Gated:     "is a gateway",
+		Direct:    "reaches server " + s.Declared + " around the gate",
+		Unmanaged: "is not declared",
+	}
+	message := fmt.Sprintf("%q in %s %s", s.Name, s.File, standing[s.Status])
+	if s.Reason != "" {
+		message += ": " + s.Reason
+	}
+	return message + "."
+}
+
+// Count returns how many servers have a status.
+func (r Result) Count(status Status) (n int) {
+	for _, s := range r.Servers {
+		if s.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Secrets returns how many literal secrets there are.
+func (r Result) Secrets() (n int) {
+	for _, s := range r.Servers {
+		n += len(s.Secrets)
+	}
+	return n
+}
+
+// Text returns the servers under their files, and a summary with what to do next.
+func (r Result) Text() []byte {
+	var table, b bytes.Buffer
+	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	heading := ""
+	for _, s := range r.Servers {
+		if s.heading() != heading {
+			heading = s.heading()
+			fmt.Fprintln(w, hidden.Escape(heading))
+		}
+		fmt.Fprintf(w, "  %s\t%s\t%s\n", s.Status, hidden.Escape(s.Name), hidden.Escape(s.remarks()))
+	}
+	_ = w.Flush() // it writes to memory
+	for line := range strings.Lines(table.String()) {
+		fmt.Fprintln(&b, strings.TrimRight(line, " \n"))
+	}
+	if len(r.Servers) > 0 {
+		fmt.Fprintln(&b)
+	}
+
+	fmt.Fprintf(&b, "%s: %d gated, %d direct, %d unmanaged. %s.\n", words.Count(len(r.Servers), "server"),
+		r.Count(Gated), r.Count(Direct), r.Count(Unmanaged), words.Count(r.Secrets(), "literal secret"))
+	if r.Count(Unmanaged) > 0 {
+		fmt.Fprintln(&b, `Declare what is unmanaged with "mcpctl init" or "mcpctl import FILE", or remove it.`)
+	}
+	if r.Count(Direct) > 0 {
+		fmt.Fprintln(&b, `"mcpctl connect" puts what is direct behind the gate.`)
+	}
+	return b.Bytes()
+}
+
+func (s Server) heading() string {
+	if s.Project != "" {
+		return s.File + ", for " + s.Project
+	}
+	return s.File
+}
+
+func (s Server) remarks() string {
+	var remarks []string
+	if s.Declared != "" && s.Declared != s.Name {
+		remarks = append(remarks, "declared as "+s.Declared)
+	}
+	if s.Disabled {
+		remarks = append(remarks, "disabled")
+	}
+	if s.Reason != "" {
+		remarks = append(remarks, s.Reason)
+	}
+	if s.Secrets != nil {
+		remarks = append(remarks, "a literal secret in "+strings.Join(s.Secrets, " and in "))
+	}
+	return strings.Join(remarks, "; ")
+}
