@@ -14,7 +14,7 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// allowlist reads the allow and ignore blocks of a server, with deny and timeout.
+// allowlist reads the blocks of a server that allow and ignore, with deny and timeout.
 func (b *body) allowlist(d *state.Declared) {
 	d.Allowlist.Timeout = b.duration("timeout")
 	d.Allowlist.MaxTimeout = b.maxTimeout()
@@ -32,12 +32,27 @@ func (b *body) allowlist(d *state.Declared) {
 		d.Allowlist.Allow[tool] = b.allow(block)
 		d.Source.Allow[tool] = position(block.DefRange)
 	}
+	d.Allowlist.Prompts = b.labels("allow_prompt", `a prompt's name, or a pattern such as "review_*"`)
+	d.Allowlist.Resources = b.labels("allow_resource", `a URI, or a pattern such as "docs://*"`)
 	for _, block := range b.content.Blocks.OfType("ignore") {
 		d.Allowlist.Ignore = append(d.Allowlist.Ignore, b.ignore(block))
 	}
 	slices.SortFunc(d.Allowlist.Ignore, func(a, b state.Ignore) int {
 		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Pattern, b.Pattern))
 	})
+}
+
+// labels returns, sorted, those of the blocks of a type that has nothing else to say.
+func (b *body) labels(blockType, meaning string) (labels []string) {
+	for _, block := range b.unique(b.content.Blocks.OfType(blockType)) {
+		b.open(block, b.scope, nil)
+		if block.Labels[0] == "" {
+			b.loader.errorf(block.DefRange, "Invalid "+blockType+" block", "Its label is %s.", meaning)
+		}
+		labels = append(labels, block.Labels[0])
+	}
+	slices.Sort(labels)
+	return labels
 }
 
 func (b *body) allow(block *hcl.Block) state.Allow {

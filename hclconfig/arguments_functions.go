@@ -16,7 +16,8 @@ import (
 // limitFunctions make the limits of arguments.
 func (l *loader) limitFunctions() map[string]function.Function {
 	text := function.Parameter{Name: "text", Type: cty.String}
-	least, greatest := function.Parameter{Name: "least", Type: cty.Number}, function.Parameter{Name: "greatest", Type: cty.Number}
+	least := function.Parameter{Name: "least", Type: cty.Number}
+	greatest := function.Parameter{Name: "greatest", Type: cty.Number}
 	inner := function.Parameter{Name: "limit", Type: cty.DynamicPseudoType}
 	return map[string]function.Function{
 		"under":    l.limitFunction(bounded(l.under), &text, text),
@@ -31,9 +32,9 @@ func (l *loader) limitFunctions() map[string]function.Function {
 // A limiter makes a limit of the arguments of a function.
 type limiter func(args []cty.Value) (state.Limit, error)
 
-func (l *loader) limitFunction(build limiter, rest *function.Parameter, params ...function.Parameter) function.Function {
+func (l *loader) limitFunction(build limiter, rest *function.Parameter, fixed ...function.Parameter) function.Function {
 	return function.New(&function.Spec{
-		Params: params, VarParam: rest, Type: function.StaticReturnType(limitType),
+		Params: fixed, VarParam: rest, Type: function.StaticReturnType(limitType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			l.weigh(args...)
 			if l.stopped || !cty.TupleVal(args).IsWhollyKnown() {

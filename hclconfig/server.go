@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -23,11 +24,13 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 	b := l.open(block, l.scope,
 		[]string{
 			"for_each", "handle", "owner", "deny", "timeout", "max_timeout", "startup_timeout", "shutdown_timeout",
-			"max_concurrency", "shared", "protocol_version", "pin_resources",
+			"max_concurrency", "shared", "protocol_version", "pin_resources", "forward",
 		},
 		hcl.BlockHeaderSchema{Type: "stdio"}, hcl.BlockHeaderSchema{Type: "http"}, hcl.BlockHeaderSchema{Type: "sse"},
 		hcl.BlockHeaderSchema{Type: "client"}, hcl.BlockHeaderSchema{Type: "ignore"},
-		hcl.BlockHeaderSchema{Type: "allow", LabelNames: []string{"tool"}})
+		hcl.BlockHeaderSchema{Type: "allow", LabelNames: []string{"tool"}},
+		hcl.BlockHeaderSchema{Type: "allow_prompt", LabelNames: []string{"name"}},
+		hcl.BlockHeaderSchema{Type: "allow_resource", LabelNames: []string{"uri"}})
 	if !b.has("for_each") {
 		servers[name] = b.server()
 		return
@@ -92,6 +95,10 @@ func (b *body) server() *state.Declared {
 	d.Options.MaxConcurrency = b.count("max_concurrency")
 	d.Options.PinResources, _ = b.boolean("pin_resources")
 	d.Options.Shared, _ = b.boolean("shared")
+	if d.Options.Shared && d.Launch.Forward != nil {
+		b.errorf("forward", "forward on a shared server",
+			"On a connection that callers share, one could be asked what is meant for another. Remove one of the two.")
+	}
 	d.Options.Owner = b.nonEmpty("owner")
 	handle, set := b.text("handle")
 	d.Options.Handle = handle
@@ -139,6 +146,7 @@ func (b *body) launch(d *state.Declared) {
 		b.errorf("protocol_version", "Unknown protocol version",
 			"mcpctl speaks %s.", strings.Join(wire.Revisions(), ", "))
 	}
+	launch.Forward = b.forward()
 	if block := b.child("client"); block != nil {
 		client := b.open(block, b.scope, []string{"name", "version", "capabilities"})
 		launch.Client = state.Identity{Name: client.nonEmpty("name"), Version: client.nonEmpty("version")}
@@ -150,4 +158,17 @@ func (b *body) launch(d *state.Declared) {
 		b.loader.errorf(at, "path.cwd not allowed here", "It may stand in a child's args, env and sandbox.")
 	}
 	b.bindCredentials(launch, at)
+}
+
+func (b *body) forward() (inputs []state.Input) {
+	names, _ := b.set("forward")
+	for _, name := range names {
+		var input state.Input
+		if err := input.UnmarshalText([]byte(name)); err != nil {
+			b.errorf("forward", "Unknown input", `%q cannot be forwarded.%s It takes "elicitation", "sampling" and "roots".`,
+				name, suggest.Hint(name, slices.Values(state.Inputs())))
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
 }

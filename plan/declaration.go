@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ type serverDiff struct {
 func (s *serverDiff) declaration(items []item) []Change {
 	switch {
 	case s.isCreated:
-		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: len(s.after.Policies) > 0}
+		c := Change{Server: s.address, Kind: state.KindServer, Action: Create, Blocking: allowsAny(s.after)}
 		entry := state.Server{
 			Launch: mask.Launch(s.after.Launch), Pins: s.after.Pins.WithoutTree(),
 			Options: s.after.Options, Allowlist: s.after.Allowlist,
@@ -32,18 +31,20 @@ func (s *serverDiff) declaration(items []item) []Change {
 		if sandbox := confinement.Of(s.after.Launch); sandbox != nil {
 			d.Message = sentence("Its sandbox lets it", confinement.SandboxGains(new(state.Sandbox), sandbox))
 		}
+		d.Message = strings.TrimSpace(d.Message + " " + sentence("It can", forwarding(state.Launch{}, s.after.Launch)))
 		c.Details = append([]Detail{d}, treeDetails(state.Package{}, s.after.Pins.Package)...)
 		return []Change{c}
 	case s.isDeleted:
-		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: len(s.before.Policies) > 0}
+		c := Change{Server: s.address, Kind: state.KindServer, Action: Delete, Blocking: allowsAny(s.before)}
 		c.Details = []Detail{serverRemoved.detail("", tree(state.Server{Launch: mask.Launch(s.before.Launch)}), nil)}
 		return []Change{c}
 	}
 	policies := s.policies(items)
+	blocking := slices.ContainsFunc(policies, blocks) || s.changesContent()
 	changes := []Change{
 		{Kind: state.KindLaunch, Details: s.launch(), Blocking: true},
 		{Kind: state.KindPins, Details: s.pins(), Blocking: !s.completesPin()},
-		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: slices.ContainsFunc(policies, blocks)},
+		{Kind: state.KindRules, Details: append(s.rules(), policies...), Blocking: blocking},
 	}
 	for i := range changes {
 		changes[i].Server = s.address
@@ -52,12 +53,20 @@ func (s *serverDiff) declaration(items []item) []Change {
 	return slices.DeleteFunc(changes, func(c Change) bool { return len(c.Details) == 0 })
 }
 
+func allowsAny(s *state.Server) bool {
+	return len(s.Policies)+len(s.Allowlist.Prompts)+len(s.Allowlist.Resources) > 0
+}
+
 // launch compares the real values, and shows the masked ones.
 func (s *serverDiff) launch() (details []Detail) {
 	was, is := confinement.Without(s.before.Launch), confinement.Without(s.after.Launch)
 	before, after := tree(mask.Launch(was)), tree(mask.Launch(is))
 	differences("", tree(was), tree(is), func(path string, _, _ *exact.Node) {
-		details = append(details, launchChanged.detail(path, before.At(path), after.At(path)))
+		d := launchChanged.detail(path, before.At(path), after.At(path))
+		if strings.HasPrefix(path, "/forward") {
+			d.Message = sentence("It can now", forwarding(was, is))
+		}
+		details = append(details, d)
 	})
 	return append(details, s.confinement()...)
 }
@@ -120,16 +129,12 @@ func (s *serverDiff) findings(items []item, old, now *inspector) []Finding {
 	return slices.Concat(escapes, untold(others, escapes), s.newlyAllowed(now), replaced)
 }
 
-// newlyAllowed repeats what was found in a tool when it was locked, now that it can be called.
+// newlyAllowed repeats what was found in an item when it was locked, now that a model can see it.
 func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
-	for _, tool := range slices.Sorted(maps.Keys(s.after.Policies)) {
-		_, was := s.before.Policies[tool]
-		locked := s.after.Catalog.Tools[tool]
-		if !was && definition.Equal(state.KindTool, s.before.Catalog.Tools[tool], locked) {
-			parsed := definition.Parse(locked)
-			findings = append(findings, now.item(s.address, state.KindTool, tool, parsed, schemaMembers()...)...)
-			reportOrders(newOrders(nil, parsed), collect(&findings, s.address, state.KindTool, tool))
-		}
-	}
+	s.newlyServed(func(kind state.Kind, name string, locked state.Definition) {
+		parsed := definition.Parse(locked)
+		findings = append(findings, now.item(s.address, kind, name, parsed, schemaMembers()...)...)
+		reportOrders(newOrders(nil, parsed), collect(&findings, s.address, kind, name))
+	})
 	return findings
 }

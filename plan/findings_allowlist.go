@@ -93,17 +93,22 @@ func (a *allowlist) dead(entries []string, matching func(tool string) []string) 
 }
 
 func (a *allowlist) unmatched(keyword, entry string) Finding {
-	hint := ""
-	if a.hints > 0 {
-		a.hints--
-		hint = suggest.Hint(entry, maps.Keys(a.tools))
-	}
-	f := unmatchedRule.about(a.address, state.KindRules, "", "%s %q matches no tool.%s", keyword, entry, hint)
+	f := unmatchedRule.about(a.address, state.KindRules, "", "%s %q matches no tool.%s",
+		keyword, entry, a.hint(entry, a.tools))
 	f.evidence = keyword + " " + entry
 	return f
 }
 
-func (a *allowlist) unmatchedBlocks() (findings []Finding) {
+func (a *allowlist) hint(entry string, known state.Definitions) string {
+	if a.hints == 0 {
+		return ""
+	}
+	a.hints--
+	return suggest.Hint(entry, maps.Keys(known))
+}
+
+func (a *allowlist) unmatchedBlocks() []Finding {
+	findings := a.unmatchedPrompts()
 	for _, label := range a.deadAllows() {
 		findings = append(findings, a.unmatched("allow", label))
 	}

@@ -113,10 +113,7 @@ func (it item) review(old, now *inspector) review {
 	return r
 }
 
-func (it item) wasAllowed() bool {
-	_, was := it.serverDiff.before.Policies[it.formerName]
-	return was && it.kind == state.KindTool
-}
+func (it item) wasAllowed() bool { return serves(it.serverDiff.before, it.kind, it.formerName) }
 
 func (it item) change(before, after *exact.Node) Change {
 	c := Change{Server: it.address, Kind: it.kind, Name: it.name, Action: Update}
@@ -126,10 +123,10 @@ func (it item) change(before, after *exact.Node) Change {
 		c.Action = Delete
 	}
 
+	c.Allowed = serves(it.serverDiff.after, it.kind, it.name) || it.wasAllowed()
+	c.Blocking = c.Allowed
 	if it.kind == state.KindTool {
 		policy, allowed := it.serverDiff.after.Policies[it.name]
-		c.Allowed = allowed || it.wasAllowed()
-		c.Blocking = c.Allowed
 		if it.formerName != it.name {
 			c.RenamedFrom = it.formerName
 		}

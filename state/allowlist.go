@@ -5,13 +5,16 @@ import (
 	"regexp"
 )
 
-// An Allowlist says which of a server's tools may be called, and how.
+// An Allowlist says which of a server's tools may be called, and how, and which prompts and resources are served.
 // In its names, * matches any run of characters.
 type Allowlist struct {
 	// Allow maps a tool's name, or a pattern, to its terms.
 	Allow  map[string]Allow `json:"allow,omitzero"`
 	Deny   []string         `json:"deny,omitempty"`
 	Ignore []Ignore         `json:"ignore,omitempty"`
+	// Prompts and Resources are, sorted, the names and the URIs that may be served.
+	Prompts   []string `json:"prompts,omitempty"`
+	Resources []string `json:"resources,omitempty"`
 	// Timeout and MaxTimeout are the defaults for the server's tools.
 	Timeout    Duration `json:"timeout,omitzero"`
 	MaxTimeout Duration `json:"max_timeout,omitzero"`
@@ -42,7 +45,8 @@ type Ignore struct {
 
 // IsZero reports whether nothing is declared.
 func (a Allowlist) IsZero() bool {
-	return len(a.Allow) == 0 && len(a.Deny) == 0 && len(a.Ignore) == 0 && a.Timeout == 0 && a.MaxTimeout == 0
+	return len(a.Allow) == 0 && len(a.Deny) == 0 && len(a.Ignore) == 0 && len(a.Prompts) == 0 && len(a.Resources) == 0 &&
+		a.Timeout == 0 && a.MaxTimeout == 0
 }
 
 func (a Allowlist) validate() error {

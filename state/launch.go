@@ -22,6 +22,8 @@ type Launch struct {
 
 	ProtocolVersion string   `json:"protocol_version,omitempty"`
 	Client          Identity `json:"client,omitzero"`
+	// Forward is, sorted, what the server may ask its callers for.
+	Forward []Input `json:"forward,omitempty"`
 	// NotSensitive names the credentials whose values may be shown, by their environment variables.
 	NotSensitive []string `json:"not_sensitive,omitempty"`
 	// CredentialHosts has, by the same names, the only hosts that may get a credential's value.

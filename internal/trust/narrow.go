@@ -21,9 +21,11 @@ func Narrow(trusted, lock *state.Lock) (narrowed *state.Lock, withheld []string)
 		case before == nil:
 			withheld = append(withheld, "server "+address)
 		case !runsWithin(after, before):
-			// It stays as it was trusted, with no tool, so that the gate can say what is wrong.
+			// It stays as it was trusted, with nothing allowed, so that the gate can say what is wrong.
 			disabled := *before
 			disabled.Policies = nil
+			disabled.Allowlist.Prompts = nil
+			disabled.Allowlist.Resources = nil
 			narrowed.Servers[address] = &disabled
 			withheld = append(withheld, "server "+address)
 		default:
@@ -40,7 +42,13 @@ func runsWithin(s, trusted *state.Server) bool {
 	// A sandbox's write is read-only for a server with no tool that mutates, so gaining such a tool widens it.
 	gainsWrite := s.Launch.Stdio != nil && s.Launch.Stdio.Sandbox != nil && len(s.Launch.Stdio.Sandbox.Write) > 0 &&
 		hasMutation(s, trusted) && !hasMutation(trusted, trusted)
-	return s.Pins.Equal(trusted.Pins) && confinement.Within(s.Launch, trusted.Launch) && !gainsWrite
+	launch := trusted.Launch
+	launch.Forward = commonInputs(launch.Forward, s.Launch.Forward) // it may ask for less
+	return s.Pins.Equal(trusted.Pins) && confinement.Within(s.Launch, launch) && !gainsWrite
+}
+
+func commonInputs(a, b []state.Input) []state.Input {
+	return slices.DeleteFunc(slices.Clone(a), func(input state.Input) bool { return !slices.Contains(b, input) })
 }
 
 // hasMutation reports whether s has a tool that mutates among those that trusted allows.
@@ -66,6 +74,7 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 			withheld = append(withheld, "tool "+address+"/"+name)
 		}
 	}
+	withheld = append(withheld, narrowContent(address, trusted, &next)...)
 
 	now := s.Catalog.Instructions
 	if now != nil && !definition.Equal(state.KindInstructions, trusted.Catalog.Instructions, now) {
@@ -85,7 +94,7 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 	return &next, withheld
 }
 
-// withRevocations returns a trusted lock less the servers and tools that another has dropped or tightened.
+// withRevocations returns a trusted lock less what another has dropped or tightened.
 func withRevocations(trusted, lock *state.Lock) *state.Lock {
 	next := &state.Lock{Servers: make(map[string]*state.Server)}
 	for address, s := range trusted.Servers {
@@ -95,6 +104,9 @@ func withRevocations(trusted, lock *state.Lock) *state.Lock {
 		}
 		kept := *s
 		kept.Options.Shared = s.Options.Shared && now.Options.Shared
+		kept.Launch.Forward = commonInputs(s.Launch.Forward, now.Launch.Forward)
+		kept.Allowlist.Prompts = common(s.Allowlist.Prompts, now.Allowlist.Prompts)
+		kept.Allowlist.Resources = common(s.Allowlist.Resources, now.Allowlist.Resources)
 		kept.Policies = make(map[string]state.Policy)
 		for name, bound := range s.Policies {
 			if p, allowed := now.Policies[name]; allowed && policy.Within(p, bound, s.Catalog.Tools[name]) {

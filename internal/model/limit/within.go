@@ -17,7 +17,8 @@ func Within(inner, outer state.Limit, key string, input *exact.Node) bool {
 	}
 	for _, bound := range outer.Bounds {
 		implies := func(b state.Bound) bool { return boundWithin(b, bound) }
-		if !slices.ContainsFunc(inner.Bounds, implies) && !(inner.Absent && permitsOmission(bound, key, input)) {
+		isMet := slices.ContainsFunc(inner.Bounds, implies) || inner.Absent && permitsOmission(bound, key, input)
+		if !isMet {
 			return false
 		}
 	}
