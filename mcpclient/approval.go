@@ -16,7 +16,7 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// An approval is a tool that both the lock and the configuration allow.
+// An approval is a tool, or a prompt or resource, that both the lock and the configuration allow.
 type approval struct {
 	Tool
 	server  *server
@@ -45,7 +45,7 @@ func (s *server) approve(name string) (*approval, error) {
 	if err := a.decide(); err != nil {
 		return nil, err
 	}
-	if err := a.vet(); err != nil {
+	if err := a.vet(name); err != nil {
 		return nil, err
 	}
 	if err := a.prepare(); err != nil {
@@ -90,12 +90,12 @@ func (a *approval) decide() error {
 }
 
 // vet lets the application refuse what the lock approves.
-func (a *approval) vet() error {
+func (a *approval) vet(tool string) error {
 	vet := a.server.gate.opts.Vet
 	if vet == nil {
 		return nil
 	}
-	if err := vet(a.Server, a.server.locked, a.Name); err != nil {
+	if err := vet(a.Server, a.server.locked, tool); err != nil {
 		return failure(StatusRefused, "%s is refused", a.address).because(err).as(errVetoed)
 	}
 	return nil

@@ -3,21 +3,17 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/session"
+	"github.com/mcpctl/mcpctl/state"
 )
 
-const mayHaveRun = "The call was sent once and may have run."
-
-var errTimeout = errors.New("timed out")
-
 // Check runs the gate for a call as far as it goes without a connection.
-// It starts nothing, needs no credential and records nothing.
+// It starts nothing, needs no credential, asks nobody and records nothing.
 func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
-	a, _, err := c.gate.Load().admit(server, tool, orNone(arguments))
+	a, _, err := c.gate.Load().admit(&request{methodCall, state.KindTool, server, tool, orNone(arguments)})
 	if err != nil {
 		return err
 	}
@@ -29,7 +25,11 @@ func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
 // If the tool answers with isError, Call returns the result and an error of
 // [StatusToolError]. With any other error the result is nil.
 func (c *Client) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (*Result, error) {
-	call := &call{client: c, server: server, tool: tool, arguments: orNone(arguments)}
+	return c.make(ctx, request{methodCall, state.KindTool, server, tool, orNone(arguments)})
+}
+
+func (c *Client) make(ctx context.Context, r request) (*Result, error) {
+	call := &call{client: c, request: r}
 	if report, wanted := ctx.Value(progressKey{}).(func(Progress)); wanted {
 		return reporting(report, func(updates chan<- Progress) (*Result, error) {
 			call.updates = updates
@@ -39,16 +39,17 @@ func (c *Client) Call(ctx context.Context, server, tool string, arguments json.R
 	return call.run(ctx)
 }
 
-// A call is one [Client.Call] on its way through the gate.
+// A call is one request on its way through the gate.
 type call struct {
-	client       *Client
-	server, tool string
-	arguments    json.RawMessage
-	updates      chan<- Progress // nil if nobody wants them
+	request
+	client  *Client
+	updates chan<- Progress // nil if nobody wants them
 
 	// These are set as far as the call gets.
-	approval *approval
-	parsed   *exact.Node
+	approval  *approval
+	parsed    *exact.Node
+	confirmed string       // see [call.consent]
+	rounds    atomic.Int32 // how often the server has asked for input
 }
 
 // run makes the call, and records it whatever its end.
@@ -60,84 +61,55 @@ func (c *call) run(ctx context.Context) (result *Result, err error) {
 
 	start := time.Now()
 	place, err := c.admit(ctx)
-	// A reload sends the calls that are waiting for their turn through the gate again.
-	for isReloaded(err) {
-		place, err = c.admit(ctx)
-	}
-	entry := c.client.log.entry(start, c.server+"/"+c.tool, c.approval, c.parsed, c.arguments)
+	entry := c.client.log.entry(start, c.subject(), c.approval, c.parsed, c.arguments)
 	defer func() { entry.finish(StatusOf(err)) }()
 	if err != nil {
 		return nil, err
 	}
-	defer place.Release()
-
 	if err := entry.intend(); err != nil {
+		place.Release()
 		return nil, failure(StatusError, "the call to %s was not made, because it could not be recorded",
 			c.approval.address).because(err)
 	}
-	return c.send(ctx, place.Conn)
+	return c.converse(ctx, place)
 }
 
 // admit passes the whole gate, and returns a place on a connection where the tool is the approved one.
-func (c *call) admit(ctx context.Context) (*lease, error) {
-	var err error
-	c.approval, c.parsed, err = c.client.gate.Load().admit(c.server, c.tool, c.arguments)
-	if err != nil {
-		return nil, err
+func (c *call) admit(ctx context.Context) (place *lease, err error) {
+	for {
+		c.approval, c.parsed, err = c.client.gate.Load().admit(&c.request)
+		if err != nil {
+			return nil, err
+		}
+		if c.needsConfirmation() {
+			if err := c.confirm(ctx); err != nil {
+				return nil, err
+			}
+			continue // the lock and the files may have changed while the person thought
+		}
+		place, err = c.recheck(ctx)
+		// A reload sends the calls that are waiting for their turn through the gate again.
+		if !isReloaded(err) {
+			return place, err
+		}
 	}
+}
+
+// recheck is the part of the gate that needs a connection.
+func (c *call) recheck(ctx context.Context) (*lease, error) {
 	place, live, err := c.client.checked(ctx, c.approval.server, c.client.opts.Recheck)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.approval.match(live); err != nil {
+	switch c.method {
+	case methodCall:
+		err = c.approval.match(live)
+	case methodPrompt:
+		err = c.approval.matchPrompt(ctx, place.Conn)
+	}
+	if err != nil {
 		place.Release()
 		return nil, err
 	}
 	return place, nil
-}
-
-func (c *call) send(ctx context.Context, conn *connection) (*Result, error) {
-	a := c.approval
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(a.Policy.Timeout), errTimeout)
-	defer cancel()
-	raw, sent, err := conn.Call(ctx, session.Call{
-		Tool:      a.Name,
-		Arguments: exact.Compact(c.parsed.Raw),
-		Headers:   a.headerValues(c.parsed),
-		Mutates:   a.Policy.Mutates(),
-		Progress:  conn.relay(c.updates),
-	})
-	if err != nil {
-		return nil, a.unanswered(err, sent)
-	}
-
-	result := &Result{Raw: raw}
-	if err := a.checkResult(result, conn.secrets); err != nil {
-		return nil, err.advise(mayHaveRun)
-	}
-	if !c.client.opts.Reveal {
-		result.Raw, result.Redacted = conn.secrets.JSON(raw)
-	}
-	if result.IsError {
-		if conn.denied != nil && mentionsDenial(result.Text()) {
-			conn.denied()
-		}
-		return result, failure(StatusToolError, "%s reported an error", a.address)
-	}
-	return result, nil
-}
-
-// unanswered gives its status to the error of a call that has no result.
-func (a *approval) unanswered(err error, sent bool) error {
-	rpc, answered := errors.AsType[*session.RPCError](err)
-	switch {
-	case !sent:
-		return unreachable(a.Server, err)
-	case answered && rpc.InvalidParams():
-		return failure(StatusArguments, "the server rejected the arguments of %s", a.address).because(err)
-	case errors.Is(err, errTimeout):
-		return failure(StatusUncertain, "%s gave no answer within its timeout of %s", a.address, a.Policy.Timeout).
-			because(err).advise(mayHaveRun)
-	}
-	return failure(StatusUncertain, "%s gave no result", a.address).because(err).advise(mayHaveRun)
 }

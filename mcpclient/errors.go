@@ -69,6 +69,12 @@ var (
 	ErrOffline = errors.New("the network is ruled out")
 	// ErrArgumentLimit is the refusal of arguments that are outside the limits of the policy.
 	ErrArgumentLimit = errors.New("see arguments in its allow block")
+	// ErrUnconfirmed is the refusal of a tool that needs [WithConfirm].
+	ErrUnconfirmed = errors.New("nobody can confirm the call")
+	// ErrDeclined reports that the person who was asked has not said yes.
+	ErrDeclined = errors.New("the call was declined")
+	// ErrNoInput reports that a server needs an input that the call was not given by [WithAnswers].
+	ErrNoInput = errors.New("this caller cannot answer a request for")
 )
 
 // The refusals of a tool that the lock allows.

@@ -2,7 +2,6 @@ package mcpclient
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"strconv"
 	"sync"
@@ -40,15 +39,18 @@ func newGate(lock *state.Lock, config *state.Config, opts *Options) *gate {
 }
 
 // admit is the part of a call that comes before any connection. With a refusal it returns what it got as far as.
-func (g *gate) admit(server, tool string, arguments json.RawMessage) (*approval, *exact.Node, error) {
-	a, err := g.approve(server, tool)
+func (g *gate) admit(r *request) (*approval, *exact.Node, error) {
+	if r.method != methodCall {
+		return g.admitContent(r)
+	}
+	a, err := g.approve(r.server, r.name)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := a.available(); err != nil {
 		return a, nil, err
 	}
-	parsed, err := a.checkArguments(arguments)
+	parsed, err := a.checkArguments(r.arguments)
 	return a, parsed, err
 }
 

@@ -39,12 +39,13 @@ func reporting(report func(Progress), call func(updates chan<- Progress) (*Resul
 	return result, err
 }
 
-// relay returns what turns a server's notifications into updates, or nil if nobody wants them.
-func (c *connection) relay(updates chan<- Progress) func(params []byte) {
-	if updates == nil {
+// relay returns what turns a server's notifications into updates and into time, or nil if there is no use for them.
+func (c *connection) relay(updates chan<- Progress, clock *clock) func(params []byte) {
+	if updates == nil && !clock.isExtensible() {
 		return nil
 	}
 	return func(params []byte) {
+		clock.noteProgress()
 		params, _ = c.secrets.JSON(params)
 		var p Progress
 		if err := json.Unmarshal(params, &p); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
-// A Result is a tool's answer.
+// A Result is a tool's answer, or a prompt, a resource or a completion.
 type Result struct {
 	// Raw is the complete result as the server sent it, unknown members included.
 	Raw json.RawMessage
@@ -50,28 +50,21 @@ func (r *Result) Structured() json.RawMessage {
 	return exact.Lookup(r.Raw, "structuredContent")
 }
 
-// checkResult says whether a result is within the policy and fits the locked output schema. It sets IsError.
-func (a *approval) checkResult(result *Result, secrets *secret.Redactor) *Error {
-	if size := int64(len(result.Raw)); size > a.Policy.MaxOutput {
-		return failure(StatusUncertain, "the result of %s has %s bytes, and its max_output is %s",
-			a.address, humanize.Comma(size), humanize.Comma(a.Policy.MaxOutput))
+// readResult returns the members of a result that is within the policy.
+func (a *approval) readResult(raw []byte) (map[string][]byte, error) {
+	if size := int64(len(raw)); size > a.Policy.MaxOutput {
+		return nil, failure(StatusUncertain, "the result of %s has %s bytes, and its max_output is %s",
+			a.address, humanize.Comma(size), humanize.Comma(a.Policy.MaxOutput)).advise(mayHaveRun)
 	}
-	if err := exact.CheckDepth(result.Raw); err != nil {
-		return failure(StatusUncertain, "the result of %s cannot be used: %v", a.address, err)
+	if err := exact.CheckDepth(raw); err != nil {
+		return nil, failure(StatusUncertain, "the result of %s cannot be used: %v", a.address, err).advise(mayHaveRun)
 	}
-	members, err := exact.Members(result.Raw)
+	members, err := exact.Members(raw)
 	if err != nil {
-		return failure(StatusUncertain, "the result of %s is not a JSON object with distinct members", a.address)
+		return nil, failure(StatusUncertain, "the result of %s is not a JSON object with distinct members", a.address).
+			advise(mayHaveRun)
 	}
-	if !isComplete(members) {
-		return failure(StatusUncertain,
-			"%s answered with a task or a request for input, which mcpctl does not follow", a.address)
-	}
-	result.IsError = string(members["isError"]) == "true"
-	if result.IsError {
-		return nil
-	}
-	return a.checkStructured(members["structuredContent"], secrets)
+	return members, nil
 }
 
 func isComplete(result map[string][]byte) bool {

@@ -38,6 +38,9 @@ func (e *RPCError) Error() string {
 // InvalidParams reports whether the server rejected the request's parameters.
 func (e *RPCError) InvalidParams() bool { return e.Code == jsonrpc.CodeInvalidParams }
 
+// MethodNotFound reports whether the server does not have the request's method.
+func (e *RPCError) MethodNotFound() bool { return e.Code == jsonrpc.CodeMethodNotFound }
+
 // supports reports whether the refusal of a revision lists this one as supported.
 func (e *RPCError) supports(version string) bool {
 	members, _ := exact.Members(e.data)

@@ -29,6 +29,8 @@ type Options struct {
 	*launch.Target
 
 	Identity state.Identity
+	// Forward is what the server is told that it may ask for.
+	Forward []state.Input
 	// Protocol, if set, is the only revision to accept.
 	Protocol string
 	// LastProtocol is the revision that the server spoke before, if any, which saves a probe.
@@ -169,7 +171,7 @@ func lists(array []byte, version string) bool {
 // initialize is the handshake of the revisions up to [lastStateful].
 func (s *Session) initialize(ctx context.Context) error {
 	params := fmt.Appendf(nil, `"protocolVersion":%q,"capabilities":%s,"clientInfo":%s`,
-		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(), s.opts.clientInfo())
+		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(s.opts.Forward), s.opts.clientInfo())
 	members, err := s.greet(ctx, "initialize", params, "")
 	if err != nil {
 		return err
@@ -192,7 +194,7 @@ func (s *Session) initialize(ctx context.Context) error {
 func (s *Session) greet(ctx context.Context, method string, params []byte, version string) (map[string][]byte, error) {
 	ctx, cancel := context.WithCancel(ctx) // its end frees an HTTP response stream
 	defer cancel()
-	result, err := s.request(ctx, method, params, &exchange{version: version}, nil)
+	result, err := s.request(ctx, method, params, &exchange{version: version, inputs: s.opts.Forward}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -222,11 +224,11 @@ func (s *Session) accept(version string, members map[string][]byte, info []byte)
 }
 
 // meta is what a stateless request says in place of a handshake.
-func (o *Options) meta(version string) []byte {
+func (o *Options) meta(x *exchange) []byte {
 	return fmt.Appendf(nil, `%q:%q,%q:%s,%q:%s`,
-		mcp.MetaKeyProtocolVersion, version,
+		mcp.MetaKeyProtocolVersion, x.version,
 		mcp.MetaKeyClientInfo, o.clientInfo(),
-		mcp.MetaKeyClientCapabilities, o.capabilities())
+		mcp.MetaKeyClientCapabilities, o.capabilities(x.inputs))
 }
 
 func (o *Options) clientInfo() []byte {
@@ -235,9 +237,19 @@ func (o *Options) clientInfo() []byte {
 	return fmt.Appendf(nil, `{"name":%s,"version":%s}`, name, version)
 }
 
-func (o *Options) capabilities() []byte {
-	if o.Identity.Capabilities == nil {
+// capabilities returns the declared ones. Of those that are forwarded, it has exactly the inputs that are given.
+func (o *Options) capabilities(inputs []state.Input) []byte {
+	if o.Identity.Capabilities == nil && len(inputs) == 0 {
 		return []byte("{}")
 	}
-	return exact.Compact(o.Identity.Capabilities)
+	all, _ := exact.Parse(o.Identity.Capabilities) // it may be absent
+	all = cmp.Or(all, exact.Object())
+	for _, input := range o.Forward {
+		var capability *exact.Node
+		if slices.Contains(inputs, input) {
+			capability = cmp.Or(all.Get(string(input)), exact.Object())
+		}
+		all = all.With(string(input), capability)
+	}
+	return exact.Compact(all.Raw)
 }

@@ -14,10 +14,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-const (
-	methodCall         = "tools/call"
-	methodToolsChanged = "notifications/tools/list_changed"
-)
+const methodToolsChanged = "notifications/tools/list_changed"
 
 // decode returns nil for a line that is not a JSON-RPC message, such as a banner.
 func decode(line []byte) (jsonrpc.Message, error) {

@@ -47,7 +47,7 @@ func (s *Session) deliver(response *jsonrpc.Response) {
 func (s *Session) notice(request *jsonrpc.Request) {
 	switch {
 	case request.IsCall():
-		offer(s.asked, request)
+		s.ask(request)
 	case request.Method == methodToolsChanged:
 		s.changes.Add(1)
 	case request.Method == "notifications/progress":
@@ -69,13 +69,13 @@ func offer[T any](to chan<- T, value T) {
 	}
 }
 
-// decline answers pings, and refuses sampling, roots, elicitation and the rest.
+// decline answers pings, and refuses the other requests that no caller answers.
 func (s *Session) decline() error {
 	for {
 		select {
 		case <-s.life.Done():
 			return nil
-		case request := <-s.asked:
+		case request := <-s.unanswerable:
 			response := &jsonrpc.Response{ID: request.ID}
 			if request.Method == "ping" {
 				response.Result = []byte("{}")
@@ -83,9 +83,13 @@ func (s *Session) decline() error {
 				const message = "not supported by this client"
 				response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: message}
 			}
-			ctx, cancel := context.WithTimeout(s.life, s.opts.Timeout)
-			_ = s.write(ctx, response, s.exchange()) // a dead connection shows elsewhere
-			cancel()
+			s.respond(response)
 		}
 	}
+}
+
+func (s *Session) respond(response *jsonrpc.Response) {
+	ctx, cancel := context.WithTimeout(s.life, s.opts.Timeout)
+	defer cancel()
+	_ = s.write(ctx, response, s.exchange()) // a dead connection shows elsewhere
 }

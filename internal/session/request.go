@@ -94,7 +94,7 @@ func (s *Session) giveUp(ctx context.Context, id int64, x *exchange, err error) 
 func (s *Session) params(members []byte, x *exchange, id int64) []byte {
 	var meta []byte
 	if x.version >= wire.Stateless {
-		meta = s.opts.meta(x.version)
+		meta = s.opts.meta(x)
 	}
 	if x.progress != nil {
 		meta = fmt.Appendf(meta, `%s"progressToken":%d`, commaAfter(meta), id)
@@ -126,4 +126,6 @@ func (s *Session) notify(ctx context.Context, method string, params []byte) erro
 	return s.write(ctx, &jsonrpc.Request{Method: method, Params: params}, s.exchange())
 }
 
-func (s *Session) exchange() *exchange { return &exchange{version: s.greeting.Load().version} }
+func (s *Session) exchange() *exchange {
+	return &exchange{version: s.greeting.Load().version, inputs: s.opts.Forward}
+}

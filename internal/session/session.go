@@ -17,6 +17,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // A transport carries messages. Its Write sets [exchange.sent] once the server may have seen one.
@@ -28,10 +29,11 @@ type transport interface {
 
 // An exchange is one message on its way, and the answer to it if it is a request.
 type exchange struct {
-	version  string      // of the protocol
-	headers  http.Header // over HTTP only
-	once     bool        // it is a call, which may act
-	sent     atomic.Bool // the server may have seen it
+	version  string        // of the protocol
+	headers  http.Header   // over HTTP only
+	once     bool          // it is a call, which may act
+	inputs   []state.Input // what the server may ask for in return
+	sent     atomic.Bool   // the server may have seen it
 	answer   chan *jsonrpc.Response
 	progress chan []byte // nil unless it was asked for
 }
@@ -44,7 +46,10 @@ type Session struct {
 	fail      context.CancelCauseFunc
 	workers   sync.WaitGroup
 	closed    sync.Once
-	asked     chan *jsonrpc.Request // by the server
+
+	// The requests of the server are for a caller, or else for us.
+	questions    questions
+	unanswerable chan *jsonrpc.Request
 
 	greeting atomic.Pointer[greeting] // never nil
 	changes  atomic.Uint64
@@ -57,7 +62,9 @@ type Session struct {
 
 // open starts the child or the HTTP transport. It does not shake hands.
 func open(ctx context.Context, opts *Options) (s *Session, err error) {
-	s = &Session{opts: opts, pending: make(map[int64]*exchange), asked: make(chan *jsonrpc.Request, 16)}
+	const backlog = 16
+	s = &Session{opts: opts, pending: make(map[int64]*exchange), unanswerable: make(chan *jsonrpc.Request, backlog)}
+	s.questions.queue = make(chan question, backlog)
 	s.greeting.Store(new(greeting))
 	s.life, s.fail = context.WithCancelCause(context.Background())
 	if opts.Command != nil {

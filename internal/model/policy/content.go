@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/hex"
 	"slices"
 	"strings"
@@ -56,4 +57,11 @@ func percentDecoded(uri string) string {
 		}
 	}
 	return string(decoded)
+}
+
+// OfContent returns the limits on getting a prompt or reading a resource.
+func OfContent(list state.Allowlist) state.Policy {
+	return state.Policy{
+		Timeout: cmp.Or(list.Timeout, defaultTimeout), MaxTimeout: list.MaxTimeout, MaxOutput: defaultMaxOutput,
+	}
 }
