@@ -63,7 +63,9 @@ func New(lock *state.Lock, opts *Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{opts: filled, log: log}
-	c.pool = pool.New[*connection](pool.Limits{Children: filled.MaxChildren, Idle: filled.IdleTimeout})
+	c.pool = pool.New[*connection](pool.Limits{
+		Children: filled.MaxChildren, ChildrenEach: filled.MaxChildrenPerCaller, Idle: filled.IdleTimeout,
+	})
 	c.gate.Store(newGate(lock, filled.Config, &c.opts))
 	return c, nil
 }
@@ -79,8 +81,17 @@ func (c *Client) Reload(lock *state.Lock, config *state.Config) {
 	c.listings.forgetChanged(previous.lock, lock)
 	c.pool.Retain(func(address, version string) bool {
 		s, err := next.server(address)
-		return err == nil && s.version() == version
+		return err == nil && s.pooledAs() == version
 	})
+}
+
+// Suspend makes c refuse every call, also those that are waiting, until the next [Client.Reload].
+// Unlike a reload with an empty lock it keeps the connections, so a passing fault costs no server its state.
+func (c *Client) Suspend() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	previous := c.gate.Swap(newGate(new(state.Lock), nil, &c.opts))
+	close(previous.replaced)
 }
 
 // Close ends every connection and child process, and with them any call in flight. A child that was asked to
@@ -110,7 +121,8 @@ func (c *Client) begin() error {
 	return nil
 }
 
-// Attach declares that the caller will use a server. It connects to nothing yet.
+// Attach declares that the local user will use a server. It connects to nothing yet.
+// Until the last [Client.Detach], the server is stopped neither for idleness nor to make room.
 func (c *Client) Attach(server string) error {
 	if _, err := c.gate.Load().server(server); err != nil {
 		return err

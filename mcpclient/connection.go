@@ -31,6 +31,7 @@ type connection struct {
 
 	mu      sync.Mutex
 	listing *listing // the latest, which may still be under way
+	listed  *listing // the latest that has succeeded
 }
 
 type lease = pool.Lease[*connection]
@@ -41,7 +42,7 @@ func (c *connection) Close() {
 	<-c.latest().done
 }
 
-// checked returns a place on a connection to s, which the caller must release,
+// checked returns a place on the connection that the caller of ctx has to s, which must be released,
 // and a listing made on that same connection at most maxAge before the call got its turn.
 func (c *Client) checked(ctx context.Context, s *server, maxAge time.Duration) (*lease, *listing, error) {
 	place, live, err := c.tryChecked(ctx, s, maxAge)
@@ -50,23 +51,54 @@ func (c *Client) checked(ctx context.Context, s *server, maxAge time.Duration) (
 		place, live, err = c.tryChecked(ctx, s, maxAge)
 	}
 	if err != nil {
-		return nil, nil, unreachable(s.address, err)
+		return nil, nil, notReached(s.address, err)
 	}
 	if s.gate.isReplaced() {
 		place.Release()
 		return nil, nil, pool.ErrWithdrawn
 	}
+	visit(ctx, place)
 	return place, live, nil
+}
+
+// notReached is [unreachable] for an error that may be the pool's own, whose words a model may read.
+func notReached(address string, err error) error {
+	switch {
+	case errors.Is(err, pool.ErrFull):
+		return failure(StatusNotSent, "%s cannot be started: %v", address, err).as(ErrChildren)
+	case errors.Is(err, pool.ErrOwnerFull):
+		return failure(StatusNotSent, "%s cannot be started: %v", address, err).as(ErrChildrenPerCaller)
+	}
+	return unreachable(address, err)
+}
+
+// The kinds of error for a server that finds no room, because every child that could give way is held.
+var (
+	// ErrChildren reports that [Options.MaxChildren] is reached.
+	ErrChildren = errors.New("too many children")
+	// ErrChildrenPerCaller reports that [Options.MaxChildrenPerCaller] is reached.
+	ErrChildrenPerCaller = errors.New("too many children for one caller")
+)
+
+// pooledAs identifies a connection that may serve s. One that was shared is never left to one caller, nor the reverse.
+func (s *server) pooledAs() string {
+	if s.shared() {
+		return s.version() + " shared"
+	}
+	return s.version()
 }
 
 var errWentStale = errors.New("its connection no longer works")
 
 func (c *Client) tryChecked(ctx context.Context, s *server, maxAge time.Duration) (*lease, *listing, error) {
 	place, err := c.pool.Acquire(ctx, &pool.Request[*connection]{
-		Key:       s.address,
-		Version:   s.version(),
+		Server:    s.address,
+		User:      CallerOf(ctx).user(),
+		Shared:    s.shared(),
+		Version:   s.pooledAs(),
 		Child:     s.locked.Launch.Stdio != nil,
 		MaxCalls:  cmp.Or(s.locked.Options.MaxConcurrency, c.opts.MaxCalls),
+		MaxTotal:  s.locked.Options.MaxConcurrency,
 		Dial:      func(ctx context.Context) (*connection, error) { return c.dial(ctx, s) },
 		Withdrawn: s.gate.replaced,
 	})

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/rescue"
@@ -20,6 +21,8 @@ type listing struct {
 	done    chan struct{} // closed once the two below are set
 	catalog state.Catalog
 	err     error
+
+	drift atomic.Pointer[drift]
 }
 
 // recent returns a listing that began after oldest, and after the server last announced a change.
@@ -57,6 +60,7 @@ func (c *Client) ensureListing(conn *connection, suffices func(*listing) bool) (
 	}, func(err error) {
 		l.err = err
 		if err == nil {
+			conn.keep(l)
 			c.listings.keep(l)
 		}
 		close(l.done)
@@ -70,6 +74,18 @@ func (c *connection) latest() *listing {
 	return c.listing
 }
 
+func (c *connection) keep(l *listing) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.listed = l
+}
+
+func (c *connection) lastListed() *listing {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.listed
+}
+
 func (l *listing) isDone() bool {
 	select {
 	case <-l.done:
@@ -81,8 +97,9 @@ func (l *listing) isDone() bool {
 
 // listings remembers what each server last advertised, also once its connection has closed.
 type listings struct {
-	mu   sync.Mutex
-	last map[string]*listing
+	mu    sync.Mutex
+	last  map[string]*listing
+	since map[string]time.Time
 }
 
 func (ls *listings) keep(l *listing) {
@@ -90,23 +107,27 @@ func (ls *listings) keep(l *listing) {
 	defer ls.mu.Unlock()
 	if ls.last == nil {
 		ls.last = make(map[string]*listing)
+		ls.since = make(map[string]time.Time)
 	}
 	ls.last[l.conn.address] = l
 }
 
-// of returns nil for a server that has not been listed.
-func (ls *listings) of(address string) *listing {
+// of returns nil for a server that has not been listed since its locked tools changed, and when that was.
+func (ls *listings) of(address string) (last *listing, since time.Time) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	return ls.last[address]
+	return ls.last[address], ls.since[address]
 }
 
 // forgetChanged drops the listings of servers whose locked tools have changed: the lock may be newer than they are.
 func (ls *listings) forgetChanged(before, after *state.Lock) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	maps.DeleteFunc(ls.last, func(address string, _ *listing) bool {
+	for address := range ls.last {
 		was, is := before.Servers[address], after.Servers[address]
-		return was == nil || is == nil || !maps.EqualFunc(was.Catalog.Tools, is.Catalog.Tools, slices.Equal)
-	})
+		if was == nil || is == nil || !maps.EqualFunc(was.Catalog.Tools, is.Catalog.Tools, slices.Equal) {
+			ls.last[address] = nil
+			ls.since[address] = time.Now()
+		}
+	}
 }

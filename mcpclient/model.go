@@ -26,8 +26,12 @@ type ModelOptions struct {
 	NoPrefix bool
 	// MaxDescription, if positive, cuts each tool's description to that many characters.
 	MaxDescription int
+	// MaxName, if positive, is the longest name, for a program that puts its own prefix before it. It is 16 to 64.
+	MaxName int
 	// Reserved are the names of the application's own tools. A tool that would take one is left out.
 	Reserved []string
+	// Caller, if set, leaves out the tools that are not for its groups.
+	Caller *Caller
 }
 
 // A ModelList is what a model is to be told.
@@ -75,8 +79,10 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	addresses := slices.DeleteFunc(g.lock.Addresses(), func(addr string) bool { return !opts.selects(addr) })
 	list := &ModelList{available: make(map[string][]*approval)}
 	list.others = sync.OnceValue(func() map[string]Tool { return opts.names(g.lock, addresses) })
+	drifted := make(map[string][]string)
 	for _, addr := range addresses {
-		list.gather(g, addr, opts.prefix(g.lock, addr))
+		list.gather(g, addr, opts)
+		drifted[addr], _ = g.drifted(addr, c.known(addr))
 	}
 
 	offering := make(map[string]bool)
@@ -89,7 +95,7 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 			continue
 		}
 		offering[a.Server] = true
-		if live := c.listings.of(a.Server); live == nil || a.match(live) == nil {
+		if !slices.Contains(drifted[a.Server], a.Name) {
 			list.Tools = append(list.Tools, tool)
 		}
 	}
@@ -111,14 +117,18 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 }
 
 // gather adds the tools of one server that the gate would let through.
-func (l *ModelList) gather(g *gate, addr, prefix string) {
+func (l *ModelList) gather(g *gate, addr string, opts *ModelOptions) {
+	prefix := opts.prefix(g.lock, addr)
 	for _, tool := range slices.Sorted(maps.Keys(g.lock.Servers[addr].Policies)) {
 		a, err := g.approve(addr, tool)
 		if err == nil {
 			err = a.available()
 		}
+		if err == nil && opts.Caller != nil {
+			err = a.admits(*opts.Caller)
+		}
 		if err == nil {
-			name := address.InGateway(prefix, tool)
+			name := address.Shorten(address.InGateway(prefix, tool), opts.MaxName)
 			l.available[name] = append(l.available[name], a)
 		} else if e, ok := errors.AsType[*Error](err); ok && (e.Status == StatusDrift || errors.Is(e, errVoidLimit)) {
 			l.Warnings = append(l.Warnings, e.Reason)
@@ -174,7 +184,7 @@ func (o *ModelOptions) names(lock *state.Lock, addresses []string) map[string]To
 	for _, addr := range addresses {
 		prefix := o.prefix(lock, addr)
 		for _, tool := range slices.Sorted(maps.Keys(lock.Servers[addr].Catalog.Tools)) {
-			tools[address.InGateway(prefix, tool)] = Tool{Server: addr, Name: tool}
+			tools[address.Shorten(address.InGateway(prefix, tool), o.MaxName)] = Tool{Server: addr, Name: tool}
 		}
 	}
 	return tools

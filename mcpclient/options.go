@@ -37,7 +37,9 @@ type Options struct {
 
 	// MaxChildren bounds the child processes. The default is 20.
 	MaxChildren int
-	// MaxCalls bounds the calls in flight to a server that has no max_concurrency. The default is 10.
+	// MaxChildrenPerCaller, if positive, bounds the children of the callers that have one [Caller.Name].
+	MaxChildrenPerCaller int
+	// MaxCalls bounds the calls in flight on a connection to a server that has no max_concurrency. The default is 10.
 	MaxCalls int
 	// IdleTimeout is how long an unused connection is kept. The default is 5 minutes.
 	IdleTimeout time.Duration

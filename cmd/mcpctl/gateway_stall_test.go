@@ -25,7 +25,7 @@ func lockedChatter(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	const chatter = "allow \"chatter\" {\neffects = []\ntimeout = \"2s\"\n}\nallow"
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", chatter, 1))
+	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "shared = true\n"+chatter, 1))
 	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}, {"name": "chatter"}]}`)
 	run(t, dir, 0, "apply", "--auto-approve")
 	writeFile(t, dir, "s.json.log", "")

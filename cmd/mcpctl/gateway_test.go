@@ -284,7 +284,10 @@ func TestGatewayArtifacts(t *testing.T) {
 
 // With -soak=1m -v this is the load test whose figures the manual gives.
 func TestGatewayUnderLoad(t *testing.T) {
-	dir := lockedUpstream(t)
+	dir := t.TempDir()
+	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "shared = true\nallow", 1))
+	writeFile(t, dir, "s.json", upstream)
+	run(t, dir, 0, "apply", "--auto-approve")
 	gateway := serveHTTP(t, dir)
 	transport := &http.Transport{MaxIdleConnsPerHost: 100}
 	defer transport.CloseIdleConnections()

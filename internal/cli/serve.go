@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/gateway"
+	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/workspace"
@@ -34,6 +36,12 @@ func (a *app) serveCommand() *cli.Command {
 				Validator:   atLeast(0),
 				HideDefault: true,
 			},
+			&cli.IntFlag{
+				Name:      "max-name",
+				Value:     address.LongestName,
+				Usage:     "cut names to `N` characters, to leave room for an agent's own prefix",
+				Validator: nameLength,
+			},
 			&cli.BoolFlag{
 				Name:  "artifacts",
 				Usage: "replace large values in results by references that a built-in tool fetches",
@@ -46,6 +54,13 @@ func (a *app) serveCommand() *cli.Command {
 		}, poolFlags()...),
 		Action: a.serve,
 	}
+}
+
+func nameLength(n int) error {
+	if n < address.ShortestName || n > address.LongestName {
+		return fmt.Errorf("it must be from %d to %d", address.ShortestName, address.LongestName)
+	}
+	return nil
 }
 
 func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
@@ -72,6 +87,7 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		ModelOptions: mcpclient.ModelOptions{
 			Servers:        cmd.StringSlice("target"),
 			NoPrefix:       cmd.Bool("no-prefix"),
+			MaxName:        cmd.Int("max-name"),
 			MaxDescription: cmd.Int("max-description"),
 		},
 		Recheck:   opts.Recheck,

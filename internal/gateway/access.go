@@ -3,11 +3,14 @@ package gateway
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/wire"
+	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
 // sameSite keeps web pages out, also those whose name has been made to point at loopback.
@@ -34,20 +37,45 @@ func allowsOrigin(r *http.Request, local bool) bool {
 	return origin.String() == "" || origin.Host == r.Host || local && wire.IsLoopback(origin.Hostname())
 }
 
+// The names of the callers that stand for whoever can connect, and for whoever has [TokenEnv].
+const (
+	anonymous   = "anonymous"
+	sharedToken = "shared-token"
+)
+
+// isCommon reports whether several people may well be calling under a caller's name.
+func isCommon(caller mcpclient.Caller) bool {
+	return caller.Name == anonymous || caller.Name == sharedToken
+}
+
 // authorized requires the bearer token, if there is one. It compares digests, so its time does not show the length.
-func authorized(token string, next http.Handler) http.Handler {
-	if token == "" {
-		return next
-	}
-	want := sha256.Sum256([]byte(token))
+func authorized(opts HTTPOptions, next http.Handler) http.Handler {
+	want := sha256.Sum256([]byte(opts.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(given))
-		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "a bearer token is required", http.StatusUnauthorized)
-			return
+		caller := mcpclient.Caller{Name: anonymous, Host: hostOf(r, opts.BehindProxy)}
+		if opts.Token != "" {
+			scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+			got := sha256.Sum256([]byte(given))
+			if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
+				w.Header().Set("WWW-Authenticate", "Bearer")
+				http.Error(w, "a bearer token is required", http.StatusUnauthorized)
+				return
+			}
+			caller.Name = sharedToken
 		}
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(w, r.WithContext(mcpclient.WithCaller(r.Context(), caller)))
 	})
+}
+
+// hostOf returns the address of a client. Of X-Forwarded-For, only the last entry is the proxy's own word.
+func hostOf(r *http.Request, behindProxy bool) string {
+	if behindProxy {
+		forwarded := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+		last := strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])
+		if address, err := netip.ParseAddr(last); err == nil {
+			return address.WithZone("").String()
+		}
+	}
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return host
 }

@@ -65,6 +65,7 @@ func (f *filter) next() ([]byte, error) {
 func (f *filter) accepts(line []byte) bool {
 	messages := []json.RawMessage{line}
 	if bytes.HasPrefix(line, []byte("[")) {
+		messages = nil // or the first element would be decoded over the line itself
 		if err := json.Unmarshal(line, &messages); err != nil {
 			return false
 		}

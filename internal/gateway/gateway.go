@@ -2,6 +2,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,7 +31,9 @@ type Options struct {
 	// Recheck is how often a server with a withdrawn tool is asked again.
 	Recheck   time.Duration
 	Artifacts bool
-	Log       *slog.Logger
+	// MaxSessions bounds the sessions of one caller over HTTP.
+	MaxSessions int
+	Log         *slog.Logger
 }
 
 // A Gateway serves one [mcpclient.Client] to any number of agents.
@@ -39,7 +42,9 @@ type Gateway struct {
 	client    *mcpclient.Client
 	opts      Options
 	server    *mcp.Server
-	artifacts *store // nil unless they are on
+	artifacts *store  // nil unless they are on
+	local     *visit  // the one on stdio
+	visits    *visits // those over HTTP
 
 	mu      sync.Mutex
 	drifted []string // SERVER/TOOL
@@ -62,6 +67,11 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 	}
 
 	g := &Gateway{files: files, client: files.Client, opts: opts}
+	g.local = newVisit(mcpclient.Caller{Local: true}, nil)
+	g.visits = &visits{
+		most: cmp.Or(opts.MaxSessions, DefaultMaxSessions), hold: g.client.Hold, ended: g.forget,
+		all: make(map[string]map[string]*visit),
+	}
 	if opts.Artifacts {
 		g.artifacts = newStore()
 		g.opts.Reserved = []string{artifactTool}
@@ -69,11 +79,14 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 	g.server = mcp.NewServer(implementation(), &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
-	g.server.AddReceivingMiddleware(g.handle)
+	g.server.AddReceivingMiddleware(g.identify, g.handle)
 	g.view = g.build(reading)
 	g.warn()
 	return g, nil
 }
+
+// forget frees what a visit had.
+func (g *Gateway) forget(v *visit) { g.client.End(*v.caller.Load()) }
 
 func implementation() *mcp.Implementation {
 	return &mcp.Implementation{Name: "mcpctl", Version: version.String()}
@@ -155,10 +168,8 @@ func (g *Gateway) publish(next *view) {
 	next.remember(previous)
 	g.view = next
 	if slices.Equal(previous.tools, next.tools) {
-		next.outdated = previous.outdated
 		return
 	}
-	close(previous.outdated)
 	// The SDK announces a change only when its own list changes. No client ever sees that list.
 	g.server.AddTool(&mcp.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 }
@@ -167,6 +178,7 @@ func (g *Gateway) publish(next *view) {
 func (g *Gateway) watch(ctx context.Context) error {
 	ticker := time.NewTicker(workspace.PollInterval)
 	defer ticker.Stop()
+	maxAge := max(g.opts.Recheck, time.Second)
 	rechecks := make(map[string]<-chan error)
 	for {
 		select {
@@ -177,17 +189,14 @@ func (g *Gateway) watch(ctx context.Context) error {
 			return nil
 		case <-ticker.C:
 		}
+		g.visits.sweep()
 		_, health := g.refresh(ctx)
 		for _, h := range health {
-			stale := time.Since(h.Checked) > max(g.opts.Recheck, time.Second)
-			due := h.Announced || len(h.Drifted) > 0 && stale
+			due := h.Announced || (len(h.Drifted) > 0 || h.Diverged) && time.Since(h.Checked) > maxAge
 			last, started := rechecks[h.Server]
 			underWay := started && len(last) == 0 // a finished one has left its error in the channel
 			if due && !underWay {
-				rechecks[h.Server] = rescue.Go(func() error {
-					_, err := g.client.List(ctx, h.Server)
-					return err
-				})
+				rechecks[h.Server] = rescue.Go(func() error { return g.client.Recheck(ctx, h.Server, maxAge) })
 			}
 		}
 	}

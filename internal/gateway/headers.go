@@ -12,10 +12,10 @@ import (
 
 // checkHeaders refuses headers that differ from the arguments, since a proxy in front may have acted on them.
 // It reports whether the call may go on. If not, it has answered.
-func (s *streams) checkHeaders(w http.ResponseWriter, r *http.Request, body []byte) bool {
+func (e *endpoint) checkHeaders(w http.ResponseWriter, r *http.Request, body []byte) bool {
 	// The SDK refuses a name that cannot be decoded, or that differs from the one in the body.
 	tool, _ := wire.DecodeHeader(r.Header.Get(wire.HeaderName))
-	headers := s.gateway.current(r.Context()).headers[tool]
+	headers := e.gateway.current(r.Context()).headers[tool]
 	if headers == nil {
 		return true
 	}

@@ -10,9 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
@@ -23,16 +20,11 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 	if err != nil {
 		return err
 	}
-	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return g.server }, &mcp.StreamableHTTPOptions{
-		Stateless:                  true,
-		DisableLocalhostProtection: true, // sameSite has that job, and knows of a proxy
-		MaxRequestBodyBytes:        exact.MaxMessage,
-	})
-	endpoint := &streams{gateway: g, stop: ctx, next: sdk}
+	endpoint := authorized(opts, g.newEndpoint(ctx))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", g.healthz)
-	mux.Handle("/mcp", authorized(opts.Token, endpoint))
-	mux.Handle("/{$}", authorized(opts.Token, endpoint))
+	mux.Handle("/mcp", endpoint)
+	mux.Handle("/{$}", endpoint)
 	server := &http.Server{
 		Handler:           sameSite(local, mux),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -46,6 +38,7 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 	}
 	g.opts.Log.Info("serving", "transport", "http", "url", endpointURL.String(), "tools", len(g.current(ctx).Tools))
 	return g.run(ctx, func() error {
+		defer g.visits.close()
 		failed := rescue.Go(func() error { return server.Serve(listener) })
 		select {
 		case err := <-failed:

@@ -25,6 +25,8 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 		return err
 	}
 	g.opts.Log.Info("serving", "transport", "stdio", "tools", len(g.current(ctx).Tools))
+	release := g.client.Hold(*g.local.caller.Load())
+	defer release()
 	return g.run(ctx, func() error {
 		d := &draining{Connection: conn, batched: &pipe.batched, stop: ctx, unanswered: make(map[jsonrpc.ID]bool)}
 		d.answered.L = &d.mu
@@ -67,7 +69,7 @@ func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 // track notes a request that is owed an answer, or its cancellation. The caller holds d.mu.
 func (d *draining) track(request *jsonrpc.Request) {
 	switch {
-	case request.Method == "subscriptions/listen":
+	case request.Method == methodListen:
 	// It lasts as long as the connection, so its answer cannot be waited for.
 	case request.IsCall():
 		d.unanswered[request.ID] = true

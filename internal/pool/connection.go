@@ -14,6 +14,7 @@ type connection[C Conn] struct {
 	child   bool
 	stop    context.CancelFunc // tells its owner to give up the dial, or to close
 	gone    chan struct{}
+	life    *life
 
 	conn    C
 	open    bool // the dial has succeeded
@@ -28,11 +29,12 @@ type connection[C Conn] struct {
 func (p *Pool[C]) dial(s *slot[C], r *Request[C]) {
 	ctx, stop := context.WithCancel(context.Background())
 	c := &connection[C]{slot: s, version: r.Version, child: r.Child, stop: stop, gone: make(chan struct{})}
+	s.dials++
+	c.life = &life{serial: s.dials}
 	s.current = c
 	p.all[c] = true
 	if c.child {
-		p.children++
-		s.children++
+		p.count(s, +1)
 	}
 
 	p.owners.Add(1)
@@ -75,18 +77,23 @@ func (p *Pool[C]) forget(c *connection[C], err error) {
 	if err != nil && !c.retired {
 		c.slot.fail(err)
 	}
-	p.retire(c)
+	p.retire(c, Failed)
 	delete(p.all, c)
 	if c.child {
-		p.children--
-		c.slot.children--
+		p.count(c.slot, -1)
 	}
 	close(c.gone)
 	p.advance(c.slot)
 }
 
 // retire takes a connection out of use. It is stopped as soon as no call is on it.
-func (p *Pool[C]) retire(c *connection[C]) {
+func (p *Pool[C]) retire(c *connection[C], why Loss) {
+	if !c.retired {
+		c.life.end = why
+		if c.open && !c.conn.Alive() {
+			c.life.end = Failed
+		}
+	}
 	c.retired = true
 	if c.slot.current == c {
 		c.slot.current = nil
@@ -102,20 +109,26 @@ func (p *Pool[C]) retire(c *connection[C]) {
 // rest starts the time after which a connection that has no call is closed. A dead one is closed now.
 func (p *Pool[C]) rest(c *connection[C]) {
 	c.idleSince = time.Now()
-	switch {
-	case !c.conn.Alive():
-		p.retire(c)
-	case c.idle == nil:
-		c.idle = time.AfterFunc(p.limits.Idle, func() { p.expire(c) })
-	default:
-		c.idle.Reset(p.limits.Idle)
+	if c.conn.Alive() {
+		p.countDown(c)
+	} else {
+		p.retire(c, Failed)
+	}
+}
+
+func (p *Pool[C]) countDown(c *connection[C]) {
+	left := p.limits.Idle - time.Since(c.idleSince)
+	if c.idle == nil {
+		c.idle = time.AfterFunc(left, func() { p.expire(c) })
+	} else {
+		c.idle.Reset(left)
 	}
 }
 
 func (p *Pool[C]) expire(c *connection[C]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if c.users == 0 && time.Since(c.idleSince) >= p.limits.Idle {
-		p.retire(c)
+	if c.users == 0 && time.Since(c.idleSince) >= p.limits.Idle && !p.isHeld(c) {
+		p.retire(c, Idled)
 	}
 }

@@ -1,12 +1,11 @@
 // Package pool shares connections among calls, and bounds the children and the calls in flight.
-// It knows nothing of what a connection carries, or of who may use it.
+// It keeps users apart, and knows nothing of what a connection carries.
 //
 // Each connection has one goroutine that owns it: it dials, waits to be told to stop, and closes.
 // Callers only hold leases, so no caller's deadline ends a dial.
 package pool
 
 import (
-	"container/list"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +22,9 @@ const MaxWaiting = 20_000
 var (
 	ErrClosed    = errors.New("the client is closed")
 	ErrWithdrawn = errors.New("the request was withdrawn")
+	ErrEnded     = errors.New("the session has ended")
+	ErrFull      = errors.New("as many children run as may, and all are held by sessions that may need their state")
+	ErrOwnerFull = errors.New("the caller has as many children as one may, and its sessions hold them all")
 	ErrCrowded   = fmt.Errorf("%s calls are waiting for it, which is the limit", humanize.Comma(MaxWaiting))
 )
 
@@ -34,40 +36,49 @@ type Conn interface {
 
 // Limits bound a pool.
 type Limits struct {
-	Children int           // processes that are starting, running or stopping
-	Idle     time.Duration // how long an unused connection is kept
+	Children     int           // processes that are starting, running or stopping
+	ChildrenEach int           // those of one owner; zero is no bound
+	Idle         time.Duration // how long an unused connection is kept
 }
 
 // A Request says which connection a call needs.
 type Request[C Conn] struct {
-	// Key is the same for the calls that may share a connection.
-	Key string
+	Server string
+	User   User
+	// Shared asks for the connection that all users have in common, which is also the zero user's own.
+	Shared bool
 	// Version identifies what Dial starts. A connection of another version is replaced.
 	Version  string
 	Child    bool // the connection is a process
-	MaxCalls int
+	MaxCalls int  // in flight on the connection
+	MaxTotal int  // in flight to the server, on all its connections; zero is no bound
 	// Dial opens a connection. Its context ends only when the pool has no more use for one.
 	Dial func(context.Context) (C, error)
 	// Withdrawn is closed once the request no longer holds. Nothing is dialled for it after that.
 	Withdrawn <-chan struct{}
 }
 
-// A Pool has at most one connection in use for each key. It is safe for concurrent use.
+// A Pool has at most one connection in use for each server and user. It is safe for concurrent use.
 type Pool[C Conn] struct {
 	limits Limits
 	owners sync.WaitGroup
 
 	mu       sync.Mutex
 	closed   bool
-	slots    map[string]*slot[C]
+	servers  map[string]*server[C]
+	holds    map[User]int
 	all      map[*connection[C]]bool // from the start of the dial to the end of the close
 	children int
-	crowd    []*slot[C] // that need a place for a child, in order
+	owned    map[string]int // children, by owner
+	crowd    []*slot[C]     // that need a place for a child, in order
 }
 
 // New returns an empty pool. The caller must call [Pool.Close].
 func New[C Conn](limits Limits) *Pool[C] {
-	return &Pool[C]{limits: limits, slots: make(map[string]*slot[C]), all: make(map[*connection[C]]bool)}
+	return &Pool[C]{
+		limits: limits, servers: make(map[string]*server[C]), holds: make(map[User]int),
+		all: make(map[*connection[C]]bool), owned: make(map[string]int),
+	}
 }
 
 // A Lease is one call's place on a connection.
@@ -78,6 +89,7 @@ type Lease[C Conn] struct {
 
 	pool       *Pool[C]
 	connection *connection[C]
+	user       User
 }
 
 // Acquire waits for a place on the connection that r asks for. Calls get theirs in the order of their arrival.
@@ -106,7 +118,7 @@ func (p *Pool[C]) Acquire(ctx context.Context, r *Request[C]) (*Lease[C], error)
 func (p *Pool[C]) enqueue(r *Request[C]) (*waiter[C], error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := p.slot(r.Key)
+	s := p.server(r.Server).slot(r)
 	switch {
 	case p.closed:
 		return nil, ErrClosed
@@ -136,115 +148,71 @@ func (l *Lease[C]) Release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c.slot.inFlight--
+	c.slot.server.inFlight--
 	c.users--
-	if c.retired {
-		p.retire(c)
+	if c.retired && c.users == 0 {
+		c.stop()
 	}
+	p.takeTurns(c.slot.server)
 	p.advance(c.slot)
 }
 
 // Discard is [Lease.Release] for a connection that has failed. It is closed once its other calls have ended.
 func (l *Lease[C]) Discard() {
 	l.pool.mu.Lock()
-	l.pool.retire(l.connection)
+	l.pool.retire(l.connection, Failed)
 	l.pool.mu.Unlock()
 	l.Release()
 }
 
 // Retain retires each connection that keep does not accept. It forgets all failures, whose cause may be gone.
-func (p *Pool[C]) Retain(keep func(key, version string) bool) {
+func (p *Pool[C]) Retain(keep func(server, version string) bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for key, s := range p.slots {
-		s.forgetFailures()
-		if s.current != nil && !keep(key, s.current.version) {
-			p.retire(s.current)
+	for name, srv := range p.servers {
+		for _, s := range srv.slots {
+			s.forgetFailures()
+			if s.current != nil && !keep(name, s.current.version) {
+				p.retire(s.current, Replaced)
+			}
 		}
 	}
-	for _, s := range p.slots {
-		p.advance(s)
+	for s := range p.slots {
+		p.serve(s, false)
 	}
-}
-
-// Attach counts one more user of a key.
-func (p *Pool[C]) Attach(key string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.slot(key).attached++
-}
-
-// Detach undoes one [Pool.Attach], and reports whether there was one.
-// The last retires the key's connection, and waits for it to close unless a call is using it.
-func (p *Pool[C]) Detach(key string) bool {
-	closing, wasAttached := p.detach(key)
-	if closing != nil {
-		<-closing.gone
-	}
-	return wasAttached
-}
-
-func (p *Pool[C]) detach(key string) (closing *connection[C], wasAttached bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.slot(key)
-	if s.attached == 0 {
-		return nil, false
-	}
-	s.attached--
-	c := s.current
-	if s.attached > 0 || c == nil {
-		return nil, true
-	}
-	p.retire(c)
-	p.advance(s)
-	if c.users > 0 {
-		return nil, true
-	}
-	return c, true
+	p.makeRoom()
 }
 
 // Close ends every connection, also those that are in use, and waits until they are gone.
 func (p *Pool[C]) Close() {
 	p.mu.Lock()
 	p.closed = true
-	for _, s := range p.slots {
+	for s := range p.slots {
 		s.refuseAll(ErrClosed)
 		p.leaveCrowd(s)
 	}
 	for c := range p.all {
-		p.retire(c)
+		p.retire(c, Failed)
 		c.stop()
 	}
 	p.mu.Unlock()
 	p.owners.Wait()
 }
 
-// A Status is a snapshot of one key.
-type Status struct {
-	Connected                   bool
-	InFlight, Waiting, Attached int
-
-	// Failures counts the dials that have failed in a row, and Err is the last one's error.
-	Failures int
-	Err      error
-	RetryAt  time.Time
+func (p *Pool[C]) server(name string) *server[C] {
+	if p.servers[name] == nil {
+		p.servers[name] = &server[C]{slots: make(map[User]*slot[C])}
+	}
+	return p.servers[name]
 }
 
-// Status returns a snapshot of one key.
-func (p *Pool[C]) Status(key string) Status {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := p.slot(key)
-	return Status{
-		Connected: s.current != nil && s.current.open && s.current.conn.Alive(),
-		InFlight:  s.inFlight, Waiting: s.waiting.Len(), Attached: s.attached,
-		Failures: s.failures, Err: s.failure, RetryAt: s.retryAt,
+// slots yields every slot.
+func (p *Pool[C]) slots(yield func(*slot[C]) bool) {
+	for _, srv := range p.servers {
+		for _, s := range srv.slots {
+			if !yield(s) {
+				return
+			}
+		}
 	}
-}
-
-func (p *Pool[C]) slot(key string) *slot[C] {
-	if p.slots[key] == nil {
-		p.slots[key] = &slot[C]{waiting: list.New()}
-	}
-	return p.slots[key]
 }

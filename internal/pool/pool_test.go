@@ -67,7 +67,7 @@ func (w *world) record(event string, change int) {
 }
 
 func (w *world) request(key string) *pool.Request[*conn] {
-	return &pool.Request[*conn]{Key: key, Child: true, MaxCalls: 2, Dial: func(ctx context.Context) (*conn, error) {
+	return &pool.Request[*conn]{Server: key, Child: true, MaxCalls: 2, Dial: func(ctx context.Context) (*conn, error) {
 		w.record("dial "+key, +1)
 		err := w.refusal
 		select {
@@ -238,7 +238,7 @@ func TestAFailedDialBacksOff(t *testing.T) {
 		}
 		w.refusal = nil
 		w.take(t, "a").Release()
-		if status := w.Status("a"); status.Failures != 0 || !status.Connected {
+		if status := w.Status("a"); status.Failures != 0 || status.Connections != 1 {
 			t.Errorf("got %+v", status)
 		}
 	})

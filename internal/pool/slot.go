@@ -2,22 +2,49 @@ package pool
 
 import (
 	"container/list"
+	"slices"
 	"time"
 )
 
-// After a failed dial a key fails fast: for a second, then twice as long each time.
+// After a failed dial a slot fails fast: for a second, then twice as long each time.
 const (
 	firstBackoff = time.Second
 	maxBackoff   = 2 * time.Minute
 )
 
-// A slot is the pool's record of one key. The pool's mutex guards it, and is held by every method in this file.
+// A server is the pool's record of one server. The pool's mutex guards it, and is held by every method in this file.
+type server[C Conn] struct {
+	slots    map[User]*slot[C]
+	inFlight int
+	turns    []*slot[C] // that wait for inFlight to fall, in order
+	attached int
+}
+
+func (srv *server[C]) slot(r *Request[C]) *slot[C] {
+	u := r.User
+	if r.Shared {
+		u = User{}
+	}
+	if srv.slots[u] == nil {
+		srv.slots[u] = &slot[C]{server: srv, user: u, waiting: list.New(), visitors: make(map[User]*life)}
+	}
+	srv.slots[u].ended = false
+	return srv.slots[u]
+}
+
+// A slot is the pool's record of one user of one server.
 type slot[C Conn] struct {
+	server *server[C]
+	user   User
+	ended  bool // it is forgotten once its child has exited
+
+	visitors map[User]*life // the connection that each was last on
+	dials    int
+
 	current  *connection[C] // nil if the next call needs a dial
 	waiting  *list.List     // of *waiter[C]
 	inFlight int            // on retired connections too
-	attached int
-	children int // that have yet to exit, retired ones too
+	children int            // that have yet to exit, retired ones too
 
 	// patience runs while the slot is in the crowd. Once it has run out, the slot is impatient.
 	patience  *time.Timer
@@ -43,6 +70,21 @@ type waiter[C Conn] struct {
 func (p *Pool[C]) advance(s *slot[C]) {
 	p.serve(s, false)
 	p.makeRoom()
+	if s.ended && s.children == 0 && s.server.slots[s.user] == s {
+		delete(s.server.slots, s.user)
+	}
+}
+
+// takeTurns gives a place that has become free to the slot that has waited longest, so that no user starves another.
+func (p *Pool[C]) takeTurns(srv *server[C]) {
+	for before := srv.inFlight; len(srv.turns) > 0 && srv.inFlight == before; {
+		s := srv.turns[0]
+		srv.turns = srv.turns[1:]
+		p.serve(s, false)
+		if slices.Contains(srv.turns, s) {
+			return // the server is full again
+		}
+	}
 }
 
 // serve gives leases to as many waiters as fit, and wakes no other.
@@ -51,7 +93,7 @@ func (p *Pool[C]) serve(s *slot[C], fresh bool) {
 		c := s.current
 		// One that died as it opened is still handed out, to fail its calls. Else it would be dialled for ever.
 		if c != nil && (c.version != w.request.Version || c.open && !fresh && !c.conn.Alive()) {
-			p.retire(c)
+			p.retire(c, Replaced)
 			c = nil
 		}
 		switch {
@@ -65,10 +107,16 @@ func (p *Pool[C]) serve(s *slot[C], fresh bool) {
 			return
 		case !c.open, s.inFlight >= w.request.MaxCalls:
 			return
+		case w.request.MaxTotal > 0 && s.server.inFlight >= w.request.MaxTotal:
+			if !slices.Contains(s.server.turns, s) {
+				s.server.turns = append(s.server.turns, s)
+			}
+			return
 		}
 		s.inFlight++
+		s.server.inFlight++
 		c.users++
-		w.answer(&Lease[C]{Conn: c.conn, Fresh: fresh, pool: p, connection: c}, nil)
+		w.answer(&Lease[C]{Conn: c.conn, Fresh: fresh, pool: p, connection: c, user: w.request.User}, nil)
 	}
 	p.leaveCrowd(s)
 	if c := s.current; c != nil && c.open && c.users == 0 {
