@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,8 @@ type Client struct {
 	pool     *pool.Pool[*connection]
 	listings listings
 	log      *auditLog
+	life     context.Context // ends as Close begins
+	cancel   context.CancelFunc
 
 	mu     sync.Mutex // orders reloads, and the start of a call against Close
 	closed bool
@@ -63,6 +66,7 @@ func New(lock *state.Lock, opts *Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{opts: filled, log: log}
+	c.life, c.cancel = context.WithCancel(context.Background())
 	c.pool = pool.New[*connection](pool.Limits{
 		Children: filled.MaxChildren, ChildrenEach: filled.MaxChildrenPerCaller, Idle: filled.IdleTimeout,
 	})
@@ -102,6 +106,7 @@ func (c *Client) Close() error {
 	c.closed = true
 	c.mu.Unlock()
 
+	c.cancel()
 	c.pool.Close()
 	c.calls.Wait() // each has yet to record its outcome
 	if !first {

@@ -184,6 +184,7 @@ func connect(ctx context.Context, target *launch.Target, address string, s *stat
 			Version:      cmp.Or(s.Launch.Client.Version, o.Version),
 			Capabilities: slices.Clone(s.Launch.Client.Capabilities), // it is a slice of the whole lock
 		},
+		Forward:         s.Launch.Forward,
 		Protocol:        s.Launch.ProtocolVersion,
 		LastProtocol:    s.Catalog.ProtocolVersion,
 		Timeout:         time.Duration(cmp.Or(s.Options.StartupTimeout, defaultStartupTimeout)),

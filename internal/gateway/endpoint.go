@@ -23,11 +23,10 @@ const keepAlive = 15 * time.Second
 // that sends initialize, and without for one of 2026-07-28. The SDK has a handler for each.
 type endpoint struct {
 	gateway             *Gateway
-	stop                context.Context
 	stateful, stateless http.Handler
 }
 
-func (g *Gateway) newEndpoint(stop context.Context) *endpoint {
+func (g *Gateway) newEndpoint() *endpoint {
 	handler := func(stateless bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return g.server }, &mcp.StreamableHTTPOptions{
 			Stateless:                  stateless,
@@ -36,7 +35,7 @@ func (g *Gateway) newEndpoint(stop context.Context) *endpoint {
 			StreamKeepAlive:            keepAlive,
 		})
 	}
-	return &endpoint{gateway: g, stop: stop, stateful: handler(false), stateless: handler(true)}
+	return &endpoint{gateway: g, stateful: handler(false), stateless: handler(true)}
 }
 
 func (e *endpoint) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
@@ -70,7 +69,7 @@ func (e *endpoint) serveAlone(w http.ResponseWriter, r *http.Request, body []byt
 	if r.Header.Get(wire.HeaderVersion) >= wire.Stateless {
 		switch r.Header.Get(wire.HeaderMethod) {
 		case methodListen:
-			release := context.AfterFunc(e.stop, end) // it would keep a shutdown waiting
+			release := context.AfterFunc(e.gateway.stopping, end) // it would keep a shutdown waiting
 			defer release()
 		case "tools/call":
 			if !e.checkHeaders(w, r, body) {
@@ -103,7 +102,7 @@ func (e *endpoint) serveInSession(w *responseWriter, r *http.Request, body []byt
 		w.WriteHeader(http.StatusNoContent)
 		return
 	case http.MethodGet:
-		release := context.AfterFunc(e.stop, end) // it would keep a shutdown waiting
+		release := context.AfterFunc(e.gateway.stopping, end) // it would keep a shutdown waiting
 		defer release()
 		stop := w.keepAlive(ctx) // the SDK does so only for the streams of requests
 		defer stop()

@@ -46,6 +46,10 @@ type Gateway struct {
 	local     *visit  // the one on stdio
 	visits    *visits // those over HTTP
 
+	// stopping ends when serving begins to end, before the calls in flight are waited for.
+	stopping context.Context
+	stop     context.CancelFunc
+
 	mu      sync.Mutex
 	drifted []string // SERVER/TOOL
 	view    *view
@@ -67,6 +71,7 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 	}
 
 	g := &Gateway{files: files, client: files.Client, opts: opts}
+	g.stopping, g.stop = context.WithCancel(context.Background())
 	g.local = newVisit(mcpclient.Caller{Local: true}, nil)
 	g.visits = &visits{
 		most: cmp.Or(opts.MaxSessions, DefaultMaxSessions), hold: g.client.Hold, ended: g.forget,
@@ -205,6 +210,7 @@ func (g *Gateway) watch(ctx context.Context) error {
 // run keeps watch for as long as serve runs.
 func (g *Gateway) run(ctx context.Context, serve func() error) error {
 	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, g.stop)
 	watched := rescue.Go(func() error { return g.watch(ctx) })
 	err := serve()
 	cancel()

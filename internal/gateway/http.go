@@ -20,7 +20,7 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 	if err != nil {
 		return err
 	}
-	endpoint := authorized(opts, g.newEndpoint(ctx))
+	endpoint := authorized(opts, g.newEndpoint())
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", g.healthz)
 	mux.Handle("/mcp", endpoint)

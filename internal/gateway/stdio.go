@@ -28,7 +28,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	release := g.client.Hold(*g.local.caller.Load())
 	defer release()
 	return g.run(ctx, func() error {
-		d := &draining{Connection: conn, batched: &pipe.batched, stop: ctx, unanswered: make(map[jsonrpc.ID]bool)}
+		d := &draining{
+			Connection: conn, batched: &pipe.batched, stop: ctx, ending: g.stop, unanswered: make(map[jsonrpc.ID]bool),
+		}
 		d.answered.L = &d.mu
 		if err := g.server.Run(context.WithoutCancel(ctx), d); !errors.Is(err, io.EOF) {
 			return err
@@ -41,6 +43,7 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 type draining struct {
 	mcp.Connection
 	stop    context.Context
+	ending  func()       // is called once nothing more will be read
 	batched *atomic.Bool // then the SDK needs every answer, to complete the batch
 
 	mu         sync.Mutex
@@ -52,6 +55,9 @@ func (d *draining) Connect(context.Context) (mcp.Connection, error) { return d, 
 
 func (d *draining) Read(context.Context) (jsonrpc.Message, error) {
 	message, err := d.Connection.Read(d.stop)
+	if err != nil {
+		d.ending()
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if request, ok := message.(*jsonrpc.Request); ok {
