@@ -45,7 +45,7 @@ func (s *server) approve(name string) (*approval, error) {
 	if err := a.decide(); err != nil {
 		return nil, err
 	}
-	if err := a.vet(name); err != nil {
+	if err := s.vet(name, a.address); err != nil {
 		return nil, err
 	}
 	if err := a.prepare(); err != nil {
@@ -85,18 +85,6 @@ func (a *approval) decide() error {
 	a.Policy = locked
 	if s.declared != nil && s.allowlist.DeclaresEffects(a.Name) {
 		a.Policy = wanted // which settles an undecided one
-	}
-	return nil
-}
-
-// vet lets the application refuse what the lock approves.
-func (a *approval) vet(tool string) error {
-	vet := a.server.gate.opts.Vet
-	if vet == nil {
-		return nil
-	}
-	if err := vet(a.Server, a.server.locked, tool); err != nil {
-		return failure(StatusRefused, "%s is refused", a.address).because(err).as(errVetoed)
 	}
 	return nil
 }

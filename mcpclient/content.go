@@ -86,9 +86,6 @@ func (s *server) approveContent(kind state.Kind, name string) (*approval, error)
 		return nil, failure(StatusDrift, "%s is not yet approved in the lock", a.address).
 			advise(applyAdvice + suggest.Hint(name, maps.Keys(locked)))
 	}
-	if err := a.vet(""); err != nil {
-		return nil, err
-	}
 	a.digest = sync.OnceValue(func() string { return definition.Digest(kind, a.Definition) })
 	return a, nil
 }

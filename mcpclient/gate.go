@@ -122,6 +122,8 @@ func (g *gate) newServer(address string, locked *state.Server, declared *state.D
 		s.unapproved = failure(StatusDrift, "server %s is not in the lock yet", address).advise(applyAdvice)
 	case declared != nil && !declared.Launch.Equal(&locked.Launch):
 		s.unapproved = failure(StatusDrift, "the launch of %s is not the locked one", address).advise(reviewAdvice)
+	default:
+		s.unapproved = s.vet("", "server "+address)
 	}
 
 	list := s.locked.Allowlist
@@ -136,6 +138,17 @@ func (g *gate) newServer(address string, locked *state.Server, declared *state.D
 		return exact.Digest(strconv.AppendBool(code, s.writable()))
 	})
 	return s
+}
+
+// vet lets the application refuse what the lock approves: a tool or, for "", the whole server.
+func (s *server) vet(tool, subject string) error {
+	if s.gate.opts.Vet == nil {
+		return nil
+	}
+	if err := s.gate.opts.Vet(s.address, s.locked, tool); err != nil {
+		return failure(StatusRefused, "%s is refused", subject).because(err).as(errVetoed)
+	}
+	return nil
 }
 
 // writable reports whether a sandbox lets the server write: only if this run may call a tool that changes something.

@@ -2,6 +2,7 @@
 package advice
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -20,8 +21,19 @@ func Flag(err error) string {
 
 // Message returns the text of an error, with its [Flag] on a last line.
 func Message(err error) string {
-	if flag := Flag(err); flag != "" {
+	if flag := cmp.Or(Flag(err), forCall(err)); flag != "" {
 		return err.Error() + "\n" + flag
 	}
 	return err.Error()
+}
+
+// forCall says how the call command gives what a call lacked. That is of no use to an agent.
+func forCall(err error) string {
+	switch {
+	case errors.Is(err, mcpclient.ErrUnconfirmed):
+		return `"mcpctl call" asks on a terminal, and the gateway asks through a client that supports elicitation.`
+	case errors.Is(err, mcpclient.ErrNoInput):
+		return `"mcpctl call" fills in forms on a terminal or from --answer, and takes roots from --root. It has no model.`
+	}
+	return ""
 }

@@ -17,8 +17,12 @@ import (
 
 // batch is "call --batch". Its exit code is the status of the first call that failed.
 func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
-	if cmd.Args().Present() || cmd.IsSet("arguments") || cmd.IsSet("arg") {
-		return errors.New("with --batch, each line names its server, tool and arguments")
+	if cmd.Args().Present() || cmd.IsSet("arguments") || cmd.IsSet("arg") || cmd.IsSet("answer") {
+		return errors.New("with --batch, each line names its server, tool and arguments, and any answers")
+	}
+	caller, err := a.dialog(cmd)
+	if err != nil {
+		return err
 	}
 	in, err := a.open(cmd.String("batch"))
 	if err != nil {
@@ -36,6 +40,7 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		KeepGoing:   cmd.Bool("keep-going"),
 		Check:       cmd.Bool("check"),
 		Text:        cmd.Bool("text"),
+		Roots:       caller.Roots,
 		Refresh:     func() error { return files.Refresh(ctx).Err },
 		Redacted:    sync.OnceFunc(a.noteRedaction),
 	}

@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/internal/cli/dialog"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -29,6 +31,8 @@ func (a *app) callCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "arguments", Usage: "give the arguments as `JSON`, from @FILE, or from stdin with -"},
 			&cli.StringSliceFlag{Name: "arg", Usage: "give one argument as `NAME=VALUE`, typed by the locked schema"},
+			&cli.StringSliceFlag{Name: "answer", Usage: "fill in the server's next form with `JSON`; null declines it"},
+			&cli.StringSliceFlag{Name: "root", Usage: "name `FOLDER` to a server that asks for roots", TakesFile: true},
 			&cli.BoolFlag{Name: "text", Usage: "print only the text content"},
 			&cli.BoolFlag{Name: "json", Hidden: true}, // the default
 			&cli.BoolFlag{Name: "check", Usage: "run the gate without connecting"},
@@ -88,7 +92,11 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Bool("check") {
 		return client.Check(server, tool, arguments)
 	}
-	result, err := client.Call(ctx, server, tool, arguments)
+	caller, err := a.dialog(cmd)
+	if err != nil {
+		return err
+	}
+	result, err := client.Call(caller.Context(ctx), server, tool, arguments)
 	if result == nil {
 		return err
 	}
@@ -100,6 +108,28 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 		return &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: reason, Cause: lost}
 	}
 	return err
+}
+
+// dialog returns what answers for the caller of a call.
+func (a *app) dialog(cmd *cli.Command) (*dialog.Dialog, error) {
+	d := &dialog.Dialog{Prompts: a.stderr}
+	if a.canPrompt(cmd) {
+		d.Terminal = a.stdin
+	}
+	for _, content := range cmd.StringSlice("answer") {
+		if err := dialog.CheckForm([]byte(content)); err != nil {
+			return nil, fmt.Errorf("--answer: %w", err)
+		}
+		d.Forms = append(d.Forms, []byte(content))
+	}
+	for _, folder := range cmd.StringSlice("root") {
+		absolute, err := filepath.Abs(folder)
+		if err != nil {
+			return nil, fmt.Errorf("--root: %w", err)
+		}
+		d.Roots = append(d.Roots, absolute)
+	}
+	return d, nil
 }
 
 func (a *app) noteRedaction() {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/mcpctl/mcpctl/internal/cli/dialog"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
@@ -20,9 +21,10 @@ import (
 // Options say how to run a batch.
 type Options struct {
 	Parallelism int
-	KeepGoing   bool // after a failure
-	Check       bool // run the gate, and connect to nothing
-	Text        bool // give a result's text, not the result
+	KeepGoing   bool     // after a failure
+	Check       bool     // run the gate, and connect to nothing
+	Text        bool     // give a result's text, not the result
+	Roots       []string // for servers that ask
 	// Refresh, if set, is called before each call to bring the client up to date. Its error refuses the call.
 	Refresh func() error
 	// Redacted, if set, is called when a result had a credential replaced.
@@ -150,7 +152,8 @@ func call(ctx context.Context, client *mcpclient.Client, number int, line []byte
 		client.RecordRefusal(r.server+"/"+r.tool, r.arguments)
 		return encode(r.id, number, nil, fmt.Errorf("the call was not made, because the files have changed: %w", err))
 	}
-	result, err := client.Call(ctx, r.server, r.tool, r.arguments)
+	caller := dialog.Dialog{Forms: r.answers, Roots: opts.Roots}
+	result, err := client.Call(caller.Context(ctx), r.server, r.tool, r.arguments)
 	if result == nil {
 		return encode(r.id, number, nil, err)
 	}

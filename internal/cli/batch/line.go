@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/advice"
+	"github.com/mcpctl/mcpctl/internal/cli/dialog"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -15,6 +17,7 @@ import (
 type request struct {
 	id, arguments json.RawMessage
 	server, tool  string
+	answers       []json.RawMessage
 }
 
 // parse refuses an unknown member: a misspelt "arguments" would make a call without any.
@@ -30,14 +33,30 @@ func parse(line []byte) (r request, err error) {
 		r.arguments = members["arguments"]
 	}
 	for name := range members {
-		if name != "id" && name != "server" && name != "tool" && name != "arguments" {
+		if !slices.Contains([]string{"id", "server", "tool", "arguments", "answers"}, name) {
 			return r, fmt.Errorf("unknown member %q", name)
 		}
 	}
 	if r.server == "" || r.tool == "" {
 		return r, errors.New("server and tool must be strings")
 	}
-	return r, nil
+	r.answers, err = parseAnswers(members["answers"])
+	return r, err
+}
+
+func parseAnswers(list []byte) (answers []json.RawMessage, err error) {
+	if list == nil {
+		return nil, nil
+	}
+	if err := json.Unmarshal(list, &answers); err != nil {
+		return nil, errors.New("answers must be an array")
+	}
+	for _, content := range answers {
+		if err := dialog.CheckForm(content); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
 }
 
 // encode writes an answer. One without a result has the error and the number of its line.

@@ -10,7 +10,9 @@ import (
 )
 
 // waits reports whether a message may take time, so that others must not queue behind it.
-func (m *message) waits() bool { return m.Params.Name == "sleep" || m.Params.Name == "ask" }
+func (s *Server) waits(m *message) bool {
+	return slices.Contains([]string{"sleep", "ask", "toil"}, m.Params.Name) || s.script().Questions[m.Params.Name] != nil
+}
 
 // call acts by the tool's name. Any tool that is not named below echoes its arguments.
 func (s *Server) call(m *message, p peer) {
@@ -52,6 +54,15 @@ func (s *Server) call(m *message, p peer) {
 		_ = json.Unmarshal(m.Params.Arguments, &arguments)
 		time.Sleep(time.Duration(arguments.MS) * time.Millisecond)
 		s.record("woke")
+	case "toil":
+		var arguments struct{ Steps int }
+		_ = json.Unmarshal(m.Params.Arguments, &arguments)
+		for step := 0; step < arguments.Steps; step++ {
+			time.Sleep(20 * time.Millisecond)
+			if m.Params.Meta.ProgressToken != nil {
+				p.send(progress(m, step, ""))
+			}
+		}
 	case "progress":
 		for step := 1; step <= 2 && m.Params.Meta.ProgressToken != nil; step++ {
 			p.send(progress(m, step, ""))

@@ -48,13 +48,11 @@ func Main() {
 			p.send([]byte("log: got a message\n{\"level\":\"info\"}\n{ not json\n"))
 		}
 		switch {
-		case m.Method == "":
-			s.replies <- bytes.Clone(lines.Bytes())
 		case m.Method == "tools/list" && s.has("drip"):
 			for start := time.Now(); time.Since(start) < lifetime; time.Sleep(20 * time.Millisecond) {
 				fmt.Print(" ")
 			}
-		case m.waits():
+		case s.waits(m):
 			go s.handle(m, p)
 		default:
 			s.handle(m, p)

@@ -31,6 +31,8 @@ type Script struct {
 
 	// Results are canned, by tool. See [Server.call] for the tools that act.
 	Results map[string]json.RawMessage `json:"results"`
+	// Questions has, by tool or prompt, the rounds of requests for input that come before its result.
+	Questions map[string][]map[string]json.RawMessage `json:"questions"`
 	// After replaces the tools once that many calls have been answered.
 	After struct {
 		Calls    int               `json:"calls"`
@@ -98,20 +100,31 @@ func (s *Server) record(format string, args ...any) {
 }
 
 type message struct {
+	text   []byte
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params struct {
 		Name            string          `json:"name"`
 		Arguments       json.RawMessage `json:"arguments"`
+		URI             string          `json:"uri"`
+		InputResponses  json.RawMessage `json:"inputResponses"`
+		RequestState    string          `json:"requestState"`
 		Cursor          *string         `json:"cursor"`
 		ProtocolVersion string          `json:"protocolVersion"`
 		ClientInfo      json.RawMessage `json:"clientInfo"`
 		Capabilities    json.RawMessage `json:"capabilities"`
 		Meta            struct {
 			ProgressToken json.RawMessage `json:"progressToken"`
+			Capabilities  json.RawMessage `json:"io.modelcontextprotocol/clientCapabilities"`
 			Version       string          `json:"io.modelcontextprotocol/protocolVersion"`
 		} `json:"_meta"`
 	} `json:"params"`
+}
+
+func (m *message) UnmarshalJSON(text []byte) error {
+	type plain message
+	m.text = bytes.Clone(text)
+	return json.Unmarshal(text, (*plain)(m))
 }
 
 // A peer is the way back to the client.
@@ -155,8 +168,13 @@ const toolsChanged = `{"jsonrpc":"2.0","method":"notifications/tools/list_change
 func (s *Server) handle(m *message, p peer) {
 	script := s.script()
 	switch m.Method {
-	case "tools/call":
-		s.record("tools/call %s %s", m.Params.Name, m.Params.Arguments)
+	case "":
+		s.replies <- m.text
+		return
+	case "tools/call", "prompts/get":
+		s.record("%s %s %s", m.Method, m.Params.Name, m.Params.Arguments)
+	case "resources/read":
+		s.record("resources/read %s", m.Params.URI)
 	case "initialize":
 		s.record("initialize %s %s %s", m.Params.ProtocolVersion, m.Params.ClientInfo, m.Params.Capabilities)
 	default:
@@ -174,8 +192,14 @@ func (s *Server) handle(m *message, p peer) {
 		s.reply(p, m, "result", s.greeting(script))
 	case isStateless && m.Params.Meta.Version != stateless:
 		s.refuse(p, m, -32600, "no protocol version in _meta")
+	case script.Questions[m.Params.Name] != nil:
+		s.interview(m, p)
 	case m.Method == "tools/call":
 		s.call(m, p)
+	case m.Method == "prompts/get":
+		s.finish(m, p, fmt.Sprintf("%s %s", m.Params.Name, m.Params.Arguments))
+	case m.Method == "resources/read":
+		s.read(m, p)
 	case m.Method == "tools/list":
 		s.listTools(m, p)
 	case m.Method == "prompts/list":
