@@ -81,6 +81,9 @@ func (c *call) admit(ctx context.Context) (place *lease, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := c.approval.admits(CallerOf(ctx)); err != nil {
+			return nil, err
+		}
 		if c.needsConfirmation() {
 			if err := c.confirm(ctx); err != nil {
 				return nil, err

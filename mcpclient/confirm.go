@@ -28,7 +28,12 @@ var errNoAnswer = errors.New("no answer came within 10 minutes")
 
 // awaiting returns the context in which a caller is asked for something.
 func (c *Client) awaiting(ctx context.Context) (_ context.Context, release func()) {
-	return context.WithTimeoutCause(ctx, patience, errNoAnswer)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errNoAnswer)
+	stop := context.AfterFunc(c.life, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // consent identifies what a yes is given to: this tool as it is locked, and the arguments as they would be sent.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -101,24 +100,4 @@ func (a *approval) matchPrompt(ctx context.Context, conn *connection) error {
 		return failure(StatusDrift, "%s no longer matches the lock", a.address).advise(reviewAdvice)
 	}
 	return nil
-}
-
-// An Item is a prompt, a resource or a resource template, in the lock's wording.
-type Item struct {
-	Server, Name string // a resource is named by its URI, and a template by its own
-	Definition   state.Definition
-}
-
-// Items returns, in order, the locked items of a kind that a server is allowed to offer. It starts nothing.
-func (c *Client) Items(server string, kind state.Kind) (items []Item) {
-	s, err := c.gate.Load().server(server)
-	if err != nil || s.reachable() != nil || len(s.locked.Allowlist.Prompts)+len(s.locked.Allowlist.Resources) == 0 {
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(*s.locked.Catalog.List(kind))) {
-		if a, err := s.approveContent(kind, name); err == nil {
-			items = append(items, Item{server, name, a.Definition})
-		}
-	}
-	return items
 }

@@ -73,8 +73,6 @@ var (
 	ErrUnconfirmed = errors.New("nobody can confirm the call")
 	// ErrDeclined reports that the person who was asked has not said yes.
 	ErrDeclined = errors.New("the call was declined")
-	// ErrNoInput reports that a server needs an input that the call was not given by [WithAnswers].
-	ErrNoInput = errors.New("this caller cannot answer a request for")
 )
 
 // The refusals of a tool that the lock allows.

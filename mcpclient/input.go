@@ -41,6 +41,24 @@ func WithAnswers(ctx context.Context, answer Answerer, inputs ...state.Input) co
 	return context.WithValue(ctx, answersKey{}, answers{answer, inputs})
 }
 
+// A MissingInput is the cause of an [Error] where a server needs an input that the call could not give.
+type MissingInput struct {
+	Input state.Input
+	// Forwarded is true if the launch allows it, so that only [WithAnswers] is lacking.
+	Forwarded bool
+}
+
+func (m *MissingInput) Error() string {
+	if m.Forwarded {
+		return fmt.Sprintf("this caller cannot answer a request for %s", m.Input)
+	}
+	return fmt.Sprintf("the server's forward does not name %q", m.Input)
+}
+
+func (a *approval) lacks(input state.Input) error {
+	return &MissingInput{input, slices.Contains(a.server.locked.Launch.Forward, input)}
+}
+
 // maxRounds is how often a server may ask during one call.
 const maxRounds = 25
 
@@ -114,10 +132,8 @@ func (i interview) question(key, method string, params []byte) (Question, error)
 	}
 	input := inputs[at]
 	switch {
-	case !slices.Contains(i.approval.server.locked.Launch.Forward, input):
-		return Question{}, fmt.Errorf("the server's forward does not name %q", input)
 	case !slices.Contains(i.inputs, input):
-		return Question{}, fmt.Errorf("%w %s", ErrNoInput, input)
+		return Question{}, i.approval.lacks(input)
 	case int64(len(params)) > i.approval.Policy.MaxOutput:
 		return Question{}, errors.New("it is larger than max_output")
 	}

@@ -73,7 +73,7 @@ func (c *call) send(ctx context.Context, place *lease, interview interview, cont
 	}
 	raw, sent, err := conn.Call(ctx, message)
 	if err != nil {
-		return nil, nil, a.unanswered(err, sent, clock)
+		return nil, nil, c.unanswered(err, sent, clock)
 	}
 	members, err := a.readResult(raw)
 	return raw, members, err
@@ -105,11 +105,16 @@ func (c *call) result(raw []byte, members map[string][]byte, conn *connection) (
 }
 
 // unanswered gives its status to the error of a call that has no result.
-func (a *approval) unanswered(err error, sent bool, clock *clock) error {
+func (c *call) unanswered(err error, sent bool, clock *clock) error {
+	a := c.approval
 	rpc, answered := errors.AsType[*session.RPCError](err)
 	switch {
 	case !sent:
 		return unreachable(a.Server, err)
+	case answered && len(rpc.Needs()) > 0:
+		return failure(StatusRefused, "%s did not run, for want of an input", a.address).because(a.lacks(rpc.Needs()[0]))
+	case answered && c.method == methodRead && (rpc.InvalidParams() || rpc.ResourceNotFound()):
+		return failure(StatusArguments, "the server does not have the %s", a.address).because(err)
 	case answered && rpc.InvalidParams():
 		return failure(StatusArguments, "the server rejected the arguments of %s", a.address).because(err)
 	case errors.Is(err, errTimeout):

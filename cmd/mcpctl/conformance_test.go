@@ -29,7 +29,11 @@ func conformance(t *testing.T, args ...string) *exec.Cmd {
 }
 
 // eachScenario runs every scenario of one side. Exactly those in the expected-failures file must fail.
-func eachScenario(t *testing.T, side string, args ...string) {
+func eachScenario(t *testing.T, side string, argsFor func(revision string) []string) {
+	args := make(map[string][]string)
+	for _, revision := range revisions {
+		args[revision] = argsFor(revision)
+	}
 	listing, err := conformance(t, "list", "--"+side).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -51,7 +55,7 @@ func eachScenario(t *testing.T, side string, args ...string) {
 				continue
 			}
 			t.Run(revision+"/"+name, func(t *testing.T) {
-				out, err := conformance(t, append(flags, args...)...).CombinedOutput()
+				out, err := conformance(t, append(flags, args[revision]...)...).CombinedOutput()
 				if total[revision]++; err == nil {
 					passed[revision]++
 				}
@@ -71,19 +75,28 @@ func eachScenario(t *testing.T, side string, args ...string) {
 
 func TestConformanceAsClient(t *testing.T) {
 	t.Parallel()
-	eachScenario(t, "client", "--command", "conformance-adapter")
+	eachScenario(t, "client", func(string) []string { return []string{"--command", "conformance-adapter"} })
 }
 
 func TestConformanceAsServer(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	goCommand(t, ".", "build", "-o", filepath.Join(dir, "upstream"), "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
-	writeFile(t, dir, "main.mcp.hcl", `server "s" {
-		stdio { command = "./upstream" }
-		allow "*" { effects = [] }
-	}`)
-	run(t, dir, 0, "apply", "--auto-approve")
-	eachScenario(t, "server", "--url", serveHTTP(t, dir, "--no-prefix").url)
+	upstream := filepath.Join(t.TempDir(), "upstream")
+	goCommand(t, ".", "build", "-o", upstream, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
+	// The upstream has each revision's scenarios only when it is spoken to in that revision.
+	eachScenario(t, "server", func(revision string) []string {
+		dir := t.TempDir()
+		writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf(`server "s" {
+			stdio { command = %q }
+			protocol_version = %q
+			pin_resources    = true
+			forward          = ["elicitation", "sampling", "roots"]
+			allow "*" { effects = [] }
+			allow_prompt "*" {}
+			allow_resource "test://*" {}
+		}`, upstream, revision))
+		run(t, dir, 0, "apply", "--auto-approve")
+		return []string{"--url", serveHTTP(t, dir, "--no-prefix").url}
+	})
 }
 
 // adapter plays a scenario as a user would: it writes a configuration, and runs the binary.
@@ -123,6 +136,7 @@ func adapter() {
 				url = %q
 				%s
 			}
+			forward = ["elicitation"]
 			allow "*" {
 				effects = []
 				timeout = 5
@@ -167,7 +181,7 @@ func adapter() {
 			arguments = fmt.Sprintf(`{"schema": %s}`, listed.Tools[i].InputSchema)
 		}
 		if given.ToolCalls == nil {
-			mcpctl("call", "s", tool.Name, "--arguments", cmp.Or(arguments, "{}"))
+			mcpctl("call", "s", tool.Name, "--arguments", cmp.Or(arguments, "{}"), "--answer", "{}")
 		}
 	}
 }

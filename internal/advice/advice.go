@@ -29,10 +29,11 @@ func Message(err error) string {
 
 // forCall says how the call command gives what a call lacked. That is of no use to an agent.
 func forCall(err error) string {
+	missing, lacksInput := errors.AsType[*mcpclient.MissingInput](err)
 	switch {
 	case errors.Is(err, mcpclient.ErrUnconfirmed):
 		return `"mcpctl call" asks on a terminal, and the gateway asks through a client that supports elicitation.`
-	case errors.Is(err, mcpclient.ErrNoInput):
+	case lacksInput && missing.Forwarded:
 		return `"mcpctl call" fills in forms on a terminal or from --answer, and takes roots from --root. It has no model.`
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/advice"
@@ -16,61 +17,61 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
-// call answers a tools/call. Whatever goes wrong is a tool error, which a model can read.
-func (g *Gateway) call(ctx context.Context, r *mcp.CallToolRequest) *exact.Node {
-	name := r.Params.Name
-	arguments := r.Params.Arguments
+// call answers a tools/call. Whatever goes wrong in the gate or beyond is a tool error, which a model can read.
+func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node, error) {
+	name, arguments := r.Params.Name, r.Params.Arguments
 	if string(arguments) == "null" {
 		arguments = nil
 	}
-	v := g.current(ctx)
+	v := h.current(ctx)
 	server, tool, known := v.Resolve(name)
 	switch {
 	case v.reading.Err != nil:
-		g.refuse(ctx, v.meant(name), arguments, unavailable)
-		return toolError("Refused: " + unavailable + ". The call was not sent; it may be tried again later.")
-	case g.artifacts != nil && name == artifactTool:
-		return g.artifacts.fetch(arguments)
+		h.refuse(ctx, v.meant(name), arguments, unavailable)
+		return toolError("Refused: " + unavailable + ". The call was not sent; it may be tried again later."), nil
+	case h.artifacts != nil && name == artifactTool:
+		return h.artifacts.fetch(arguments), nil
 	case !known:
-		g.refuse(ctx, v.meant(name), arguments, "it is not an approved tool")
+		h.refuse(ctx, v.meant(name), arguments, "it is not an approved tool")
 		return toolError(v.withNotice(fmt.Sprintf("Error: there is no approved tool named %q. "+
-			"The call was not sent. Use a name from the list of tools.", name), " "))
+			"The call was not sent. Use a name from the list of tools.", name), " ")), nil
 	}
 
-	ctx, cancel := untilAbandoned(ctx)
-	defer cancel()
-	start := time.Now()
-	result, err := g.client.Call(withProgress(ctx, r), server, tool, arguments)
-	g.logCall(ctx, server+"/"+tool, time.Since(start), err)
-	switch {
-	case mcpclient.StatusOf(err) == mcpclient.StatusDrift:
-		g.refresh(ctx)
-		return toolError(v.withNotice(forModel(err), " "))
-	case result == nil:
-		return toolError(forModel(err))
-	case g.artifacts != nil:
-		return g.artifacts.shorten(exact.Shallow(result.Raw))
+	t := &turn{r, r.Session, r.Params.Meta, "tools/call", name, arguments, r.Params.RequestState, r.Params.InputResponses}
+	mayAsk := v.forwards(server) || v.reading.Lock.Servers[server].Policies[tool].Confirm
+	return h.take(ctx, t, mayAsk, func(ctx context.Context) (*exact.Node, error) {
+		start := time.Now()
+		result, err := h.client.Call(ctx, server, tool, arguments)
+		h.logCall(ctx, server+"/"+tool, time.Since(start), err)
+		switch {
+		case mcpclient.StatusOf(err) == mcpclient.StatusDrift:
+			h.refresh(ctx)
+			return toolError(v.withNotice(forModel(err), " ")), nil
+		case result == nil:
+			return t.failed(err)
+		case h.artifacts != nil:
+			return h.artifacts.shorten(exact.Shallow(result.Raw)), nil
+		}
+		return exact.Shallow(result.Raw), nil
+	})
+}
+
+// failed reports a call without a result. Where only the client can mend that, the protocol has an error for it.
+func (t *turn) failed(err error) (*exact.Node, error) {
+	missing, lacksInput := errors.AsType[*mcpclient.MissingInput](err)
+	if !lacksInput || !missing.Forwarded || !t.isStateless() || mcpclient.StatusOf(err) != mcpclient.StatusRefused {
+		return toolError(forModel(err)), nil
 	}
-	return exact.Shallow(result.Raw)
+	return nil, &jsonrpc.Error{
+		Code: mcp.CodeMissingRequiredClientCapabilities, Message: reasonOf(err),
+		Data: fmt.Appendf(nil, `{"requiredCapabilities":{%q:{}}}`, missing.Input),
+	}
 }
 
 // refuse records a call that has no tool to take to the gate.
 func (g *Gateway) refuse(ctx context.Context, tool string, arguments []byte, reason string) {
 	g.client.RecordRefusal(tool, arguments)
 	g.logCall(ctx, tool, 0, &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: reason})
-}
-
-// withProgress passes the upstream's progress on, if the agent has asked for it.
-func withProgress(ctx context.Context, r *mcp.CallToolRequest) context.Context {
-	token := r.Params.GetProgressToken()
-	if token == nil {
-		return ctx
-	}
-	return mcpclient.WithProgress(ctx, func(p mcpclient.Progress) {
-		_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-			ProgressToken: token, Progress: p.Progress, Total: p.Total, Message: p.Message,
-		})
-	})
 }
 
 func (g *Gateway) logCall(ctx context.Context, tool string, took time.Duration, err error) {
@@ -88,12 +89,20 @@ func (g *Gateway) logCall(ctx context.Context, tool string, took time.Duration, 
 	g.opts.Log.LogAttrs(ctx, level, "call", attributes...)
 }
 
-// forModel leaves out an error's cause, which may hold text that nobody approved.
-func forModel(err error) string {
-	reason := "the gateway could not make the call"
-	if e, ok := errors.AsType[*mcpclient.Error](err); ok {
-		reason = e.Reason
+// reasonOf leaves out an error's cause, which may hold text that nobody approved.
+func reasonOf(err error) string {
+	e, ok := errors.AsType[*mcpclient.Error](err)
+	if !ok {
+		return "the gateway could not make the call"
 	}
+	if missing, ok := errors.AsType[*mcpclient.MissingInput](err); ok {
+		return e.Reason + ": " + missing.Error()
+	}
+	return strings.TrimSuffix(e.Reason, ".")
+}
+
+// forModel says why a call failed, and what to do next.
+func forModel(err error) string {
 	next := "The call was not sent. Do not retry: no corrected call can succeed until an operator acts."
 	switch mcpclient.StatusOf(err) {
 	case mcpclient.StatusArguments:
@@ -103,10 +112,15 @@ func forModel(err error) string {
 	case mcpclient.StatusUncertain:
 		next = "The call was sent and may have run. Check its effect before you retry."
 	}
-	if errors.Is(err, mcpclient.ErrArgumentLimit) {
+	switch {
+	case errors.Is(err, mcpclient.ErrArgumentLimit):
 		next = "The call was not sent. A corrected call within that limit can succeed."
+	case errors.Is(err, mcpclient.ErrDeclined):
+		next = "The call was not sent. Do not try it again, or another way to the same end, unless the user asks you to."
+	case errors.Is(err, mcpclient.ErrUnconfirmed):
+		next = `The call was not sent, because this client does not support elicitation. The user can run "mcpctl call".`
 	}
-	return strings.TrimSpace(fmt.Sprintf("Error: %s. %s %s", strings.TrimSuffix(reason, "."), next, advice.Flag(err)))
+	return strings.TrimSpace(fmt.Sprintf("Error: %s. %s %s", reasonOf(err), next, advice.Flag(err)))
 }
 
 // textContent returns the content member of a result that is one text.

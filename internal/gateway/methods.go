@@ -3,7 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -11,27 +10,28 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/wire"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const unavailable = "the gateway cannot read its configuration and lock"
 
-// handle answers for tools itself. The SDK's types would drop unknown members, and its AddTool panics on a schema
-// whose type is not "object".
+func errUnavailable() error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: unavailable}
+}
+
+// A handler answers for tools, prompts and resources in place of the SDK, whose types would drop unknown members,
+// and whose AddTool panics on a schema whose type is not "object".
+type handler struct {
+	*Gateway
+	sdk     mcp.MethodHandler
+	waiting conversations
+}
+
 func (g *Gateway) handle(next mcp.MethodHandler) mcp.MethodHandler {
+	h := &handler{Gateway: g, sdk: next}
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
-		if feature, _, _ := strings.Cut(method, "/"); feature == "prompts" || feature == "resources" {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "only tools are served"}
-		}
 		err = rescue.Call(func() error {
-			switch r := request.(type) {
-			case *mcp.ListToolsRequest:
-				result, err = g.list(ctx, r.ProtocolVersion())
-			case *mcp.CallToolRequest:
-				result = finish(g.call(ctx, r), r.ProtocolVersion())
-			default:
-				result, err = next(ctx, method, request)
-				g.instruct(ctx, result)
-			}
+			result, err = h.dispatch(ctx, method, request)
 			return err
 		})
 		if _, panicked := errors.AsType[*rescue.Panic](err); panicked {
@@ -42,28 +42,94 @@ func (g *Gateway) handle(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// instruct puts the locked instructions into the answer to either handshake.
-func (g *Gateway) instruct(ctx context.Context, result mcp.Result) {
-	if r, ok := result.(*mcp.InitializeResult); ok && r != nil {
-		r.Instructions = g.current(ctx).instructions()
+func (h *handler) dispatch(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+	var protocol string
+	if r, ok := request.(interface{ ProtocolVersion() string }); ok {
+		protocol = r.ProtocolVersion()
 	}
-	if r, ok := result.(*mcp.DiscoverResult); ok && r != nil {
-		r.Instructions = g.current(ctx).instructions()
+	var result *exact.Node
+	var err error
+	switch r := request.(type) {
+	case *mcp.CallToolRequest:
+		result, err = h.call(ctx, r)
+	case *mcp.GetPromptRequest:
+		result, err = h.prompt(ctx, r)
+	case *mcp.ReadResourceRequest:
+		result, err = h.read(ctx, r)
+	case *mcp.CompleteRequest:
+		result, err = h.complete(ctx, r.Params)
+	case *mcp.ListToolsRequest, *mcp.ListPromptsRequest, *mcp.ListResourcesRequest, *mcp.ListResourceTemplatesRequest:
+		result, err = h.list(ctx, method, protocol)
+	case *mcp.SubscribeRequest, *mcp.UnsubscribeRequest:
+		err = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "subscriptions to resources are not passed on"}
+	default:
+		other, err := h.sdk(ctx, method, request)
+		h.greet(ctx, other)
+		return other, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return finish(result, protocol), nil
+}
+
+// allCapabilities are those that the gateway may come to have.
+func allCapabilities() *mcp.ServerCapabilities {
+	return &mcp.ServerCapabilities{
+		Tools:       &mcp.ToolCapabilities{ListChanged: true},
+		Prompts:     &mcp.PromptCapabilities{ListChanged: true},
+		Resources:   &mcp.ResourceCapabilities{ListChanged: true},
+		Completions: new(mcp.CompletionCapabilities),
 	}
 }
 
-func (g *Gateway) list(ctx context.Context, protocol string) (mcp.Result, error) {
+// greet puts the locked instructions, and what there is to offer, into the answer to either handshake.
+func (g *Gateway) greet(ctx context.Context, result mcp.Result) {
+	if r, ok := result.(*mcp.InitializeResult); ok && r != nil {
+		v := g.current(ctx)
+		r.Instructions = v.instructions()
+		r.Capabilities = v.capabilities()
+	}
+	if r, ok := result.(*mcp.DiscoverResult); ok && r != nil {
+		v := g.current(ctx)
+		r.Instructions = v.instructions()
+		r.Capabilities = v.capabilities()
+	}
+}
+
+func (g *Gateway) list(ctx context.Context, method, protocol string) (*exact.Node, error) {
 	v, _ := g.refresh(ctx)
 	if v.reading.Err != nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: unavailable}
+		return nil, errUnavailable()
 	}
-	members := []*exact.Node{{Name: "tools", Raw: v.tools}}
-	if protocol >= wire.Stateless {
-		// A tool can be withdrawn at any moment, so the list may not be cached.
-		uncached := &exact.Node{Name: "ttlMs", Raw: []byte("0")}
-		members = append(members, uncached, exact.String("private").Named("cacheScope"))
+	var list *exact.Node
+	switch method {
+	case "tools/list":
+		list = &exact.Node{Name: "tools", Raw: v.tools}
+	case "prompts/list":
+		list = array(v.content.Prompts).Named("prompts")
+	case "resources/list":
+		list = array(v.content.Resources).Named("resources")
+	default:
+		list = array(v.content.Templates).Named("resourceTemplates")
 	}
-	return finish(exact.Object(members...), protocol), nil
+	return uncached(exact.Object(list), protocol), nil
+}
+
+func array(definitions []state.Definition) *exact.Node {
+	var elements []*exact.Node
+	for _, definition := range definitions {
+		elements = append(elements, &exact.Node{Raw: exact.Compact(definition)})
+	}
+	return exact.Array(elements...)
+}
+
+// uncached tells a client not to keep a result, since anything can be withdrawn at any moment.
+func uncached(result *exact.Node, protocol string) *exact.Node {
+	if protocol < wire.Stateless {
+		return result
+	}
+	return result.With("ttlMs", &exact.Node{Raw: []byte("0")}).With("cacheScope", exact.String("private"))
 }
 
 // finish makes a result ours: a client's revision may need members that the
@@ -72,7 +138,9 @@ func finish(result *exact.Node, protocol string) mcp.Result {
 	meta := exact.Shallow(result.Get("_meta").JSON())
 	if protocol >= wire.Stateless {
 		info := &exact.Node{Raw: exact.Marshal(implementation())}
-		result = result.With("resultType", exact.String("complete"))
+		if result.Get("resultType") == nil {
+			result = result.With("resultType", exact.String("complete"))
+		}
 		result = result.With("_meta", meta.With(mcp.MetaKeyServerInfo, info))
 	} else if meta.Get(mcp.MetaKeyServerInfo) != nil {
 		result = result.With("_meta", meta.With(mcp.MetaKeyServerInfo, nil))

@@ -3,12 +3,17 @@ package gateway
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // withheldNotice names nothing, since what is withheld is text that nobody has approved.
@@ -18,17 +23,19 @@ const withheldNotice = `Some tools are withheld, because the lock has changed an
 // A view is what agents are offered at one time.
 type view struct {
 	*mcpclient.ModelList
-	reading  *workspace.Reading
-	tools    []byte                     // as a JSON array
-	headers  map[string][]schema.Header // by tool
-	former   map[string]string          // SERVER/TOOL, by the names that earlier views offered
-	outdated chan struct{}              // closed when the tools change
+	content *mcpclient.ModelContent
+	reading *workspace.Reading
+	tools   []byte                     // as a JSON array
+	headers map[string][]schema.Header // by tool
+	former  map[string]string          // SERVER/TOOL, by the names that earlier views offered
 }
 
 // build encodes the list of tools once, for all the requests until the next change.
 func (g *Gateway) build(reading *workspace.Reading) *view {
-	v := &view{reading: reading, headers: make(map[string][]schema.Header), outdated: make(chan struct{})}
+	v := &view{reading: reading, headers: make(map[string][]schema.Header)}
 	v.ModelList, _ = g.client.ModelTools(&g.opts.ModelOptions) // it cannot fail
+	v.content = g.client.ModelContent(&g.opts.ModelOptions)
+	v.Warnings = append(v.Warnings, v.content.Warnings...)
 
 	var tools []*exact.Node
 	for _, tool := range v.Tools {
@@ -48,6 +55,42 @@ func (g *Gateway) build(reading *workspace.Reading) *view {
 	}
 	v.tools = exact.Compact(exact.Array(tools...).Raw)
 	return v
+}
+
+// announce tells the clients which lists differ between two views.
+// The SDK does so only when one of its own lists changes. No client ever sees those.
+func (g *Gateway) announce(previous, next *view) {
+	differ := func(a, b []state.Definition) bool { return !slices.EqualFunc(a, b, slices.Equal) }
+	if !slices.Equal(previous.tools, next.tools) {
+		g.server.AddTool(&mcp.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+	}
+	was, is := previous.content, next.content
+	if differ(was.Prompts, is.Prompts) {
+		g.server.AddPrompt(&mcp.Prompt{Name: "changed"}, nil)
+	}
+	if differ(was.Resources, is.Resources) || differ(was.Templates, is.Templates) {
+		g.server.AddResource(&mcp.Resource{Name: "changed", URI: "mcpctl:changed"}, nil)
+	}
+}
+
+// capabilities leaves out what has nothing behind it: some agents give their model tools for any server with resources.
+func (v *view) capabilities() *mcp.ServerCapabilities {
+	offered := allCapabilities()
+	if len(v.content.Prompts) == 0 {
+		offered.Prompts = nil
+	}
+	if !v.content.HasResources() {
+		offered.Resources = nil
+	}
+	if len(v.content.Prompts)+len(v.content.Templates) == 0 {
+		offered.Completions = nil
+	}
+	return offered
+}
+
+// forwards reports whether a server may have questions for its caller.
+func (v *view) forwards(server string) bool {
+	return len(v.reading.Lock.Servers[server].Launch.Forward) > 0
 }
 
 // remember keeps the names that agents may still use, so that a call to a revoked tool is recorded as one.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // The limits on what a server sends.
@@ -40,6 +43,18 @@ func (e *RPCError) InvalidParams() bool { return e.Code == jsonrpc.CodeInvalidPa
 
 // MethodNotFound reports whether the server does not have the request's method.
 func (e *RPCError) MethodNotFound() bool { return e.Code == jsonrpc.CodeMethodNotFound }
+
+// ResourceNotFound reports whether the server says, as it would before 2026-07-28, that a URI is unknown.
+func (e *RPCError) ResourceNotFound() bool { return e.Code == -32002 }
+
+// Needs returns the inputs without which the server has declined to act.
+func (e *RPCError) Needs() []state.Input {
+	if e.Code != mcp.CodeMissingRequiredClientCapabilities {
+		return nil
+	}
+	required := exact.Lookup(e.data, "requiredCapabilities")
+	return slices.DeleteFunc(state.Inputs(), func(i state.Input) bool { return exact.Lookup(required, string(i)) == nil })
+}
 
 // supports reports whether the refusal of a revision lists this one as supported.
 func (e *RPCError) supports(version string) bool {

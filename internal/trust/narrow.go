@@ -105,8 +105,8 @@ func withRevocations(trusted, lock *state.Lock) *state.Lock {
 		kept := *s
 		kept.Options.Shared = s.Options.Shared && now.Options.Shared
 		kept.Launch.Forward = commonInputs(s.Launch.Forward, now.Launch.Forward)
-		kept.Allowlist.Prompts = common(s.Allowlist.Prompts, now.Allowlist.Prompts)
-		kept.Allowlist.Resources = common(s.Allowlist.Resources, now.Allowlist.Resources)
+		kept.Allowlist.Prompts = policy.Common(s.Allowlist.Prompts, now.Allowlist.Prompts)
+		kept.Allowlist.Resources = policy.Common(s.Allowlist.Resources, now.Allowlist.Resources)
 		kept.Policies = make(map[string]state.Policy)
 		for name, bound := range s.Policies {
 			if p, allowed := now.Policies[name]; allowed && policy.Within(p, bound, s.Catalog.Tools[name]) {

@@ -27,20 +27,9 @@ func narrowContent(address string, trusted, s *state.Server) (withheld []string)
 
 	// A resource is read by its URI, whether or not the lock has it.
 	patterns := s.Allowlist.Resources
-	s.Allowlist.Resources = common(patterns, trusted.Allowlist.Resources)
+	s.Allowlist.Resources = policy.Common(patterns, trusted.Allowlist.Resources)
 	if slices.ContainsFunc(patterns, func(p string) bool { return !policy.Covers(trusted.Allowlist.Resources, p) }) {
 		withheld = append(withheld, "an allow_resource block of "+address)
 	}
 	return withheld
-}
-
-// common returns patterns that match only what both lists do: those of each that the other covers.
-func common(a, b []string) (patterns []string) {
-	for _, pattern := range slices.Concat(a, b) {
-		if policy.Covers(a, pattern) && policy.Covers(b, pattern) {
-			patterns = append(patterns, pattern)
-		}
-	}
-	slices.Sort(patterns)
-	return slices.Compact(patterns)
 }

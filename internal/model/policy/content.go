@@ -65,3 +65,14 @@ func OfContent(list state.Allowlist) state.Policy {
 		Timeout: cmp.Or(list.Timeout, defaultTimeout), MaxTimeout: list.MaxTimeout, MaxOutput: defaultMaxOutput,
 	}
 }
+
+// Common returns patterns that match only what both lists do: those of each that the other covers.
+func Common(a, b []string) (patterns []string) {
+	for _, pattern := range slices.Concat(a, b) {
+		if Covers(a, pattern) && Covers(b, pattern) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
+}
