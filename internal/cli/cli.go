@@ -140,7 +140,9 @@ func (a *app) root() *cli.Command {
 
 func changeDir(cmd *cli.Command) error {
 	if dir := cmd.String("chdir"); dir != "" {
-		return os.Chdir(dir)
+		if err := os.Chdir(dir); err != nil {
+			return err
+		}
 	}
-	return nil
+	return findRoot(cmd)
 }

@@ -25,6 +25,7 @@ func globalFlags() []cli.Flag {
 			Validator: lockName,
 		},
 		&cli.StringFlag{Name: "chdir", Usage: "run in `DIR`", TakesFile: true},
+		findRootFlag(),
 		&cli.StringSliceFlag{Name: "var", Usage: "set a variable, as `NAME=VALUE`"},
 		&cli.StringSliceFlag{Name: "var-file", Usage: "set variables from `FILE`", TakesFile: true},
 		&cli.StringFlag{

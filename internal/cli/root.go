@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v3"
+)
+
+// findRootFlag is for a committed entry of a client that starts its servers in whatever subfolder its user is in.
+func findRootFlag() cli.Flag {
+	return &cli.StringFlag{Name: "find-root", Usage: "run in the nearest folder, here or above, that has `FILE`"}
+}
+
+// findRoot moves to the folder that --find-root asks for, if it is given.
+func findRoot(cmd *cli.Command) error {
+	marker := cmd.String("find-root")
+	if marker == "" {
+		return nil
+	}
+	start, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, marker)); err == nil {
+			return os.Chdir(dir)
+		}
+		if dir == filepath.Dir(dir) {
+			return fmt.Errorf("--find-root: neither %s nor a folder above it has %s", start, marker)
+		}
+	}
+}
