@@ -2,29 +2,35 @@ package mcpclient
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"os"
+	"os/user"
 	"sync"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/audit"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // RecordRefusal notes in the audit log a call that never reached the gate, such as one to a name that
 // [ModelList.Resolve] does not know. tool is SERVER/TOOL, or the name as it was given.
-func (c *Client) RecordRefusal(tool string, arguments json.RawMessage) {
+func (c *Client) RecordRefusal(ctx context.Context, tool string, arguments json.RawMessage) {
 	if err := c.begin(); err != nil {
 		return
 	}
 	defer c.calls.Done()
-	c.log.entry(time.Now(), tool, nil, nil, orNone(arguments)).finish(StatusRefused)
+	c.log.entry(ctx, time.Now(), tool, nil, nil, orNone(arguments)).finish(StatusRefused)
 }
 
 // An auditLog is nil where there is none, and so are its entries.
 type auditLog struct {
 	file *audit.Log
+	// user and host stand for a local caller. Either is empty if the system does not know it.
+	user, host string
 
 	mu   sync.Mutex
 	lost error // the first record that could not be written after the fact
@@ -38,7 +44,12 @@ func openAuditLog(path string) (*auditLog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &auditLog{file: file}, nil
+	l := &auditLog{file: file}
+	l.host, _ = os.Hostname()
+	if current, err := user.Current(); err == nil {
+		l.user = current.Username
+	}
+	return l, nil
 }
 
 // note writes a record of what has already happened, so a failure can only be reported later.
@@ -71,7 +82,9 @@ type auditEntry struct {
 }
 
 // entry takes nil for a tool that was not approved, and for arguments that were not parsed.
-func (l *auditLog) entry(start time.Time, tool string, a *approval, parsed *exact.Node, arguments []byte) *auditEntry {
+func (l *auditLog) entry(
+	ctx context.Context, start time.Time, tool string, a *approval, parsed *exact.Node, arguments []byte,
+) *auditEntry {
 	if l == nil {
 		return nil
 	}
@@ -82,6 +95,13 @@ func (l *auditLog) entry(start time.Time, tool string, a *approval, parsed *exac
 		arguments = []byte(exact.Key(parsed))
 	}
 	record := audit.Record{ID: rand.Text(), Address: tool, ArgumentsDigest: exact.Digest(arguments)}
+	caller := CallerOf(ctx)
+	if caller.Local {
+		caller.Name = cmp.Or(caller.Name, l.user)
+		caller.Host = cmp.Or(caller.Host, l.host)
+	}
+	record.Caller, record.Client, record.Host = caller.Name, caller.Client, caller.Host
+	record.TraceID = wire.TraceOf(ctx).ID()
 	if a != nil {
 		record.DefinitionDigest = a.digest()
 	}

@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync/atomic"
@@ -61,7 +62,7 @@ func (c *call) run(ctx context.Context) (result *Result, err error) {
 
 	start := time.Now()
 	place, err := c.admit(ctx)
-	entry := c.client.log.entry(start, c.subject(), c.approval, c.parsed, c.arguments)
+	entry := c.client.log.entry(ctx, start, c.subject(), c.approval, c.parsed, c.arguments)
 	defer func() { entry.finish(StatusOf(err)) }()
 	if err != nil {
 		return nil, err
@@ -78,10 +79,10 @@ func (c *call) run(ctx context.Context) (result *Result, err error) {
 func (c *call) admit(ctx context.Context) (place *lease, err error) {
 	for {
 		c.approval, c.parsed, err = c.client.gate.Load().admit(&c.request)
-		if err != nil {
-			return nil, err
+		if c.approval != nil {
+			err = cmp.Or(c.approval.admits(CallerOf(ctx)), err) // first, since other refusals tell of the tool
 		}
-		if err := c.approval.admits(CallerOf(ctx)); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		if c.needsConfirmation() {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/mcpctl/mcpctl/internal/pool"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // A Caller is whom a call is made for, in a program that serves several.
@@ -37,6 +38,12 @@ func CallerOf(ctx context.Context) Caller {
 		return caller
 	}
 	return Caller{Local: true}
+}
+
+// WithTrace returns a context whose calls pass a W3C trace context on to their servers, and have its id in the audit
+// log. state may be empty. A parent that is not valid is ignored, as the standard asks.
+func WithTrace(ctx context.Context, parent, state string) context.Context {
+	return wire.WithTrace(ctx, wire.ParseTrace(parent, state))
 }
 
 // Hold keeps the servers that a caller uses running, with their state, until release is called once.

@@ -40,6 +40,9 @@ type Error struct {
 	Reason string
 	// Cause may quote the server. It is for people and logs, and may be nil.
 	Cause error
+	// Rejection is a server's own reason for rejecting the arguments, if it gave one. Like the text of a result,
+	// it is live text with the secrets replaced.
+	Rejection string
 
 	advice string // what a person should do
 	kind   error  // what [errors.Is] finds besides Cause; may be nil

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -41,22 +43,33 @@ func WithAnswers(ctx context.Context, answer Answerer, inputs ...state.Input) co
 	return context.WithValue(ctx, answersKey{}, answers{answer, inputs})
 }
 
-// A MissingInput is the cause of an [Error] where a server needs an input that the call could not give.
+// A MissingInput is the cause of an [Error] where a server needs inputs that the call could not give.
 type MissingInput struct {
-	Input state.Input
-	// Forwarded is true if the launch allows it, so that only [WithAnswers] is lacking.
+	Inputs []state.Input
+	// Forwarded is true if the launch allows them, so that only [WithAnswers] is lacking.
 	Forwarded bool
 }
 
 func (m *MissingInput) Error() string {
-	if m.Forwarded {
-		return fmt.Sprintf("this caller cannot answer a request for %s", m.Input)
+	var names []string
+	for _, input := range m.Inputs {
+		names = append(names, strconv.Quote(string(input)))
 	}
-	return fmt.Sprintf("the server's forward does not name %q", m.Input)
+	if m.Forwarded {
+		return "this caller cannot answer a request for " + strings.Join(names, " or ")
+	}
+	return "the server's forward does not name " + strings.Join(names, " or ")
 }
 
-func (a *approval) lacks(input state.Input) error {
-	return &MissingInput{input, slices.Contains(a.server.locked.Launch.Forward, input)}
+// lacks names first what no caller could give.
+func (a *approval) lacks(inputs ...state.Input) error {
+	barred := slices.DeleteFunc(slices.Clone(inputs), func(input state.Input) bool {
+		return slices.Contains(a.server.locked.Launch.Forward, input)
+	})
+	if len(barred) > 0 {
+		return &MissingInput{Inputs: barred}
+	}
+	return &MissingInput{Inputs: inputs, Forwarded: true}
 }
 
 // maxRounds is how often a server may ask during one call.

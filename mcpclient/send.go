@@ -112,11 +112,13 @@ func (c *call) unanswered(err error, sent bool, clock *clock) error {
 	case !sent:
 		return unreachable(a.Server, err)
 	case answered && len(rpc.Needs()) > 0:
-		return failure(StatusRefused, "%s did not run, for want of an input", a.address).because(a.lacks(rpc.Needs()[0]))
+		return failure(StatusRefused, "%s did not run, for want of an input", a.address).because(a.lacks(rpc.Needs()...))
 	case answered && c.method == methodRead && (rpc.InvalidParams() || rpc.ResourceNotFound()):
 		return failure(StatusArguments, "the server does not have the %s", a.address).because(err)
 	case answered && rpc.InvalidParams():
-		return failure(StatusArguments, "the server rejected the arguments of %s", a.address).because(err)
+		rejected := failure(StatusArguments, "the server rejected the arguments of %s", a.address).because(err)
+		rejected.Rejection = rpc.Message()
+		return rejected
 	case errors.Is(err, errTimeout):
 		return failure(StatusUncertain, "%s gave no answer within its %s", a.address, clock.limit()).
 			because(err).advise(mayHaveRun)

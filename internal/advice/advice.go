@@ -15,6 +15,10 @@ func Flag(err error) string {
 		return "A call that may change something needs --allow-mutation."
 	case errors.Is(err, mcpclient.ErrOffline):
 		return "That needs the network, which --offline rules out."
+	case errors.Is(err, mcpclient.ErrChildren):
+		return "The limit is --max-children."
+	case errors.Is(err, mcpclient.ErrChildrenPerCaller):
+		return "The limit is --max-children-per-caller."
 	}
 	return ""
 }

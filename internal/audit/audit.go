@@ -29,6 +29,11 @@ type Record struct {
 	Outcome          string    `json:"outcome"`
 	Status           *int      `json:"status,omitzero"`
 	DurationMS       float64   `json:"duration_ms"`
+	// Caller is who has called, with the program Client, from Host.
+	Caller  string `json:"caller,omitempty"`
+	Client  string `json:"client,omitempty"`
+	Host    string `json:"host,omitempty"`
+	TraceID string `json:"trace_id,omitempty"`
 	// Message says what was blocked, and how to grant it.
 	Message string `json:"message,omitempty"`
 }

@@ -1,10 +1,8 @@
 package gateway
 
 import (
-	"bytes"
 	"crypto/rand"
 	"fmt"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -16,9 +14,6 @@ const (
 	longestString = 1000 // characters
 	largestObject = 2000 // bytes
 	previewLength = 700  // characters, which leaves room for the note
-
-	storeBytes   = 64 << 20
-	storeEntries = 10_000
 
 	artifactTool       = "mcpctl_artifact"
 	artifactDefinition = `{
@@ -46,39 +41,8 @@ const (
 	}`
 )
 
-// A store keeps the large values that were taken out of results. The oldest make room for new ones.
-type store struct {
-	mu     sync.Mutex
-	values map[string][]byte // by reference
-	order  []string          // the references, oldest first
-	size   int               // of all values, in bytes
-}
-
-// An artifact is a value that was taken out of a result, and what stands for it there.
-type artifact struct {
-	reference string
-	value     []byte
-}
-
-func newStore() *store { return &store{values: make(map[string][]byte)} }
-
-func (s *store) keep(artifacts []artifact) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, a := range artifacts {
-		s.values[a.reference] = bytes.Clone(a.value) // a piece would keep its whole result alive
-		s.order = append(s.order, a.reference)
-		s.size += len(a.value)
-		for s.size > storeBytes || len(s.order) > storeEntries {
-			s.size -= len(s.values[s.order[0]])
-			delete(s.values, s.order[0])
-			s.order = s.order[1:]
-		}
-	}
-}
-
 // shorten keeps the shape that clients need: content blocks stay blocks, and images and audio stay whole.
-func (s *store) shorten(result *exact.Node) *exact.Node {
+func (s *store) shorten(v *visit, result *exact.Node) *exact.Node {
 	var taken []artifact
 	if content, _ := exact.Parse(result.Get("content").JSON(), exact.Lenient); content.Kind() == '[' {
 		blocks := make([]*exact.Node, len(content.Children))
@@ -95,7 +59,7 @@ func (s *store) shorten(result *exact.Node) *exact.Node {
 	if structured, _ := exact.Parse(result.Get("structuredContent").JSON(), exact.Lenient); structured != nil {
 		result = result.With("structuredContent", shrink(structured, &taken))
 	}
-	s.keep(taken)
+	s.keep(v, taken)
 	return result
 }
 
@@ -159,7 +123,7 @@ func cut(text string, offset, length uint) string {
 }
 
 // fetch answers a call of [artifactTool].
-func (s *store) fetch(arguments []byte) *exact.Node {
+func (s *store) fetch(v *visit, arguments []byte) *exact.Node {
 	var request struct {
 		Reference string `json:"reference"`
 		Path      string `json:"path"`
@@ -170,9 +134,7 @@ func (s *store) fetch(arguments []byte) *exact.Node {
 		return toolError("Error: the arguments are reference, and optionally path, offset and length. " +
 			"A corrected call can succeed.")
 	}
-	s.mu.Lock()
-	stored := s.values[request.Reference]
-	s.mu.Unlock()
+	stored := s.get(v, request.Reference)
 	if stored == nil {
 		return toolError("Error: there is no such reference. Older ones are dropped: call the original tool again.")
 	}

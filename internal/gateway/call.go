@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // call answers a tools/call. Whatever goes wrong in the gate or beyond is a tool error, which a model can read.
@@ -27,10 +26,10 @@ func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node
 	server, tool, known := v.Resolve(name)
 	switch {
 	case v.reading.Err != nil:
-		h.refuse(ctx, v.meant(name), arguments, unavailable)
-		return toolError("Refused: " + unavailable + ". The call was not sent; it may be tried again later."), nil
+		h.refuse(ctx, v.meant(name), arguments, v.problem())
+		return toolError("Refused: " + v.problem() + ". The call was not sent; it may be tried again later."), nil
 	case h.artifacts != nil && name == artifactTool:
-		return h.artifacts.fetch(arguments), nil
+		return h.artifacts.fetch(visitOf(ctx), arguments), nil
 	case !known:
 		h.refuse(ctx, v.meant(name), arguments, "it is not an approved tool")
 		return toolError(v.withNotice(fmt.Sprintf("Error: there is no approved tool named %q. "+
@@ -38,8 +37,7 @@ func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node
 	}
 
 	t := &turn{r, r.Session, r.Params.Meta, "tools/call", name, arguments, r.Params.RequestState, r.Params.InputResponses}
-	mayAsk := v.forwards(server) || v.reading.Lock.Servers[server].Policies[tool].Confirm
-	return h.take(ctx, t, mayAsk, func(ctx context.Context) (*exact.Node, error) {
+	return h.take(ctx, t, v.mayAsk(server, tool), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.Call(ctx, server, tool, arguments)
 		h.logCall(ctx, server+"/"+tool, time.Since(start), err)
@@ -50,7 +48,7 @@ func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node
 		case result == nil:
 			return t.failed(err)
 		case h.artifacts != nil:
-			return h.artifacts.shorten(exact.Shallow(result.Raw)), nil
+			return h.artifacts.shorten(visitOf(ctx), exact.Shallow(result.Raw)), nil
 		}
 		return exact.Shallow(result.Raw), nil
 	})
@@ -62,31 +60,18 @@ func (t *turn) failed(err error) (*exact.Node, error) {
 	if !lacksInput || !missing.Forwarded || !t.isStateless() || mcpclient.StatusOf(err) != mcpclient.StatusRefused {
 		return toolError(forModel(err)), nil
 	}
-	return nil, &jsonrpc.Error{
-		Code: mcp.CodeMissingRequiredClientCapabilities, Message: reasonOf(err),
-		Data: fmt.Appendf(nil, `{"requiredCapabilities":{%q:{}}}`, missing.Input),
+	required := make(map[state.Input]struct{})
+	for _, input := range missing.Inputs {
+		required[input] = struct{}{}
 	}
+	data := fmt.Appendf(nil, `{"requiredCapabilities":%s}`, exact.Marshal(required))
+	return nil, &jsonrpc.Error{Code: mcp.CodeMissingRequiredClientCapabilities, Message: reasonOf(err), Data: data}
 }
 
 // refuse records a call that has no tool to take to the gate.
 func (g *Gateway) refuse(ctx context.Context, tool string, arguments []byte, reason string) {
-	g.client.RecordRefusal(tool, arguments)
+	g.client.RecordRefusal(ctx, tool, arguments)
 	g.logCall(ctx, tool, 0, &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: reason})
-}
-
-func (g *Gateway) logCall(ctx context.Context, tool string, took time.Duration, err error) {
-	level := slog.LevelInfo
-	attributes := []slog.Attr{
-		slog.String("tool", hidden.Escape(tool)),
-		slog.String("outcome", mcpclient.StatusOf(err).String()),
-		slog.Float64("duration_ms", float64(took.Microseconds())/1000),
-	}
-	// The words of a rejection quote the arguments, which are never logged.
-	if err != nil && mcpclient.StatusOf(err) != mcpclient.StatusArguments {
-		level = slog.LevelWarn
-		attributes = append(attributes, slog.String("error", advice.Message(err)))
-	}
-	g.opts.Log.LogAttrs(ctx, level, "call", attributes...)
 }
 
 // reasonOf leaves out an error's cause, which may hold text that nobody approved.
@@ -97,6 +82,9 @@ func reasonOf(err error) string {
 	}
 	if missing, ok := errors.AsType[*mcpclient.MissingInput](err); ok {
 		return e.Reason + ": " + missing.Error()
+	}
+	if e.Rejection != "" {
+		return e.Reason + ": " + strings.TrimSuffix(e.Rejection, ".")
 	}
 	return strings.TrimSuffix(e.Reason, ".")
 }

@@ -24,7 +24,7 @@ func (h *handler) prompt(ctx context.Context, r *mcp.GetPromptRequest) (*exact.N
 	if !known {
 		return nil, h.unknown(ctx, v, state.KindPrompt, p.Name)
 	}
-	return h.take(ctx, t, v.forwards(server), func(ctx context.Context) (*exact.Node, error) {
+	return h.take(ctx, t, v.mayAsk(server, ""), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.Prompt(ctx, server, name, p.Arguments)
 		return h.relay(ctx, "prompt "+server+"/"+name, start, result, err)
@@ -39,7 +39,7 @@ func (h *handler) read(ctx context.Context, r *mcp.ReadResourceRequest) (*exact.
 	if !known {
 		return nil, t.notFound(h.unknown(ctx, v, state.KindResource, p.URI))
 	}
-	return h.take(ctx, t, v.forwards(server), func(ctx context.Context) (*exact.Node, error) {
+	return h.take(ctx, t, v.mayAsk(server, ""), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.ReadResource(ctx, server, p.URI)
 		contents, err := h.relay(ctx, "resource "+server, start, result, err)
@@ -94,9 +94,9 @@ func (h *handler) complete(ctx context.Context, p *mcp.CompleteParams) (*exact.N
 // unknown records and returns the refusal of what no server is allowed to offer.
 func (h *handler) unknown(ctx context.Context, v *view, kind state.Kind, name string) error {
 	if v.reading.Err != nil {
-		return errUnavailable()
+		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: v.problem()}
 	}
-	h.client.RecordRefusal(string(kind)+" "+name, nil)
+	h.client.RecordRefusal(ctx, string(kind)+" "+name, nil)
 	h.logCall(ctx, string(kind), 0, &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: "it is not approved"})
 	message := fmt.Sprintf("%q is not an approved %s of exactly one server.", name, kind)
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: v.withNotice(message, " ")}

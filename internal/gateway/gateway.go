@@ -50,9 +50,10 @@ type Gateway struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
-	mu      sync.Mutex
-	drifted []string // SERVER/TOOL
-	view    *view
+	mu        sync.Mutex
+	drifted   []string // SERVER/TOOL
+	view      *view    // with every tool, whatever its groups
+	audiences *audiences
 }
 
 // New returns a gateway. It starts no server.
@@ -85,13 +86,19 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	g.server.AddReceivingMiddleware(g.identify, g.handle)
-	g.view = g.build(reading)
+	g.view = g.build(reading, &g.opts.ModelOptions)
+	g.audiences = newAudiences(reading.Lock)
 	g.warn()
 	return g, nil
 }
 
 // forget frees what a visit had.
-func (g *Gateway) forget(v *visit) { g.client.End(*v.caller.Load()) }
+func (g *Gateway) forget(v *visit) {
+	g.client.End(*v.caller.Load())
+	if g.artifacts != nil {
+		g.artifacts.forget(v)
+	}
+}
 
 func implementation() *mcp.Implementation {
 	return &mcp.Implementation{Name: "mcpctl", Version: version.String()}
@@ -112,17 +119,22 @@ func (g *Gateway) warn() {
 	}
 }
 
-// current returns the view, after reloading the files if they have changed.
+// current returns the view of the caller of ctx, after reloading the files if they have changed.
 // Every request looks, so a revocation holds from the next call on.
 func (g *Gateway) current(ctx context.Context) *view {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	reading := g.files.Refresh(ctx)
-	if reading == g.view.reading {
-		return g.view
+	if reading != g.view.reading {
+		g.reload(reading)
 	}
+	return g.viewFor(mcpclient.CallerOf(ctx))
+}
+
+// reload takes in a new reading of the files. The caller holds g.mu.
+func (g *Gateway) reload(reading *workspace.Reading) {
 	g.drifted = nil
-	g.publish(g.build(reading))
+	g.publish(reading)
 	if reading.Err != nil {
 		g.opts.Log.Error("calls are refused until the configuration and the lock can be used",
 			"error", reading.Err.Error())
@@ -130,7 +142,6 @@ func (g *Gateway) current(ctx context.Context) *view {
 		g.opts.Log.Info("reloaded", "tools", len(g.view.Tools))
 		g.warn()
 	}
-	return g.view
 }
 
 // refresh brings the view in line with what has been seen to drift, or to match again.
@@ -154,9 +165,9 @@ func (g *Gateway) refresh(ctx context.Context) (*view, []mcpclient.Health) {
 			g.opts.Log.Info("tool restored: it matches the lock again", "tool", hidden.Escape(tool))
 		}
 		g.drifted = drifted
-		g.publish(g.build(g.view.reading))
+		g.publish(g.view.reading)
 	}
-	return g.view, health
+	return g.viewFor(mcpclient.CallerOf(ctx)), health
 }
 
 // without returns those of all that are not in sorted.
@@ -167,12 +178,14 @@ func without(all, sorted []string) []string {
 	})
 }
 
-// publish makes next the view, and tells the clients if its tools differ. The caller holds g.mu.
-func (g *Gateway) publish(next *view) {
-	previous := g.view
+// publish builds the view anew, and tells the clients if its tools differ. The caller holds g.mu.
+func (g *Gateway) publish(reading *workspace.Reading) {
+	previous, previousAudiences := g.view, g.audiences
+	next := g.build(reading, &g.opts.ModelOptions)
+	g.audiences = newAudiences(reading.Lock)
 	next.remember(previous)
 	g.view = next
-	if slices.Equal(previous.tools, next.tools) {
+	if slices.Equal(previous.tools, next.tools) && previousAudiences.equal(g.audiences) {
 		return
 	}
 	// The SDK announces a change only when its own list changes. No client ever sees that list.

@@ -70,7 +70,7 @@ func (g *Gateway) drain(ctx context.Context, server *http.Server) error {
 
 func (g *Gateway) healthz(w http.ResponseWriter, r *http.Request) {
 	if g.current(r.Context()).reading.Err != nil {
-		http.Error(w, unavailable, http.StatusServiceUnavailable)
+		http.Error(w, unreadable, http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -87,6 +87,3 @@ func clientOf(request mcp.Request) string {
 	}
 	return strings.Clone(cut(info.Name, 0, longest))
 }
-
-// untilAbandoned is what identify has already done.
-func untilAbandoned(ctx context.Context) (context.Context, func()) { return ctx, func() {} }

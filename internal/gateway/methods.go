@@ -13,12 +13,6 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-const unavailable = "the gateway cannot read its configuration and lock"
-
-func errUnavailable() error {
-	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: unavailable}
-}
-
 // A handler answers for tools, prompts and resources in place of the SDK, whose types would drop unknown members,
 // and whose AddTool panics on a schema whose type is not "object".
 type handler struct {
@@ -99,8 +93,8 @@ func (g *Gateway) greet(ctx context.Context, result mcp.Result) {
 
 func (g *Gateway) list(ctx context.Context, method, protocol string) (*exact.Node, error) {
 	v, _ := g.refresh(ctx)
-	if v.reading.Err != nil {
-		return nil, errUnavailable()
+	if v.reading.Err != nil && !v.lacksLock() {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: v.problem()}
 	}
 	var list *exact.Node
 	switch method {

@@ -31,10 +31,10 @@ type view struct {
 }
 
 // build encodes the list of tools once, for all the requests until the next change.
-func (g *Gateway) build(reading *workspace.Reading) *view {
+func (g *Gateway) build(reading *workspace.Reading, opts *mcpclient.ModelOptions) *view {
 	v := &view{reading: reading, headers: make(map[string][]schema.Header)}
-	v.ModelList, _ = g.client.ModelTools(&g.opts.ModelOptions) // it cannot fail
-	v.content = g.client.ModelContent(&g.opts.ModelOptions)
+	v.ModelList, _ = g.client.ModelTools(opts) // it cannot fail
+	v.content = g.client.ModelContent(opts)
 	v.Warnings = append(v.Warnings, v.content.Warnings...)
 
 	var tools []*exact.Node
@@ -59,9 +59,9 @@ func (g *Gateway) build(reading *workspace.Reading) *view {
 
 // announce tells the clients which lists differ between two views.
 // The SDK does so only when one of its own lists changes. No client ever sees those.
-func (g *Gateway) announce(previous, next *view) {
+func (g *Gateway) announce(previous, next *view, regrouped bool) {
 	differ := func(a, b []state.Definition) bool { return !slices.EqualFunc(a, b, slices.Equal) }
-	if !slices.Equal(previous.tools, next.tools) {
+	if regrouped || !slices.Equal(previous.tools, next.tools) {
 		g.server.AddTool(&mcp.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
 	}
 	was, is := previous.content, next.content
@@ -88,9 +88,10 @@ func (v *view) capabilities() *mcp.ServerCapabilities {
 	return offered
 }
 
-// forwards reports whether a server may have questions for its caller.
-func (v *view) forwards(server string) bool {
-	return len(v.reading.Lock.Servers[server].Launch.Forward) > 0
+// mayAsk reports whether a call may bring questions for its caller. tool is "" for a prompt or a resource.
+func (v *view) mayAsk(server, tool string) bool {
+	s := v.reading.Lock.Servers[server]
+	return s != nil && (len(s.Launch.Forward) > 0 || s.Policies[tool].Confirm)
 }
 
 // remember keeps the names that agents may still use, so that a call to a revoked tool is recorded as one.
@@ -106,7 +107,12 @@ func (v *view) remember(previous *view) {
 // meant returns, for the logs, SERVER/TOOL for a name that no longer leads anywhere, or else that name.
 func (v *view) meant(name string) string { return cmp.Or(v.former[name], name) }
 
-func (v *view) instructions() string { return v.withNotice(v.Instructions, "\n\n") }
+func (v *view) instructions() string {
+	if v.reading.Err != nil {
+		return "No tools are served: " + v.problem() + "."
+	}
+	return v.withNotice(v.Instructions, "\n\n")
+}
 
 // withNotice adds to a text for the model that tools are withheld, if any are.
 func (v *view) withNotice(text, separator string) string {

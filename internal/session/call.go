@@ -32,6 +32,7 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 	x := s.exchange()
 	x.once = true
 	x.inputs = c.Inputs
+	x.trace = wire.TraceOf(ctx)
 	if child, ok := s.transport.(*child); ok && c.Mutates {
 		child.process.BePatient(s.opts.ShutdownTimeout)
 	}

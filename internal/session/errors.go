@@ -38,6 +38,9 @@ func (e *RPCError) Error() string {
 	return fmt.Sprintf("the server answered with error %d: %s", e.Code, e.message)
 }
 
+// Message returns the server's words: on one line, cut short, and with secrets replaced.
+func (e *RPCError) Message() string { return e.message }
+
 // InvalidParams reports whether the server rejected the request's parameters.
 func (e *RPCError) InvalidParams() bool { return e.Code == jsonrpc.CodeInvalidParams }
 

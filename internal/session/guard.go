@@ -84,6 +84,9 @@ func (g *guard) prepare(ctx context.Context, request *http.Request, x *exchange)
 	if final, ok := g.moved.Load(request.URL.String()); ok {
 		request.URL = final.(*url.URL)
 	}
+	for name, value := range x.trace.All {
+		request.Header.Set(name, value)
+	}
 	maps.Copy(request.Header, g.session.opts.Endpoint.Headers)
 	maps.Copy(request.Header, x.headers)
 	if x.version != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -98,6 +99,9 @@ func (s *Session) params(members []byte, x *exchange, id int64) []byte {
 	}
 	if x.progress != nil {
 		meta = fmt.Appendf(meta, `%s"progressToken":%d`, commaAfter(meta), id)
+	}
+	for name, value := range x.trace.All {
+		meta = fmt.Appendf(meta, `%s"%s":%s`, commaAfter(meta), name, exact.AppendQuote(nil, value))
 	}
 	if meta != nil {
 		meta = fmt.Appendf(nil, `%s"_meta":{%s}`, commaAfter(members), meta)

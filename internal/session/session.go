@@ -17,6 +17,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -29,8 +30,9 @@ type transport interface {
 
 // An exchange is one message on its way, and the answer to it if it is a request.
 type exchange struct {
-	version  string        // of the protocol
-	headers  http.Header   // over HTTP only
+	version  string      // of the protocol
+	headers  http.Header // over HTTP only
+	trace    wire.Trace
 	once     bool          // it is a call, which may act
 	inputs   []state.Input // what the server may ask for in return
 	sent     atomic.Bool   // the server may have seen it

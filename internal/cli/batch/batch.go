@@ -149,7 +149,7 @@ func call(ctx context.Context, client *mcpclient.Client, number int, line []byte
 	case opts.Check:
 		return encode(r.id, number, nil, cmp.Or(err, client.Check(r.server, r.tool, r.arguments)))
 	case err != nil:
-		client.RecordRefusal(r.server+"/"+r.tool, r.arguments)
+		client.RecordRefusal(ctx, r.server+"/"+r.tool, r.arguments)
 		return encode(r.id, number, nil, fmt.Errorf("the call was not made, because the files have changed: %w", err))
 	}
 	caller := dialog.Dialog{Forms: r.answers, Roots: opts.Roots}

@@ -68,7 +68,7 @@ func (d *Dialog) answer(ctx context.Context, questions []mcpclient.Question) (re
 		case d.Terminal != nil:
 			results = append(results, filled(d.fill(ctx, q)))
 		default:
-			return nil, &mcpclient.MissingInput{Input: q.Input, Forwarded: true}
+			return nil, &mcpclient.MissingInput{Inputs: []state.Input{q.Input}, Forwarded: true}
 		}
 	}
 	return results, nil
