@@ -72,6 +72,15 @@ func (r *Receipt) Admit(ctx context.Context, lock *state.Lock, content []byte) (
 	return narrowed, withheld, nil
 }
 
+// Begin starts a receipt that approves nothing, unless there is one already.
+func (r *Receipt) Begin(ctx context.Context) error {
+	kept, err := r.read()
+	if err != nil || kept != nil {
+		return err
+	}
+	return r.write(ctx, new(state.Lock).Encode())
+}
+
 // Exceeded returns the trusted lock if a gateway would withhold any of lock, and else nil.
 func (r *Receipt) Exceeded(ctx context.Context, lock *state.Lock) (*state.Lock, error) {
 	kept, err := r.read()

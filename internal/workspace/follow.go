@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,15 +74,18 @@ func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opt
 		f.receipt = receipt
 	}
 
-	a, withheld, err := f.read(ctx)
-	if err != nil {
-		return nil, err
+	a, withheld, unusable := f.read(ctx)
+	if errors.Is(unusable, ErrNoLock) && reach != AsStarted {
+		a.lock = new(state.Lock) // a gateway can say so to its agent, and wait for one
+	} else if unusable != nil {
+		return nil, unusable
 	}
 	if reach == AsStarted {
 		f.first = a.lock
 	}
-	f.reading = &Reading{Lock: a.lock, Withheld: withheld}
-	f.Client, err = l.newClient(a, base, opts)
+	f.reading = &Reading{Err: unusable, Lock: a.lock, Withheld: withheld}
+	client, err := l.newClient(a, base, opts)
+	f.Client = client
 	return f, err
 }
 
@@ -99,10 +104,14 @@ func (f *Follower) Refresh(ctx context.Context) *Reading {
 	// The reading serves every caller, so it does not end with the one that happened to ask.
 	a, withheld, err := f.read(context.WithoutCancel(ctx))
 	if err != nil {
-		a = approved{lock: new(state.Lock)} // which also stops the calls that are waiting
+		a = approved{lock: new(state.Lock)}
 	}
 	if changed || (err == nil) != (f.reading.Err == nil) || !slices.Equal(withheld, f.reading.Withheld) {
-		f.Client.Reload(a.lock, a.config)
+		if err != nil {
+			f.Client.Suspend()
+		} else {
+			f.Client.Reload(a.lock, a.config)
+		}
 		f.reading = &Reading{Err: err, Lock: a.lock, Withheld: withheld}
 	}
 	return f.reading
@@ -132,6 +141,9 @@ func (f *Follower) read(ctx context.Context) (a approved, withheld []string, err
 	f.mark()
 	a, err = f.source.read()
 	switch {
+	case errors.Is(err, ErrNoLock) && f.receipt != nil:
+		// Else the first lock to appear would be trusted, and an agent could write that one.
+		err = cmp.Or(f.receipt.Begin(ctx), err)
 	case err != nil:
 	case f.first != nil:
 		a.lock, withheld = trust.Narrow(f.first, a.lock)

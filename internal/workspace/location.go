@@ -92,7 +92,12 @@ func (l Location) readLock() (*state.Lock, []byte, error) {
 	return lock, content, nil
 }
 
+// ErrNoLock reports that there is no lock file.
+var ErrNoLock = errors.New("there is no lock")
+
 type noLockError struct{ path string }
+
+func (e *noLockError) Is(target error) bool { return target == ErrNoLock }
 
 func (e *noLockError) Error() string {
 	return "there is no lock at " + e.path + "\nRun \"mcpctl apply\" to review the servers and write it"
