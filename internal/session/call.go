@@ -44,6 +44,7 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 		}
 	}
 	if c.Answer != nil && !s.stateless() {
+		s.awaitStandalone(ctx)
 		leave := s.attend(ctx, c.Answer)
 		defer leave()
 	}

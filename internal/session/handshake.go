@@ -187,6 +187,9 @@ func (s *Session) initialize(ctx context.Context) error {
 	if err := s.accept(version, members, members["serverInfo"]); err != nil {
 		return err
 	}
+	if len(s.opts.Forward) > 0 {
+		s.standalone() // a server may ask for roots as soon as it has the notification
+	}
 	return s.notify(ctx, "notifications/initialized", nil)
 }
 

@@ -53,9 +53,10 @@ type Session struct {
 	questions    questions
 	unanswerable chan *jsonrpc.Request
 
-	greeting atomic.Pointer[greeting] // never nil
-	changes  atomic.Uint64
-	strays   atomic.Bool // an answer came with an id that no request had
+	standalone func() <-chan struct{}   // see [Session.openStandalone]
+	greeting   atomic.Pointer[greeting] // never nil
+	changes    atomic.Uint64
+	strays     atomic.Bool // an answer came with an id that no request had
 
 	mu      sync.Mutex
 	lastID  int64
@@ -67,6 +68,7 @@ func open(ctx context.Context, opts *Options) (s *Session, err error) {
 	const backlog = 16
 	s = &Session{opts: opts, pending: make(map[int64]*exchange), unanswerable: make(chan *jsonrpc.Request, backlog)}
 	s.questions.queue = make(chan question, backlog)
+	s.standalone = sync.OnceValue(s.openStandalone)
 	s.greeting.Store(new(greeting))
 	s.life, s.fail = context.WithCancelCause(context.Background())
 	if opts.Command != nil {

@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"net/http"
+	"sync"
+	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/wire"
@@ -12,28 +14,71 @@ import (
 // asked. Announcements are only hints, so a refusal is not an error.
 func (s *Session) Watch() {
 	tools, _ := exact.Members(s.greeting.Load().capabilities["tools"])
-	r, isRemote := s.transport.(*remote)
 	switch {
 	case string(tools["listChanged"]) != "true":
 	case s.stateless():
-		s.work(func() error {
+		s.keepOpen(func() error {
 			params := []byte(`"notifications":{"toolsListChanged":true}`)
-			_, _ = s.request(s.life, "subscriptions/listen", params, s.exchange(), nil)
-			return nil
+			_, err := s.request(s.life, "subscriptions/listen", params, s.exchange(), nil)
+			return err
 		})
-	case isRemote && !s.opts.Endpoint.SSE:
-		s.work(func() error {
-			r.listen(s.life)
-			return nil
-		})
+	default:
+		s.standalone()
 	}
 }
 
-// listen reads the standalone stream, which the SDK opens only for its own client.
-func (r *remote) listen(ctx context.Context) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.session.opts.Endpoint.URL.String(), nil)
+// keepOpen listens again whenever a stream ends, unless the server has refused it.
+func (s *Session) keepOpen(listen func() error) {
+	const shortest, longest = time.Second, time.Minute
+	s.work(func() error {
+		for pause := shortest; ; pause = min(2*pause, longest) {
+			start := time.Now()
+			err := listen()
+			if err == nil || declined(err) {
+				return nil
+			}
+			if time.Since(start) > longest {
+				pause = shortest
+			}
+			select {
+			case <-time.After(pause):
+				s.changes.Add(1) // one may have been announced meanwhile
+			case <-s.life.Done():
+				return nil
+			}
+		}
+	})
+}
+
+// openStandalone starts to read the stream that belongs to no request, which the SDK opens only for its own client.
+// The channel is closed when the server has answered, or at once where there is no such stream.
+func (s *Session) openStandalone() <-chan struct{} {
+	opened := make(chan struct{})
+	done := sync.OnceFunc(func() { close(opened) })
+	if r, isRemote := s.transport.(*remote); isRemote && !s.opts.Endpoint.SSE {
+		time.AfterFunc(time.Second, done) // a proxy may hold the headers back
+		s.keepOpen(func() error { return r.listen(done) })
+	} else {
+		done()
+	}
+	return opened
+}
+
+// awaitStandalone is for a call that may be asked something: many servers do so on that stream, and drop
+// what they send before it is open.
+func (s *Session) awaitStandalone(ctx context.Context) {
+	select {
+	case <-s.standalone():
+	case <-ctx.Done():
+	}
+}
+
+// listen reads the standalone stream to its end. It returns nil if the server has none.
+func (r *remote) listen(answered func()) error {
+	defer answered()
+	request, err := http.NewRequestWithContext(r.session.life, http.MethodGet, r.session.opts.Endpoint.URL.String(), nil)
 	if err != nil {
-		return
+		return nil
 	}
 	request.Header.Set("Accept", "text/event-stream")
 	if id := r.conn.SessionID(); id != "" {
@@ -41,17 +86,18 @@ func (r *remote) listen(ctx context.Context) {
 	}
 	response, err := r.client.Do(request)
 	if err != nil {
-		return
+		return err
 	}
 	defer response.Body.Close()
+	answered()
 	stream, ok := response.Body.(*events) // the guard has wrapped it, if it is a stream
 	if !ok {
-		return
+		return nil
 	}
 	for {
 		next, err := stream.next()
 		if err != nil {
-			return
+			return err
 		}
 		if next.message != nil {
 			r.session.dispatch(next.message)
