@@ -18,6 +18,9 @@ func (e Env) Lookup(name string) (string, bool) {
 			return value, true
 		}
 	}
+	if name == "HOME" && runtime.GOOS == "windows" {
+		return e.Lookup("USERPROFILE") // so that a credential for the home folder works on every system
+	}
 	return "", false
 }
 
