@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
+	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
 )
 
@@ -33,6 +34,7 @@ func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
 	im := importer.New()
 	if out := cmd.String("out"); out != "" {
 		im = importerFor(filepath.Dir(out))
+		im.Declared = a.projectIn(cmd, filepath.Dir(out)).Declared
 	}
 	for _, name := range files {
 		content, err := a.read(ctx, name)
@@ -76,6 +78,14 @@ func importerFor(dir string) *importer.Importer {
 		sources = append(sources, source)
 	}
 	return importer.New(sources...)
+}
+
+// projectIn returns what the configuration in dir declares, which is nothing if it cannot be read.
+func (a *app) projectIn(cmd *cli.Command, dir string) scan.Project {
+	location := a.location(cmd)
+	location.Config = dir
+	config, _ := location.LoadConfig()
+	return scan.Project{Config: config, Env: a.env}
 }
 
 func (a *app) printNotes(im *importer.Importer) {

@@ -13,8 +13,8 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
-	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
 // create writes a file that does not exist yet. If that fails, it leaves none.
@@ -35,7 +35,10 @@ func create(name string, content []byte) error {
 }
 
 func (a *app) setupCommands() []*cli.Command {
-	return []*cli.Command{a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand()}
+	return []*cli.Command{
+		a.initCommand(), a.importCommand(), a.allowCommand(), a.connectCommand(), a.scanCommand(),
+		a.validateCommand(), a.fmtCommand(),
+	}
 }
 
 func (a *app) initCommand() *cli.Command {
@@ -62,12 +65,13 @@ func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("init writes into a folder, and %s is not one", dir)
 	}
 	name := "main"
+	var imported []string
 	var err error
 	if cmd.Args().Present() || cmd.IsSet("url") {
 		name = cmd.Args().First()
 		err = addServer(cmd, im)
 	} else {
-		err = a.importProject(dir, im)
+		imported, err = a.importProject(dir, im)
 	}
 	if err != nil {
 		return err
@@ -77,9 +81,7 @@ func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
 	content := im.HCL()
 	var next string
 	if servers := im.Servers(); len(servers) > 0 {
-		next = "  mcpctl plan    # see what is advertised\n" +
-			"  mcpctl apply   # lock it\n" +
-			"  mcpctl show " + servers[0] + " --format hcl   # allow blocks to paste; then apply again\n"
+		next = nextSteps(servers[0], len(imported) > 0)
 	} else {
 		content = append(content, importer.Starter...)
 		next = "  mcpctl init NAME -- COMMAND ARGS...   # or edit " + path + "\n  mcpctl plan\n"
@@ -88,27 +90,43 @@ func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	a.printNotes(im)
-	return a.print(fmt.Appendf(nil, "Wrote %s.\n\nNext:\n%s", path, next))
+	var summary []byte
+	for _, file := range imported {
+		summary = fmt.Appendf(summary, "Imported %s.\n", file)
+	}
+	return a.print(fmt.Appendf(summary, "Wrote %s.\n\nNext:\n%s", path, next))
+}
+
+func nextSteps(server string, hasClients bool) string {
+	allow := "mcpctl allow " + server + " --read-only"
+	steps := fmt.Sprintf("  %s   # or name the tools; with neither, it lists them\n", allow) +
+		fmt.Sprintf("  %-*s   # review and lock them\n", len(allow), "mcpctl apply")
+	if hasClients {
+		steps += fmt.Sprintf("  %-*s   # point your agents at the gateway\n", len(allow), "mcpctl connect")
+	}
+	return steps
 }
 
 // importProject takes in the agents' and editors' files of a project that has no configuration yet.
-func (a *app) importProject(dir string, im *importer.Importer) error {
+// It returns the names of those that had servers.
+func (a *app) importProject(dir string, im *importer.Importer) (imported []string, err error) {
 	if existing, _ := hclconfig.Files(dir); existing != nil {
-		return fmt.Errorf("there is already a configuration (%s), and nothing is overwritten\n"+
+		return nil, fmt.Errorf("there is already a configuration (%s), and nothing is overwritten\n"+
 			`Add a server with "mcpctl init NAME -- COMMAND" or "mcpctl import FILE"`, existing[0])
 	}
-	for _, name := range clientfile.ProjectNames() {
-		content, err := textfile.Read(filepath.Join(dir, filepath.FromSlash(name)))
-		if err == nil {
-			err = im.AddFile(name, content)
+	for _, path := range clientfile.InProject(dir) {
+		file, err := clientfile.Read(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w\nNothing was written. Correct that file, or name the others to \"mcpctl import\"",
+				path, err)
 		}
-		if err == nil {
-			fmt.Fprintf(a.stdout, "Imported %s.\n", name)
-		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, importer.ErrNoServers) {
-			return err
+		if err := im.Add(file); err != nil {
+			fmt.Fprintf(a.stderr, "Note: %s.\n", hidden.Escape(err.Error()))
+		} else {
+			imported = append(imported, filepath.ToSlash(path))
 		}
 	}
-	return nil
+	return imported, nil
 }
 
 func addServer(cmd *cli.Command, im *importer.Importer) error {

@@ -95,9 +95,12 @@ func (c Client) References() *regexp.Regexp {
 // braces matches ${VAR}, ${VAR:-default}, ${env:VAR}, ${input:id} and ${workspaceFolder}.
 const braces = `\$\{(?:/|[A-Za-z_]\w*(?::[^}]+)?)\}`
 
+// percents matches %VAR%. Two hexadecimal digits at its start are a URL's escape, unless they begin a name in capitals.
+const percents = `%(?:[G-Zg-z_]\w+|[A-Fa-f][G-Zg-z_]\w*|[A-F]{2}[A-Z_][A-Z0-9_]+)%`
+
 var (
 	inBraces     = lazily(braces)
-	asInShells   = lazily(braces + `|\$[A-Za-z_]\w*|%[A-Z_][A-Z0-9_]{2,}%`) // two digits would be a URL's escape
+	asInShells   = lazily(braces + `|\$[A-Za-z_]\w*|` + percents)
 	asInOpenCode = lazily(`\{(?:env|file):[^}]+\}`)
 	nothing      = lazily(`\b\B`)
 )

@@ -30,23 +30,28 @@ func AllowBlocks(s *state.Server) []byte {
 		if locked, allowed := s.Policies[name]; allowed && allowlist.DeclaresEffects(name) {
 			effects = locked.Effects
 		}
-		b := block{header: "allow " + quote(name)}
-		b.set("effects", cmp.Or(quotedList(effects), "[]"))
-		parts = append(parts, summary(tool)+b.String())
+		parts = append(parts, AllowBlock(name, tool, effects))
 	}
-	return hclwrite.Format([]byte(strings.Join(parts, "\n")))
+	return []byte(strings.Join(parts, "\n"))
 }
 
-// summary returns the first sentence of a tool's description as a comment, or "" if it has none.
-func summary(tool state.Definition) string {
-	const longest = 100
+// AllowBlock returns the block for one tool, under a comment with the start of its description.
+func AllowBlock(name string, tool state.Definition, effects []state.Effect) string {
+	b := block{header: "allow " + quote(name)}
+	b.set("effects", cmp.Or(quotedList(effects), "[]"))
+	source := b.String()
+	if summary := Summary(tool, 100); summary != "" {
+		source = comment(summary) + source
+	}
+	return string(hclwrite.Format([]byte(source)))
+}
+
+// Summary returns the first sentence of a tool's description, cut to a number of characters. It is not escaped.
+func Summary(tool state.Definition, longest int) string {
 	description := exact.Shallow(tool).Get("description").Text()
 	sentence, _, _ := strings.Cut(strings.Join(strings.Fields(description), " "), ". ")
-	if sentence == "" {
-		return ""
-	}
 	if runes := []rune(sentence); len(runes) > longest {
-		sentence = string(runes[:longest]) + "…"
+		return string(runes[:longest]) + "…"
 	}
-	return comment(sentence)
+	return sentence
 }

@@ -24,6 +24,9 @@ func (c *credential) expression() string { return "credential." + c.label }
 // withoutSecrets puts a credential in the place of each secret in parts.
 // name is what they are given to, and place says where that is, for a note.
 func (r *reader) withoutSecrets(parts Text, name, place string) Text {
+	for _, p := range parts {
+		r.foundIn(p.Fallback, name, "the default of "+p.Name)
+	}
 	return r.replaceSpans(parts, secret.Find(name, outline(parts)), name, place)
 }
 

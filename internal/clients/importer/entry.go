@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,15 +101,28 @@ func (r *reader) transport(envByName bool) error {
 		return nil
 	}
 	words = withoutCmd(words)
-	members, stated := bridged(words, exact.Object(r.unread...))
-	if members == nil {
-		r.stdio(words, envByName)
-		return nil
+	args := bridgeArguments(words)
+	rest := exact.Object(r.unread...)
+	b := parseBridge(args)
+	if b != nil && rest.Get("cwd") == nil && b.expand(cmp.Or(rest.Get("env"), rest.Get("environment"))) {
+		return r.bridge(b)
 	}
+	if args != nil {
+		r.note("It runs mcp-remote with settings that cannot be carried over. Without them it could be an http block.")
+	}
+	r.stdio(words, envByName)
+	return nil
+}
+
+// bridge reads a launch of mcp-remote as the connection that it makes.
+func (r *reader) bridge(b *bridge) error {
 	r.take("{", "env", "environment")
-	r.unread = append(r.unread, members...)
+	r.unread = append(r.unread, exact.String(b.url).Named("url"), exact.Object(b.headers...).Named("headers"))
 	r.note("It ran mcp-remote, which mcpctl does not need.")
-	return r.remote(stated)
+	if r.client.Reference("NAME") == "" {
+		r.client = clientfile.ClaudeCode // mcp-remote itself expands ${NAME}, as that does
+	}
+	return r.remote(b.transport)
 }
 
 // unreadNames returns the members that say something and were not taken.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
@@ -23,6 +24,9 @@ var ErrNoServers = errors.New("it declares no MCP server")
 
 // An Importer collects servers for one HCL file.
 type Importer struct {
+	// Declared returns, by the index of a group's entry, the server that has its launch already. It is then left out.
+	Declared func(*clientfile.File, *clientfile.Group) map[int]string
+
 	existing    map[string]string // the labels of the credentials in other files, by environment variable
 	credentials []*credential
 	variables   []variable
@@ -35,12 +39,13 @@ type Importer struct {
 // New returns an importer whose output can stand beside the given configuration files.
 func New(neighbours ...[]byte) *Importer {
 	im := &Importer{
+		Declared: func(*clientfile.File, *clientfile.Group) map[int]string { return nil },
 		existing: make(map[string]string),
 		imported: make(map[identity]*imported),
 		names:    make(map[string]bool),
 	}
-	for _, source := range neighbours {
-		file, _ := hclsyntax.ParseConfig(source, "", hcl.InitialPos) // what can be read of it is enough
+	for _, text := range neighbours {
+		file, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos) // what can be read of it is enough
 		for _, declared := range file.Body.(*hclsyntax.Body).Blocks {
 			im.reserve(declared)
 		}
@@ -103,18 +108,45 @@ func (im *Importer) AddFile(name string, content []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	return im.Add(file)
+}
+
+// Add imports the servers of one file. Its only error is [ErrNoServers].
+func (im *Importer) Add(file *clientfile.File) error {
 	found := false
 	for _, g := range file.Groups {
-		for _, entry := range g.Entries {
+		declared := im.Declared(file, g)
+		for i, entry := range g.Entries {
 			found = true
-			im.addOnce(clientfile.ShortPath(name), entry)
+			switch {
+			case isGateway(entry):
+				im.noteLeftOut(entry, "it is mcpctl's own gateway")
+			case declared[i] != "":
+				im.noteLeftOut(entry, "it is declared already, as "+declared[i])
+			default:
+				im.addOnce(clientfile.ShortPath(file.Path), entry)
+			}
 		}
 	}
 	if !found {
 		const roots = "mcpServers, servers, mcp_servers, context_servers and mcp"
-		return fmt.Errorf("%s: %w (looked under %s)", name, ErrNoServers, roots)
+		return fmt.Errorf("%s: %w (looked under %s)", file.Path, ErrNoServers, roots)
 	}
 	return nil
+}
+
+// isGateway reports whether an entry runs mcpctl serve, which as a server of its own lock would start itself.
+func isGateway(entry clientfile.Entry) bool {
+	var words []string
+	for _, word := range LaunchOf(entry).Words {
+		text, _ := word.Literal()
+		words = append(words, text)
+	}
+	return slices.Contains(words, "serve") && source.ProgramName(words[0]) == "mcpctl"
+}
+
+func (im *Importer) noteLeftOut(entry clientfile.Entry, reason string) {
+	im.notes = append(im.notes, fmt.Sprintf("%s: left out, because %s.", ServerName(entry.Name), reason))
 }
 
 // AddServer adds a server that a person names: a command and its arguments, or else a URL.
@@ -137,7 +169,7 @@ func (im *Importer) AddServer(name string, command []string, url string) error {
 func (im *Importer) add(file string, entry clientfile.Entry) *server {
 	r := newReader(im, file, entry)
 	if err := r.read(); err != nil {
-		im.notes = append(im.notes, fmt.Sprintf("%s: left out, because %v.", r.server.name, err))
+		im.noteLeftOut(entry, err.Error())
 		return nil
 	}
 	im.servers = append(im.servers, r.server)

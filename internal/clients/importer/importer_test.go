@@ -63,6 +63,34 @@ var cases = []struct{ file, content, holds, note string }{
 	{".acorn.yml", "mcp: {s: {transport: {command: x}, allowed: {a: {}, b: null, c: {timeout: 5}}}}", `{"a":{"effects":[]},"b":{"effects":[]},"c":{"effects":[],"timeout":"5s"}}`, ""},
 	{".acorn.yml", "mcp: {s: {transport: {command: x}, allowed: {a: {effects: mutation}}}}", `{"a":{}}`, "effects of the tool a"},
 	{".acorn.yml", "mcp: {s: {transport: {command: x, environment: {A: B}}, allowed: {t: {effects: [odd], timeout: 5}}}}", `"effects":["destructive"],"timeout":"5s"`, `"odd"`},
+
+	// Where servers are.
+	{".mcp.json", `{"s":{"command":"x"},"note":{"text":"no server"}}`, `"command":"x"`, ""},
+	{"plugin.json", `{"s":{"type":"http","url":"https://h"}}`, `"url":"https://h"`, ""},
+	{"opencode.json", `{"mcp":{"timeout":5,"servers":{"s":{"type":"local","command":["x","{env:V}"]}}}}`, `"args":["${env:V}"]`, ""},
+	{".vscode/settings.json", `{"mcp":{"servers":{"s":{"command":"x","args":["${env:V}"]}}}}`, `"args":["${env:V}"]`, ""},
+	{".gemini/settings.json", `{"mcp":{"excluded":["s"]},"mcpServers":{"s":{"command":"x"}}}`, `null`, "s: It is disabled"},
+	{".gemini/settings.json", `{"mcp":{"allowed":["t"]},"mcpServers":{"s":{"command":"x"},"t":{"command":"y"}}}`, `null`, "s: It is disabled"},
+	// What their members mean.
+	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","env":{"A":"%MY_KEY%","B":"a%20b%2F"}}}}`, `{"A":"${env:MY_KEY}","B":"a%20b%2F"}`, ""},
+	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","args":["%ProgramFiles%/x","caf%C3%A9%E2%82%AC"]}}}`, `["${env:ProgramFiles}/x","caf%C3%A9%E2%82%AC"]`, ""},
+	{".zed/settings.json", `{"context_servers":{"s":{"command":"x","timeout":1200}}}`, `"timeout":"20m0s"`, ""},
+	{"config.toml", "[mcp_servers.s]\ncommand = 'x'\nenv_vars = ['GITHUB_TOKEN', 'REGION']", `"env":{"GITHUB_TOKEN":"${env:GITHUB_TOKEN}"},"inherit_env":["@standard","REGION"]`, ""},
+	{"config.toml", "[mcp_servers.s]\ncommand = 'x'\nenv_vars = ['API_KEY=hush1', 'ghp_hush1hush2hush3hush4hush5hush6hush7h']", `"API_KEY":"${env:S_API_KEY}"`, "not the name of"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["--header","X-Key: ${OWN_TOKEN}"],"env":{"OWN_TOKEN":"hush1"}}}}`, `"X-Key: ${env:OWN_TOKEN}"],"env":{"OWN_TOKEN":"${env:OWN_TOKEN}"}`, "Set OWN_TOKEN "},
+	{".mcp.json", `{"mcpServers":{"s":{"type":"http","url":"https://h/mcp"}}}`, `"http":{"url":"https://h/mcp"}`, `add oauth {} to its http block and run "mcpctl login s"`},
+	// Wrappers.
+	{".mcp.json", `{"mcpServers":{"s":{"command":"cmd","args":["/c","npx","-y","x"]}}}`, `"command":"npx","args":["-y","x"]`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"C:\\Windows\\System32\\cmd.exe","args":["/d","/s","/C","npx.cmd -y x"]}}}`, `"command":"npx","args":["-y","x"]`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"cmd","args":["/c","npx","-y","x@^1","https://h?a=1"]}}}`, `"command":"npx"`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"cmd","args":["/c","npx x && y"]}}}`, `"command":"cmd"`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"cmd","args":["/c","npx","mcp-remote@latest","https://h/sse"]}}}`, `"sse":{"url":"https://h/sse"}`, "mcp-remote"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"mcp-remote","args":["http://localhost:1/mcp","3334","--allow-http","--debug"]}}}`, `"http":{"url":"http://localhost:1/mcp"}`, "mcp-remote"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"npx","args":["-y","mcp-remote","--header","X-Region: eu","https://h/sse","--transport","http-only"]}}}`, `"http":{"url":"https://h/sse","headers":{"X-Region":"eu"}}`, ""},
+	{"claude_desktop_config.json", `{"mcpServers":{"s":{"command":"npx","args":["mcp-remote","https://h","--header","Authorization:${AUTH}"],"env":{"AUTH":"Bearer hush"}}}}`, `"bearer_token":"${env:S_TOKEN}"`, "Set S_TOKEN"},
+	{"claude_desktop_config.json", `{"mcpServers":{"s":{"command":"npx","args":["mcp-remote","https://h","--header","Authorization: Bearer ${T}"]}}}`, `"bearer_token":"${env:T}"`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"npx","args":["mcp-remote","https://h","--ignore-tool","x"]}}}`, `"command":"npx"`, "an http block"},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"npx","args":["mcp-remote","http://example.com","--allow-http"]}}}`, `"command":"npx"`, "an http block"},
 }
 
 func TestImport(t *testing.T) {

@@ -98,7 +98,9 @@ func (r *reader) findSecrets(n *exact.Node, name, place string) {
 	if strings.HasSuffix(name, "_env") || strings.HasSuffix(name, "_env_var") || name == "env_http_headers" {
 		return // these hold the names of environment variables
 	}
-	r.foundIn(n.Text(), name, place)
+	if n.Kind() == '"' || n.Kind() == '0' {
+		r.foundIn(scalar(n), name, place)
+	}
 	for _, m := range n.Members() {
 		r.findSecrets(m, m.Name, place+"."+m.Name)
 	}
@@ -120,8 +122,12 @@ func (l *Launch) key(sources bool) string {
 			}
 		}
 	}
-	for _, word := range l.Words {
-		write("word", word)
+	for i, word := range l.Words {
+		program, _ := l.Words[0].Literal()
+		text, _ := word.Literal()
+		if isYes := i == 1 && program == "npx" && (text == "-y" || text == "--yes"); !isYes {
+			write("word", word)
+		}
 	}
 	write("dir", l.Dir)
 	write("url", l.URL)

@@ -49,7 +49,8 @@ func (r *reader) remote(transport string) error {
 	e.set("url", join(r.launch.URL))
 
 	r.headers(e)
-	if e.sent["authorization"] == nil && e.header == "http" {
+	hasNoLogin := r.take("f", "oauth") != nil || r.client == clientfile.ACORN
+	if e.sent["authorization"] == nil && e.header == "http" && !hasNoLogin {
 		e.blocks = r.oauth()
 	}
 	r.server.transport = e.block
@@ -124,11 +125,10 @@ func (r *reader) header(name, value string) Text {
 
 // noteLogin is for a server with no credential. Most clients log in when one asks, and their files do not show it.
 func (r *reader) noteLogin() {
-	optsOut := r.take("f", "oauth") != nil || r.client == clientfile.ACORN
 	url, _ := r.launch.URL.Literal()
 	isCredential := func(p Part) bool { return !p.IsText() && !p.Locked }
 	sent := slices.Concat(r.launch.URL, slices.Concat(slices.Collect(maps.Values(r.launch.Headers))...))
-	if !optsOut && !strings.HasPrefix(url, "http:") && !slices.ContainsFunc(sent, isCredential) {
+	if !strings.HasPrefix(url, "http:") && !slices.ContainsFunc(sent, isCredential) {
 		r.note(`If it needs a login, add oauth {} to its http block and run "mcpctl login %s".`, r.server.name)
 	}
 }

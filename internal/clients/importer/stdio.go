@@ -123,7 +123,7 @@ func (r *reader) inherit(words []string, env *block) []string {
 			r.note("Not carried over: an entry of env_vars that is not the name of an environment variable.")
 			r.found(envName, "env_vars")
 		case secret.LooksNamed(envName):
-			env.set(key(envName), r.credential(envName))
+			r.setEnv(env, envName, r.byName(envName))
 		default:
 			inherited = append(inherited, envName)
 		}

@@ -1,73 +1,122 @@
 package importer
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
-// withoutCmd drops the "cmd /c" that clients on Windows need before npx. mcpctl needs none, and can pin only npx itself.
+// withoutCmd drops the "cmd /c" that clients on Windows need before npx.
+// mcpctl needs none, and can pin only what it starts itself.
 func withoutCmd(words []string) []string {
-	isWrapped := len(words) > 2 && slices.Contains([]string{"cmd", "cmd.exe"}, strings.ToLower(words[0])) &&
-		strings.EqualFold(words[1], "/c")
-	if !isWrapped {
+	shells := []string{"cmd", "cmd.exe", `c:\windows\system32\cmd.exe`}
+	if !slices.Contains(shells, strings.ToLower(words[0])) {
 		return words
 	}
-	inner := words[2:]
+	inner := words[1:]
+	for len(inner) > 0 && slices.Contains([]string{"/d", "/s", "/q"}, strings.ToLower(inner[0])) {
+		inner = inner[1:]
+	}
+	if len(inner) < 2 || !strings.EqualFold(inner[0], "/c") {
+		return words
+	}
+	inner = slices.Clone(inner[1:])
 	if len(inner) == 1 {
 		inner = strings.Fields(inner[0])
 	}
-	usesShell := strings.ContainsAny(strings.Join(inner, ""), `&|<>^%"`)
-	if usesShell || len(inner) == 0 || inner[0] != "npx" && inner[0] != "uvx" {
+	if len(inner) == 0 || strings.ContainsAny(strings.Join(inner, ""), `&|<>%"`) {
+		return words // it needs the shell
+	}
+	inner[0] = strings.TrimSuffix(strings.TrimSuffix(inner[0], ".cmd"), ".exe")
+	if inner[0] != "npx" && inner[0] != "uvx" {
 		return words
 	}
 	return inner
 }
 
 var (
-	bridgePackage  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^mcp-remote(@(latest|[\d.^~]+))?$`) })
-	bridgeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
+	bridgePackage  = lazily(`^mcp-remote(@(latest|next|[\d.^~]+))?$`)
+	bridgeVariable = lazily(`\$\{\w+\}`)
 )
 
-// bridged returns, for a launch of mcp-remote, the members of an entry that connects by itself.
-// It returns nil if the launch has an argument or a variable that such an entry would lose.
-func bridged(words []string, entry *exact.Node) (members []*exact.Node, transport string) {
-	env := cmp.Or(entry.Get("env"), entry.Get("environment"))
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "-y" || word == "--yes" })
-	if len(words) < 3 || words[0] != "npx" || !bridgePackage().MatchString(words[1]) {
-		return nil, ""
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// bridgeArguments returns the arguments of mcp-remote, which lets a client that has only stdio reach a URL.
+// It returns nil for any other program.
+func bridgeArguments(words []string) []string {
+	if len(words) > 1 && (words[0] == "npx" || words[0] == "npx.cmd") {
+		words = words[1:]
 	}
-	if !strings.HasPrefix(words[2], "https://") || entry.Get("cwd") != nil {
-		return nil, ""
+	if len(words) > 1 && (words[0] == "-y" || words[0] == "--yes") {
+		words = words[1:]
 	}
-	var headers []*exact.Node
-	used := make(map[string]bool)
-	expand := func(reference string) string {
-		name := strings.Trim(reference, "${}")
-		if value := env.Get(name); value != nil {
-			used[name] = true
-			return scalar(value)
+	if len(words) < 2 || !bridgePackage().MatchString(words[0]) {
+		return nil
+	}
+	return words[1:]
+}
+
+// A bridge is what a launch of mcp-remote connects to.
+type bridge struct {
+	url, transport string
+	headers        []*exact.Node
+}
+
+// parseBridge returns nil if there is an argument that a direct connection would lose.
+func parseBridge(args []string) *bridge {
+	b := new(bridge)
+	for ; len(args) > 0; args = args[1:] {
+		value := ""
+		if len(args) > 1 {
+			value = args[1]
 		}
-		return reference
-	}
-	for pair := range slices.Chunk(words[3:], 2) {
-		name, value, isHeader := strings.Cut(pair[len(pair)-1], ":")
+		name, text, isHeader := strings.Cut(value, ":")
+		isCallbackPort := b.url != "" && strings.Trim(args[0], "0123456789") == ""
 		switch {
-		case pair[0] == "--header" && isHeader:
-			value = bridgeVariable().ReplaceAllStringFunc(strings.TrimSpace(value), expand)
-			headers = append(headers, exact.String(value).Named(name))
-		case pair[0] == "--transport" && (strings.HasPrefix(name, "sse-") || strings.HasPrefix(name, "http-")):
-			transport, _, _ = strings.Cut(name, "-")
+		case args[0] == "--header" && isHeader:
+			b.headers = append(b.headers, exact.String(strings.TrimSpace(text)).Named(name))
+			args = args[1:]
+		case args[0] == "--transport" && (strings.HasPrefix(value, "sse-") || strings.HasPrefix(value, "http-")):
+			b.transport, _, _ = strings.Cut(value, "-")
+			args = args[1:]
+		case isCallbackPort, slices.Contains([]string{"--allow-http", "--debug", "--silent"}, args[0]):
+		case b.url == "" && isServerURL(args[0]):
+			b.url = args[0]
 		default:
-			return nil, ""
+			return nil
 		}
 	}
-	if len(used) < len(env.Members()) {
-		return nil, ""
+	if b.url == "" {
+		return nil
 	}
-	return []*exact.Node{exact.String(words[2]).Named("url"), exact.Object(headers...).Named("headers")}, transport
+	return b
+}
+
+// isServerURL leaves plain HTTP beyond this machine to the bridge, since an http block refuses it.
+func isServerURL(word string) bool {
+	return strings.HasPrefix(word, "https://") || wire.CheckURL(template.Join(template.Part{Text: word})) == nil
+}
+
+// expand fills in the headers from an entry's env, as mcp-remote does. It reports whether they use all of that.
+func (b *bridge) expand(env *exact.Node) (usesAll bool) {
+	used := make(map[string]bool)
+	for i, header := range b.headers {
+		value := bridgeVariable().ReplaceAllStringFunc(header.Text(), func(reference string) string {
+			name := strings.Trim(reference, "${}")
+			if env.Get(name) == nil {
+				return reference
+			}
+			used[name] = true
+			return scalar(env.Get(name))
+		})
+		b.headers[i] = exact.String(value).Named(header.Name)
+	}
+	return len(used) == len(env.Members())
 }

@@ -47,8 +47,7 @@ func (s *server) String() string {
 		rules.WriteString(allow.String())
 	}
 	if s.allows == nil {
-		rules.WriteString(comment(`No tool can be called until it has a block such as allow "TOOL" {}.`))
-		rules.WriteString(comment(`After "mcpctl apply", "mcpctl show ` + s.name + ` --format hcl" prints them.`))
+		rules.WriteString(comment(Placeholder(s.name)))
 	}
 	sections := []string{s.transport.String(), s.attributes.body(), rules.String()}
 	sections = slices.DeleteFunc(sections, isBlank)
@@ -62,9 +61,14 @@ func (s *server) String() string {
 	return head.String() + source
 }
 
+// Placeholder is the comment that stands where a server's allow blocks will.
+func Placeholder(server string) string {
+	return `No tool can be called yet. "mcpctl allow ` + server + `" lists them, and writes their blocks here.`
+}
+
 // Starter is the configuration for a project that has no servers yet.
-const Starter = `# Declare each MCP server here. "mcpctl plan" then shows what it advertises,
-# and "mcpctl apply" locks that. Only tools with an allow block can be called.
+const Starter = `# Declare each MCP server here. "mcpctl allow SERVER" then lists its tools and
+# writes their allow blocks, and "mcpctl apply" locks them. No other tool can be called.
 
 # server "files" {
 #   stdio {

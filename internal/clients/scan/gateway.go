@@ -32,26 +32,44 @@ func mentionsUs(l *importer.Launch) bool {
 	})
 }
 
-func (p Project) judgeGateway(v *Verdict, root string, l *importer.Launch) {
+func (p Project) judgeGateway(v *Verdict, at place, l *importer.Launch) {
 	flags, err := serveFlags(l)
-	err = cmp.Or(err, p.checkEnvironment(l), checkMembers(v.Entry, l))
+	err = cmp.Or(err, p.checkEnvironment(l), checkMembers(v.Entry, l, "stdio", "local"))
 	if err != nil {
 		v.Reason = cmp.Or(v.Reason, "it is not plainly mcpctl serve: "+err.Error())
 		return
 	}
-	config, lock := served(root, l.Dir, flags)
+	config, lock := served(at, l.Dir, flags)
 	ourConfig, ourLock := locate(".", p.ConfigFlag, p.LockFlag)
-	v.IsOurs = config == ourConfig && lock == ourLock
 	v.Status, v.Reason = Gated, ""
-	if v.IsOurs {
+	if config == ourConfig && lock == ourLock {
+		v.IsOurs = flags["target"] == ""
 		return
 	}
 	v.unchecked, v.Reason = true, "it serves another configuration"
 	// Whoever wrote the entry may have written that too, and no plan of this project shows it.
-	isInProject := func(path string) bool { return filepath.IsAbs(path) && paths.Within(path, paths.Real(root)) }
-	if root != "" && p.Config != nil && (isInProject(config) || isInProject(lock)) {
+	isInProject := func(path string) bool { return filepath.IsAbs(path) && paths.Within(path, paths.Real(at.root)) }
+	if at.root != "" && p.Config != nil && (isInProject(config) || isInProject(lock)) {
 		v.Status, v.Reason = Unmanaged, "it serves other files of the project than the configuration and its lock"
 	}
+}
+
+// GatewaysEnv names the URLs of gateways, with spaces between them. Nothing in an entry can show that a URL is one.
+const GatewaysEnv = "MCPCTL_GATEWAYS"
+
+// isKnownGateway reports whether a URL is one that the environment vouches for.
+func (p Project) isKnownGateway(url importer.Text) bool {
+	text, whole := url.Literal()
+	return whole && (text == p.Gateway && text != "" || slices.Contains(strings.Fields(p.Env.Get(GatewaysEnv)), text))
+}
+
+func (p Project) judgeRemoteGateway(v *Verdict, l *importer.Launch) {
+	if err := checkMembers(v.Entry, l, "http", "remote", "streamable-http"); err != nil {
+		v.Reason = "it is not plainly a gateway: " + err.Error()
+		return
+	}
+	url, _ := l.URL.Literal()
+	v.Status, v.IsRemote, v.IsOurs = Gated, true, url == p.Gateway
 }
 
 // isUs reports whether a command is this program. A relative path is not: the project could supply it.
@@ -71,8 +89,8 @@ func SameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// Switches returns the flags of serve that take no value from the next word.
-func Switches() []string {
+// switches returns the flags of serve that take no value from the next word.
+func switches() []string {
 	return []string{
 		"offline", "allow-mutation", "input", "no-color", "debug",
 		"no-prefix", "artifacts", "follow", "behind-proxy", "reveal",
@@ -100,7 +118,7 @@ func serveFlags(l *importer.Launch) (map[string]string, error) {
 			operands = append(operands, rest[0])
 			continue
 		}
-		needsValue := !joined && !slices.Contains(Switches(), name)
+		needsValue := !joined && !slices.Contains(switches(), name)
 		if !address.IsName(name) || needsValue && (len(rest) == 1 || strings.HasPrefix(rest[1], "-")) {
 			return nil, errors.New("its flags are not understood")
 		}
@@ -132,7 +150,7 @@ func (p Project) MaySet(name string) bool {
 	upper := strings.ToUpper(name)
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(upper, prefix) }
 	switch {
-	case strings.HasPrefix(name, hclconfig.EnvPrefix), name == "MCPCTL_AUDIT_LOG", name == "MCPCTL_POLICY":
+	case strings.HasPrefix(name, hclconfig.EnvPrefix), name == "MCPCTL_AUDIT_LOG":
 		return true
 	case slices.Contains(environ.Standard(), upper),
 		slices.ContainsFunc([]string{"LD_", "DYLD_", "GIT_CONFIG", "MCPCTL_", "NODE_", "NPM_CONFIG_"}, hasPrefix):
@@ -147,7 +165,7 @@ func (p Project) MaySet(name string) bool {
 }
 
 // checkMembers knows the members that leave a launch as it is. Any other may be a client's way to change it.
-func checkMembers(entry clientfile.Entry, l *importer.Launch) error {
+func checkMembers(entry clientfile.Entry, l *importer.Launch, types ...string) error {
 	harmless := []string{
 		"alwaysAllow", "alwaysLoad", "autoApprove", "default_tools_approval_mode", "description", "gallery", "name",
 		"required", "source", "supports_parallel_tool_calls", "tools", "trust", "version",
@@ -157,21 +175,23 @@ func checkMembers(entry clientfile.Entry, l *importer.Launch) error {
 			return fmt.Errorf("its %s may change what runs", name)
 		}
 	}
-	if !slices.Contains([]string{"", "stdio", "local"}, entry.Get("type").Text()) {
-		return errors.New("its type is not that of a child process")
+	if stated := entry.Get("type").Text(); stated != "" && !slices.Contains(types, stated) {
+		return errors.New("its type does not fit the rest of it")
 	}
 	return nil
 }
 
-// served returns the configuration's folder and the lock of a gateway that is started in root.
-func served(root string, cwd importer.Text, flags map[string]string) (config, lock string) {
+// served returns the configuration's folder and the lock of a gateway that is started in its project's folder.
+func served(at place, cwd importer.Text, flags map[string]string) (config, lock string) {
 	dir, whole := cwd.Literal()
+	dir = resolve(resolve(paths.Absolute(at.root), dir), flags["chdir"])
 	marker, finds := flags["find-root"]
-	_, _, isClientFile := clientfile.ProjectOf(marker)
-	if !whole || finds && !isClientFile {
-		return filepath.Join(paths.Real(root), "?"), "" // it could be anywhere
+	// Two clients may share one file, through a link.
+	isItself := marker == at.name || SameFile(filepath.Join(dir, marker), filepath.Join(dir, at.name))
+	findsRoot := isItself && filepath.IsLocal(marker) && dir == paths.Absolute(at.root)
+	if !whole || finds && !findsRoot {
+		return filepath.Join(paths.Real(at.root), "?"), "" // it could be anywhere
 	}
-	dir = resolve(resolve(paths.Absolute(root), dir), flags["chdir"])
 	return locate(dir, flags["config"], flags["lock"])
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch"
 	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -21,6 +22,7 @@ type matcher struct {
 	// These are where relative paths start, and the folder that path.cwd would be.
 	entryDir, declaredDir, root string
 	sources                     map[string]importer.Part // by the environment variable of a credential
+	extras                      []string                 // as in [Verdict.Extras]
 }
 
 func newMatcher(p Project, root string) *matcher {
@@ -42,12 +44,23 @@ func (m *matcher) difference(l *importer.Launch, declared *state.Launch) string 
 	if !m.same(l.URL, endpoint.URL) {
 		return "another URL"
 	}
-	// Headers do not make it another server. They are compared only to learn where credentials come from.
-	m.same(l.Headers["authorization"], "Bearer "+endpoint.BearerToken)
-	for name, value := range endpoint.Headers {
-		m.same(l.Headers[strings.ToLower(name)], value)
-	}
+	m.compareHeaders(l.Headers, endpoint)
 	return ""
+}
+
+// compareHeaders learns where credentials come from. Headers do not make it another server.
+func (m *matcher) compareHeaders(given map[string]importer.Text, endpoint *state.Endpoint) {
+	declared := map[string]state.Template{"authorization": "Bearer " + endpoint.BearerToken}
+	for name, value := range endpoint.Headers {
+		declared[strings.ToLower(name)] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		_, isLiteral := given[name].Literal()
+		isSame := m.same(given[name], declared[name])
+		if isLiteral && !isSame {
+			m.extras = append(m.extras, "header "+name)
+		}
+	}
 }
 
 func (m *matcher) childDifference(l *importer.Launch, declared *state.Stdio) string {
@@ -75,7 +88,13 @@ func (m *matcher) childDifference(l *importer.Launch, declared *state.Stdio) str
 	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
 		value, isSet := declared.Env[name]
 		isInherited := passesOn(name, l.Env[name]) && slices.Contains(launch.Inherited(declared), name)
-		if !isInherited && (!isSet || !m.same(l.Env[name], value)) {
+		switch {
+		case isInherited:
+		case !isSet && secret.LooksNamed(name):
+			m.extras = append(m.extras, "env."+name) // one more credential makes it no other program
+		case !isSet:
+			return "no " + name + " in its env"
+		case !m.same(l.Env[name], value):
 			return "another value of " + name
 		}
 	}

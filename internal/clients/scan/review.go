@@ -16,12 +16,8 @@ import (
 	"github.com/mcpctl/mcpctl/internal/trust"
 )
 
-// The ids under which SARIF reports a server, and by which --accept names the first.
-const (
-	UnmanagedRule = "unmanaged-server"
-	DirectRule    = "direct-server"
-	SecretRule    = "literal-secret"
-)
+// UnmanagedRule is the id of a server that is not declared, in SARIF and for --accept.
+const UnmanagedRule = "unmanaged-server"
 
 // A Bypass is a way around the gate in a project's files: a server, or with no Name a file that cannot be read.
 type Bypass struct {

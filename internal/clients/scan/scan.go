@@ -33,6 +33,8 @@ type Project struct {
 	// ConfigFlag and LockFlag are --config and --lock as they were given, or empty.
 	ConfigFlag, LockFlag string
 	Env                  environ.Env
+	// Gateway is the URL of the project's gateway, if it has one.
+	Gateway string
 }
 
 // A Server is one entry of a client's file. Its texts hold no secret, and are not escaped.
@@ -86,8 +88,12 @@ type Verdict struct {
 	Literals []importer.Secret
 	// Sources has, for a direct entry, what it puts where the declared server has a credential.
 	Sources map[string]importer.Part
-	// IsOurs is true for a gateway that serves this project's lock.
+	// Extras has the places where a direct entry gives its server a header or a credential that is not declared.
+	Extras []string
+	// IsOurs is true for a gateway that serves the whole of this project's lock.
 	IsOurs bool
+	// IsRemote is true for a gateway at a URL.
+	IsRemote bool
 
 	unchecked bool // it is gated or direct, and yet may run something that no plan shows
 }
@@ -95,9 +101,10 @@ type Verdict struct {
 // Judge returns a verdict for each entry of a group.
 func (p Project) Judge(file *clientfile.File, g *clientfile.Group) (verdicts []Verdict) {
 	lines := file.Lines(g)
-	root := cmp.Or(g.Project, p.RootOf(file.Path))
+	_, name, _ := clientfile.ProjectOf(paths.Absolute(file.Path))
+	at := place{root: cmp.Or(g.Project, p.RootOf(file.Path)), name: name}
 	for _, entry := range g.Entries {
-		v := p.judge(entry, root)
+		v := p.judge(entry, at)
 		v.File, v.Line, v.Project = file.Path, max(1, lines[entry.Name]), g.Project
 		for _, literal := range v.Literals {
 			v.Secrets = append(v.Secrets, secret.Mask("", literal.Place))
@@ -106,6 +113,15 @@ func (p Project) Judge(file *clientfile.File, g *clientfile.Group) (verdicts []V
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
+}
+
+// Declared returns, by the index of each direct entry of a group, the address of its server.
+func (p Project) Declared(file *clientfile.File, g *clientfile.Group) map[int]string {
+	declared := make(map[int]string)
+	for i, v := range p.Judge(file, g) {
+		declared[i] = v.Declared
+	}
+	return declared
 }
 
 // RootOf returns the folder of the project that a file belongs to, or "" if it is a user's.
@@ -119,7 +135,10 @@ func (p Project) RootOf(path string) string {
 	return dir
 }
 
-func (p Project) judge(entry clientfile.Entry, root string) Verdict {
+// A place is where an entry is: the folder of its project, if it has one, and its file's name from there.
+type place struct{ root, name string }
+
+func (p Project) judge(entry clientfile.Entry, at place) Verdict {
 	verbatim := importer.VerbatimLaunchOf(entry)
 	v := Verdict{
 		Server: Server{Name: secret.Mask("", entry.Name), Status: Unmanaged, Disabled: entry.Disabled},
@@ -134,10 +153,12 @@ func (p Project) judge(entry clientfile.Entry, root string) Verdict {
 	case v.Reason != "":
 	case imported.Words == nil && imported.URL == nil:
 		v.Reason = "it has no command or URL that mcpctl can use"
+	case p.isKnownGateway(verbatim.URL):
+		p.judgeRemoteGateway(&v, verbatim)
 	default:
-		p.findDeclared(&v, root, imported, verbatim)
+		p.findDeclared(&v, at.root, imported, verbatim)
 		if v.Status == Unmanaged && mentionsUs(verbatim) {
-			p.judgeGateway(&v, root, verbatim)
+			p.judgeGateway(&v, at, verbatim)
 		}
 	}
 	return v
@@ -175,7 +196,8 @@ func (p Project) findDeclared(v *Verdict, root string, readings ...*importer.Lau
 			m := newMatcher(p, root)
 			difference := m.difference(l, &declared.Launch)
 			if difference == "" {
-				v.Status, v.Declared, v.Sources, v.Reason = Direct, address, m.sources, ""
+				v.Status, v.Declared, v.Reason = Direct, address, ""
+				v.Sources, v.Extras = m.sources, m.extras
 				v.noteUnchecked(l)
 				return
 			}
@@ -186,8 +208,11 @@ func (p Project) findDeclared(v *Verdict, root string, readings ...*importer.Lau
 	}
 }
 
-// noteUnchecked is for the members of a direct entry that can make it run other code.
+// noteUnchecked is for the members of a direct entry that can make it run other code, or with more access.
 func (v *Verdict) noteUnchecked(l *importer.Launch) {
+	if l.Words != nil && v.Extras != nil {
+		v.unchecked, v.Reason = true, "its "+v.Extras[0]+" is not declared"
+	}
 	for _, name := range []string{"envFile", "headersHelper"} {
 		if slices.Contains(l.Unread, name) {
 			v.unchecked, v.Reason = true, "its "+name+" is not checked"

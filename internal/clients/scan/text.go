@@ -65,7 +65,7 @@ func (r Result) Text() []byte {
 	fmt.Fprintf(&b, "%s: %d gated, %d direct, %d unmanaged. %s.\n", words.Count(len(r.Servers), "server"),
 		r.Count(Gated), r.Count(Direct), r.Count(Unmanaged), words.Count(r.Secrets(), "literal secret"))
 	if r.Count(Unmanaged) > 0 {
-		fmt.Fprintln(&b, `Declare what is unmanaged with "mcpctl init" or "mcpctl import FILE", or remove it.`)
+		fmt.Fprintln(&b, `Declare what is unmanaged with "mcpctl import FILE --out NAME.mcp.hcl", or remove it.`)
 	}
 	if r.Count(Direct) > 0 {
 		fmt.Fprintln(&b, `"mcpctl connect" puts what is direct behind the gate.`)
