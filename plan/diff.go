@@ -33,6 +33,7 @@ func Diff(prior, next *state.Lock) *Plan {
 		items = append(items, changed...)
 		p.Changes = append(p.Changes, changes...)
 		p.Highlights = append(p.Highlights, s.highlights(changes, changed)...)
+		p.Highlights = append(p.Highlights, s.reach()...)
 		p.Context = append(p.Context, s.context())
 		if after != nil {
 			p.Findings = append(p.Findings, s.findings(changed, old, now)...)

@@ -52,7 +52,7 @@ var (
 	treeChanged      = compatible("tree-changed", High, "The packages that a server is installed with changed.")
 	scriptAdded      = compatible("install-script-added", High, "A package that had no install script has one.")
 	rulesChanged     = compatible("rules-changed", High, "An allow, deny or ignore rule changed.")
-	optionChanged    = compatible("option-changed", Medium, "A handle, an owner, a limit, shared or pin_resources changed.")
+	optionChanged    = compatible("option-changed", Medium, "An option, such as a handle or an owner, changed.")
 	policyGranted    = compatible("policy-granted", High, "A tool is now allowed.")
 	policyRevoked    = breaking("policy-revoked", High, "A tool is no longer allowed.")
 	policyLoosened   = compatible("policy-loosened", High, "A tool's policy permits more.")

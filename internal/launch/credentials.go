@@ -14,8 +14,9 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// checkCredentials names no environment variable in its error: people paste the secret itself there.
-func (s *Server) checkCredentials() error {
+// CheckCredentials reports those that are not set.
+// It names no environment variable in its error: people paste the secret itself there.
+func (s *Server) CheckCredentials() error {
 	var missing []string
 	for _, env := range s.Launch.Credentials() {
 		if s.trimmed(env) != "" {

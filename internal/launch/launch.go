@@ -48,7 +48,7 @@ type Target struct {
 
 // Prepare does all that comes before a start: it reads the credentials, and installs a pinned package.
 func (s *Server) Prepare(ctx context.Context, pinned state.Pins) (*Target, error) {
-	if err := s.checkCredentials(); err != nil {
+	if err := s.CheckCredentials(); err != nil {
 		return nil, err
 	}
 	if err := confinement.Check(s.Launch); err != nil {

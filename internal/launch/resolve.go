@@ -39,7 +39,7 @@ type Resolution struct {
 
 // Resolve works out which code a plan runs: what is locked, or with upgrade what is there now.
 func (s *Server) Resolve(ctx context.Context, locked *state.Server, upgrade bool) (Resolution, error) {
-	if err := s.checkCredentials(); err != nil {
+	if err := s.CheckCredentials(); err != nil {
 		return Resolution{}, err
 	}
 	expected, err := Expect(s.Dir, s.Launch, locked.Pins, upgrade)

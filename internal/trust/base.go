@@ -39,6 +39,7 @@ type Base struct {
 	Fork *state.Lock
 
 	opts   BaseOptions
+	commit string // of the base; empty outside a repository
 	branch branch
 }
 
@@ -68,7 +69,7 @@ func LoadBase(ctx context.Context, opts BaseOptions) (*Base, error) {
 		commit, _ = firstCommit(ctx, opts.LockPath, slices.Concat(ci.targets, usual))
 	}
 
-	b := &Base{Lock: lock, Fork: lock, opts: opts}
+	b := &Base{Lock: lock, Fork: lock, opts: opts, commit: commit}
 	if commit == "" {
 		return b, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -22,6 +23,8 @@ type Command struct {
 	Dir  string
 	// Files are inherited as descriptors 3 and up. They stay the caller's to close.
 	Files []*os.File
+	// Stderr, if set, gets all that the child writes there, until [Process.Stop] returns. It must not fail.
+	Stderr io.Writer
 }
 
 // A Process is a running child. The caller must call [Process.Stop].
@@ -65,6 +68,9 @@ func Start(c Command) (*Process, error) {
 		Stderr:     &p.stderr,
 		ExtraFiles: c.Files,
 		WaitDelay:  drainGrace,
+	}
+	if c.Stderr != nil {
+		p.cmd.Stderr = io.MultiWriter(&p.stderr, c.Stderr)
 	}
 	p.tree, err = startTree(p.cmd)
 	if err != nil {
