@@ -72,6 +72,9 @@ func TestLimits(t *testing.T) {
 		"unused side":  {local("true ? [] : " + tripleFor), steps},
 		"fractions":    {often(`"x${1e-999}"`), steps},
 		"unifying":     {local(`tolist(flatten([for a in range(50) : [for b in local.r : [b, "a"]]]))`), steps},
+		"patterns":     {often(`matches("(a{1,30}){1,30}")`), steps},
+		"long limits":  {often(`optional(local.r)`), steps},
+		"long folders": {often(`under(local.s)`), steps},
 		"for_each": {
 			local("1") + "\n" + rules(`for_each = flatten([for a in range(100) : [for b in local.r : "k${a}-${b}"]])`),
 			steps,

@@ -36,6 +36,14 @@ func drawLock(t *rapid.T) *state.Lock {
 			s.Policies[name] = policy
 		}
 	}
+	patterns := rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"a", "b", "a*", "*b", "*"}), 0, 2, rapid.ID)
+	s.Allowlist.Prompts = patterns.Draw(t, "prompts")
+	s.Allowlist.Resources = patterns.Draw(t, "resources")
+	s.Catalog.Prompts = make(state.Definitions)
+	for _, name := range toolNames {
+		s.Catalog.Prompts[name] = fmt.Appendf(nil, `{"description": %q}`, testdraw.OneOf(t, "old", "old", "new"))
+	}
+	s.Launch.Forward = testdraw.OneOf(t, nil, nil, nil, []state.Input{state.Roots})
 	return &state.Lock{Servers: map[string]*state.Server{"s": s}}
 }
 
@@ -56,6 +64,18 @@ func permitted(t *rapid.T, lock *state.Lock) map[string]bool {
 				}
 			}
 		}
+		content := client.ModelContent(nil)
+		for _, prompt := range content.Prompts {
+			calls[fmt.Sprintln("prompt", s.Launch.Stdio.Command, string(prompt))] = true
+		}
+		for _, uri := range []string{"a", "b", "ab"} {
+			if _, allowed := content.Locate(uri); allowed {
+				calls[fmt.Sprintln("resource", s.Launch.Stdio.Command, uri)] = true
+			}
+		}
+		if s.Launch.Forward != nil {
+			calls["roots"] = true
+		}
 		_ = client.Close()
 	}
 	return calls
@@ -67,7 +87,8 @@ func TestANarrowedLockPermitsOnlyWhatBothDo(t *testing.T) {
 		narrowed, withheld := trust.Narrow(trusted, lock)
 		before, after, served := permitted(t, trusted), permitted(t, lock), permitted(t, narrowed)
 		for call := range served {
-			if !before[call] || !after[call] {
+			isIdle := call == "roots" && len(served) == 1 // a server that cannot be called asks nothing
+			if !isIdle && (!before[call] || !after[call]) {
 				t.Fatalf("%s is permitted", call)
 			}
 		}

@@ -1,0 +1,52 @@
+package policy_test
+
+import (
+	"net/url"
+	"path"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
+)
+
+func TestIsPlainURI(t *testing.T) {
+	for uri, want := range map[string]bool{
+		"docs://a/b.md":            true,
+		"docs://a/.../b..c":        true,
+		"git://diff/main..feature": true,
+		"docs://100%/a%20b":        true,
+		"docs://a/../b":            false,
+		"docs://a/..":              false,
+		`docs://a/..\b`:            false,
+		"docs://a/%2E%2e%2fb":      false,
+		"docs://a/%252e%252e/b":    false,
+		"docs://a/%%32%65./b":      false,
+		"docs://a/.\t./b":          false,
+		"docs://a/..;x/b":          false,
+		"docs://a?path=../b":       false,
+		"docs://a/b%00.md":         false,
+	} {
+		if got := policy.IsPlainURI(uri); got != want {
+			t.Errorf("IsPlainURI(%q) = %v", uri, got)
+		}
+	}
+}
+
+func TestAPlainURIStaysInItsFolder(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{".", "..", "/", "a", "%2e", "%2F", "%25", "2e", "%"})
+	testdraw.Check(t, 2000, func(t *rapid.T) {
+		rest := strings.Join(rapid.SliceOfN(pieces, 1, 7).Draw(t, "pieces"), "")
+		if !policy.IsPlainURI("docs://host/public/" + rest) {
+			return
+		}
+		for range 3 {
+			if place := path.Clean("/public/" + rest); !strings.HasPrefix(place+"/", "/public/") {
+				t.Fatalf("it leads to %s", place)
+			}
+			rest, _ = url.PathUnescape(rest)
+		}
+	})
+}
