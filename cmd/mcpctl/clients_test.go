@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -44,4 +45,16 @@ func TestConnectRealClientConfigs(t *testing.T) {
 		out, _ := mcpctl(t, dir, "scan", name).Output()
 		expect(t, string(out), `1 gated, 0 direct, \d unmanaged. 0 literal secrets`)
 	}
+}
+
+// scan must know which flags take a value, or it cannot tell that an entry runs serve.
+func TestScanKnowsTheSwitchesOfServe(t *testing.T) {
+	dir := t.TempDir()
+	switches := regexp.MustCompile(`(?m)^   (--[a-z-]+)  `).FindAllStringSubmatch(run(t, dir, 0, "serve", "--help"), -1)
+	var entries []string
+	for _, flag := range switches {
+		entries = append(entries, fmt.Sprintf(`%q: {"command": "mcpctl", "args": ["serve", %[1]q]}`, flag[1]))
+	}
+	writeFile(t, dir, ".mcp.json", `{"mcpServers": {`+strings.Join(entries, ",")+`}}`)
+	expect(t, run(t, dir, 0, "scan"), `gated +--offline`)
 }

@@ -69,17 +69,17 @@ func indentAfter(space hujson.Extra) (indent string, startsLine bool) {
 	return indentOf(string(space[i+1:])), true
 }
 
-func (jsonLanguage) lines(text []byte, path []string) map[string]int {
+func (jsonLanguage) lines(text []byte) lineFinder {
 	document, _ := parseJSON(text) // it has been read before
-	object, _, _ := descend(document, path)
-	lines := make(map[string]int)
-	line, counted := 1, 0
-	for _, m := range object.Members {
-		line += bytes.Count(text[counted:m.Name.StartOffset], []byte("\n"))
-		counted = m.Name.StartOffset
-		lines[nameOf(m)] = line
+	lineOf := lineIndex(text)
+	return func(path []string) map[string]int {
+		object, _, _ := descend(document, path)
+		lines := make(map[string]int)
+		for _, m := range object.Members {
+			lines[nameOf(m)] = lineOf(m.Name.StartOffset)
+		}
+		return lines
 	}
-	return lines
 }
 
 func (jsonLanguage) render(_ []string, member *exact.Node) string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,12 +21,29 @@ import (
 type language interface {
 	// toJSON returns a document as standard JSON.
 	toJSON(text []byte) ([]byte, error)
-	// lines returns the line of each member of the object at path, as far as it can tell.
-	lines(text []byte, path []string) map[string]int
+	// lines reads a document once, for all of its groups.
+	lines(text []byte) lineFinder
 	// edit carries out a change, and may get it wrong: [File.Apply] checks the result.
 	edit(text []byte, c Change) ([]byte, error)
 	// render writes a member of the object at path, as whole lines.
 	render(path []string, member *exact.Node) string
+}
+
+// A lineFinder returns the line of each member of the object at path, as far as it can tell.
+type lineFinder func(path []string) map[string]int
+
+// lineIndex returns what gives the line of an offset in text.
+func lineIndex(text []byte) func(offset int) int {
+	var ends []int
+	end := 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		ends = append(ends, end)
+	}
+	return func(offset int) int {
+		before, _ := slices.BinarySearch(ends, offset+1)
+		return before + 1
+	}
 }
 
 // languageOf goes by a file's name.

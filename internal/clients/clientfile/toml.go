@@ -54,17 +54,15 @@ func statements(text []byte, path []string) (all []statement) {
 	return all
 }
 
-func (tomlLanguage) lines(text []byte, path []string) map[string]int {
-	lines := make(map[string]int)
-	line, counted := 1, 0
-	for _, s := range statements(text, path) {
-		line += bytes.Count(text[counted:s.start], []byte("\n"))
-		counted = s.start
-		if lines[s.entry] == 0 {
-			lines[s.entry] = line
+func (tomlLanguage) lines(text []byte) lineFinder {
+	lineOf := lineIndex(text)
+	return func(path []string) map[string]int {
+		lines := make(map[string]int)
+		for _, s := range slices.Backward(statements(text, path)) {
+			lines[s.entry] = lineOf(s.start)
 		}
+		return lines
 	}
-	return lines
 }
 
 func (l tomlLanguage) edit(text []byte, c Change) ([]byte, error) {

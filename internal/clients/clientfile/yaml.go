@@ -56,13 +56,15 @@ func findYAML(text []byte, path []string) (g yamlGroup) {
 	return g
 }
 
-func (yamlLanguage) lines(text []byte, path []string) map[string]int {
-	g := findYAML(text, path)
-	lines := make(map[string]int)
-	for i, name := range g.names {
-		lines[name] = g.starts[i] + 1
+func (yamlLanguage) lines(text []byte) lineFinder {
+	return func(path []string) map[string]int {
+		g := findYAML(text, path)
+		lines := make(map[string]int)
+		for i, name := range g.names {
+			lines[name] = g.starts[i] + 1
+		}
+		return lines
 	}
-	return lines
 }
 
 func (yamlLanguage) edit(text []byte, c Change) ([]byte, error) {

@@ -254,7 +254,7 @@ func BenchmarkRewrite(b *testing.B) {
 			var projects []string
 			for i := range n {
 				history := strings.Repeat(`"some words",`, 100)
-				projects = append(projects, fmt.Sprintf(`"/p/%d": {"history": [%s""], "mcpServers": {}}`, i, history))
+				projects = append(projects, fmt.Sprintf(`"/p/%d": {"history": [%s""], "mcpServers": {"s": {"command": "s"}}}`, i, history))
 			}
 			write(b, ".claude.json", `{"mcpServers": {"db": {"command": "db"}}, "projects": {`+strings.Join(projects, ",\n")+`}}`)
 			for b.Loop() {

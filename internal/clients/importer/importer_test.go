@@ -79,6 +79,7 @@ var cases = []struct{ file, content, holds, note string }{
 	{"config.toml", "[mcp_servers.s]\ncommand = 'x'\nenv_vars = ['API_KEY=hush1', 'ghp_hush1hush2hush3hush4hush5hush6hush7h']", `"API_KEY":"${env:S_API_KEY}"`, "not the name of"},
 	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["--header","X-Key: ${OWN_TOKEN}"],"env":{"OWN_TOKEN":"hush1"}}}}`, `"X-Key: ${env:OWN_TOKEN}"],"env":{"OWN_TOKEN":"${env:OWN_TOKEN}"}`, "Set OWN_TOKEN "},
 	{".mcp.json", `{"mcpServers":{"s":{"type":"http","url":"https://h/mcp"}}}`, `"http":{"url":"https://h/mcp"}`, `add oauth {} to its http block and run "mcpctl login s"`},
+	{".mcp.json", `{"mcpServers":{"s":{"url":"https://h","headers":{"Authorization":"","X":null}}}}`, `"http":{"url":"https://h"}`, "has no value"},
 	// Wrappers.
 	{".mcp.json", `{"mcpServers":{"s":{"command":"cmd","args":["/c","npx","-y","x"]}}}`, `"command":"npx","args":["-y","x"]`, ""},
 	{".mcp.json", `{"mcpServers":{"s":{"command":"C:\\Windows\\System32\\cmd.exe","args":["/d","/s","/C","npx.cmd -y x"]}}}`, `"command":"npx","args":["-y","x"]`, ""},

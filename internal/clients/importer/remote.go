@@ -83,9 +83,12 @@ func (r *reader) headers(e *endpoint) {
 	written := r.take("{", "headers", "http_headers").Members()
 	for _, m := range written {
 		value := strings.Join(strings.Fields(scalar(m)), " ")
-		if r.keepsHeader(e, m.Name) {
+		switch {
+		case m.Kind() == 'n' || value == "":
+			r.note("Not carried over: the header %q, which has no value.", m.Name)
+		case r.keepsHeader(e, m.Name):
 			e.setHeader(m.Name, r.header(m.Name, value))
-		} else {
+		default:
 			r.foundIn(value, m.Name, "its header "+m.Name)
 		}
 	}
