@@ -18,15 +18,16 @@ func (e Env) Lookup(name string) (string, bool) {
 			return value, true
 		}
 	}
-	if name == "HOME" && runtime.GOOS == "windows" {
-		return e.Lookup("USERPROFILE") // so that a credential for the home folder works on every system
-	}
 	return "", false
 }
 
-// Get returns the value of a name, or "" if it is not set.
+// Get returns the value of a name, or "" if it is not set. Windows has no HOME of its own, so USERPROFILE
+// stands in for it: one configuration then finds the user's folder on every system.
 func (e Env) Get(name string) string {
-	value, _ := e.Lookup(name)
+	value, set := e.Lookup(name)
+	if !set && name == "HOME" && runtime.GOOS == "windows" {
+		return e.Get("USERPROFILE")
+	}
 	return value
 }
 
