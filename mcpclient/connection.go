@@ -29,6 +29,8 @@ type connection struct {
 	secrets *secret.Redactor
 	denied  func() // gives the hint of a sandbox, once; nil without one
 
+	logEnd func() // acts once; nil without a log
+
 	mu      sync.Mutex
 	listing *listing // the latest, which may still be under way
 	listed  *listing // the latest that has succeeded
@@ -38,6 +40,9 @@ type lease = pool.Lease[*connection]
 
 // Close implements [pool.Conn].
 func (c *connection) Close() {
+	if c.logEnd != nil {
+		c.logEnd()
+	}
 	c.Session.Close()
 	<-c.latest().done
 }
@@ -91,15 +96,16 @@ func (s *server) pooledAs() string {
 var errWentStale = errors.New("its connection no longer works")
 
 func (c *Client) tryChecked(ctx context.Context, s *server, maxAge time.Duration) (*lease, *listing, error) {
+	user := CallerOf(ctx).user()
 	place, err := c.pool.Acquire(ctx, &pool.Request[*connection]{
 		Server:    s.address,
-		User:      CallerOf(ctx).user(),
+		User:      user,
 		Shared:    s.shared(),
 		Version:   s.pooledAs(),
 		Child:     s.locked.Launch.Stdio != nil,
 		MaxCalls:  cmp.Or(s.locked.Options.MaxConcurrency, c.opts.MaxCalls),
 		MaxTotal:  s.locked.Options.MaxConcurrency,
-		Dial:      func(ctx context.Context) (*connection, error) { return c.dial(ctx, s) },
+		Dial:      func(ctx context.Context) (*connection, error) { return c.dial(ctx, s, user.Owner) },
 		Withdrawn: s.gate.replaced,
 	})
 	if err != nil {
@@ -124,8 +130,8 @@ func (c *Client) tryChecked(ctx context.Context, s *server, maxAge time.Duration
 	return nil, nil, fmt.Errorf("%w: %w", errWentStale, err)
 }
 
-// dial starts or reaches a locked server, and lists its tools once.
-func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
+// dial starts or reaches a locked server for a caller, and lists its tools once.
+func (c *Client) dial(ctx context.Context, s *server, caller string) (*connection, error) {
 	server, err := c.launcher(s)
 	if err != nil {
 		return nil, err
@@ -137,6 +143,10 @@ func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
 	if err != nil {
 		return nil, unreachable(s.address, err)
 	}
+	log := c.logFor(s, caller)
+	if log != nil {
+		logStderr(log, target)
+	}
 	opened, err := connect(ctx, target, s.address, s.locked, &c.opts)
 	if err != nil {
 		return nil, unreachable(s.address, err)
@@ -145,6 +155,9 @@ func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
 		opened.Watch()
 	}
 	conn := &connection{Session: opened, address: s.address, secrets: target.Values}
+	if log != nil {
+		conn.logLife(log)
+	}
 	if target.Hint != "" {
 		conn.denied = sync.OnceFunc(func() { server.Warn(target.Hint) })
 	}
@@ -153,6 +166,19 @@ func (c *Client) dial(ctx context.Context, s *server) (*connection, error) {
 		return nil, unreachable(s.address, err)
 	}
 	return conn, nil
+}
+
+// CheckCredentials reports the credentials that a server lacks. It starts nothing.
+func (c *Client) CheckCredentials(server string) error {
+	s, err := c.gate.Load().server(server)
+	if err != nil {
+		return err
+	}
+	err = c.opts.launcher(server, s.locked.Launch, s.declared).CheckCredentials()
+	if missing, ok := errors.AsType[*launch.Error](err); ok {
+		return failure(StatusError, "%s", missing.Reason)
+	}
+	return err
 }
 
 // launcher returns how this run starts a server, unless it is held.

@@ -31,6 +31,7 @@ func (c *Client) Tool(server, tool string) (Tool, error) {
 
 // List connects to a server and returns, sorted, its allowed tools that still match the lock, less those that
 // Offline rules out. If some do not match, it returns the others together with an error of [StatusDrift].
+// If [Options.Vet] refuses some, the error is of [StatusRefused].
 func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 	s, err := c.gate.Load().server(server)
 	if err != nil {
@@ -47,7 +48,10 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 	}
 	lease.Release()
 
-	tools, drift := s.matching(live)
+	tools, refused, drift := s.matching(live)
+	if refused != nil {
+		return tools, failure(StatusRefused, "%s", strings.Join(slices.Concat(refused, drift), "\n"))
+	}
 	if drift != nil {
 		const advice = `Run "mcpctl plan" to review the change.`
 		return tools, failure(StatusDrift, "%s", strings.Join(drift, "\n")).advise(advice)
@@ -55,8 +59,9 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 	return tools, nil
 }
 
-// matching returns the tools that a listing has as they are approved, and a sentence on each that it does not.
-func (s *server) matching(live *listing) (tools []Tool, drift []string) {
+// matching returns the tools that a listing has as they are approved,
+// and a sentence on each that the application refuses or that has drifted.
+func (s *server) matching(live *listing) (tools []Tool, refused, drift []string) {
 	tools = []Tool{}
 	for _, name := range slices.Sorted(maps.Keys(s.locked.Catalog.Tools)) {
 		a, err := s.approve(name)
@@ -65,6 +70,8 @@ func (s *server) matching(live *listing) (tools []Tool, drift []string) {
 		}
 		if e, ok := errors.AsType[*Error](err); ok && e.Status == StatusDrift {
 			drift = append(drift, e.Reason)
+		} else if errors.Is(err, errVetoed) {
+			refused = append(refused, err.Error())
 		} else if err == nil && !a.needsNetwork() && !a.hasExpired() {
 			tools = append(tools, a.Tool)
 		}
@@ -83,5 +90,5 @@ func (s *server) matching(live *listing) (tools []Tool, drift []string) {
 		drift = append(drift, fmt.Sprintf("%s advertises %s that its rules allow but the lock does not have",
 			s.address, words.Count(unlocked, "tool")))
 	}
-	return tools, drift
+	return tools, refused, drift
 }

@@ -42,6 +42,10 @@ type ModelList struct {
 	Instructions string
 	// Warnings tell of each allowed tool that is left out for a fault.
 	Warnings []string
+	// Unavailable has the refusal of each other tool that the lock allows and that is left out, by SERVER/TOOL.
+	Unavailable map[string]error
+	// Servers are those that have a tool to offer, sorted.
+	Servers []string
 
 	// available has the tools that a name may call, which is none if it has more than one.
 	available map[string][]*approval
@@ -77,7 +81,7 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	opts = cmp.Or(opts, new(ModelOptions))
 	g := c.gate.Load()
 	addresses := slices.DeleteFunc(g.lock.Addresses(), func(addr string) bool { return !opts.selects(addr) })
-	list := &ModelList{available: make(map[string][]*approval)}
+	list := &ModelList{Unavailable: make(map[string]error), available: make(map[string][]*approval)}
 	list.others = sync.OnceValue(func() map[string]Tool { return opts.names(g.lock, addresses) })
 	drifted := make(map[string][]string)
 	for _, addr := range addresses {
@@ -99,6 +103,8 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 			list.Tools = append(list.Tools, tool)
 		}
 	}
+
+	list.Servers = slices.Sorted(maps.Keys(offering))
 
 	var instructions []string
 	for _, addr := range addresses {
@@ -134,6 +140,8 @@ func (l *ModelList) gather(g *gate, addr string, opts *ModelOptions) {
 			l.Warnings = append(l.Warnings, e.Reason)
 		} else if errors.Is(err, errVetoed) {
 			l.Warnings = append(l.Warnings, err.Error())
+		} else {
+			l.Unavailable[addr+"/"+tool] = err
 		}
 	}
 }

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"cmp"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 	"time"
@@ -53,6 +54,9 @@ type Options struct {
 	// Trace gets each message that is sent or received, with secrets replaced.
 	// Writes come from several goroutines, a line at a time.
 	Trace io.Writer
+	// Log, if set, is told when a connection opens, closes or is lost, and gets each line
+	// that a child writes to stderr, with secrets replaced.
+	Log *slog.Logger
 	// Vet, if set, is asked once for each lock about a tool that it approves. An error refuses the tool, and says why.
 	Vet func(address string, locked *state.Server, tool string) error
 	// Hold, if set, is asked before a server is started or contacted. An error keeps it from that.

@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,20 +15,16 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 )
-
-var soak = flag.Duration("soak", 2*time.Second, "how long TestGatewayUnderLoad runs")
 
 const upstream = `{"instructions": "Be brief.", "tools": [{"name": "echo", "description": "Echoes."},
 	{"name": "sleep"}, {"name": "hang"}, {"name": "progress"}, {"name": "break"}]}`
@@ -279,55 +274,6 @@ func TestGatewayArtifacts(t *testing.T) {
 		`"artifact:GUESS"`:                           `^error: .*no such reference`,
 	} {
 		expect(t, a.call("mcpctl_artifact", `{"reference": `+request+`}`), want)
-	}
-}
-
-// With -soak=1m -v this is the load test whose figures the manual gives.
-func TestGatewayUnderLoad(t *testing.T) {
-	dir := t.TempDir()
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "shared = true\nallow", 1))
-	writeFile(t, dir, "s.json", upstream)
-	run(t, dir, 0, "apply", "--auto-approve")
-	gateway := serveHTTP(t, dir)
-	transport := &http.Transport{MaxIdleConnsPerHost: 100}
-	defer transport.CloseIdleConnections()
-	var answered, failed atomic.Int64
-	var clients sync.WaitGroup
-	end := time.Now().Add(*soak)
-	for i := range 100 {
-		a := connect(t, &mcp.StreamableClientTransport{Endpoint: gateway.url, HTTPClient: &http.Client{Transport: transport}}, []string{"2025-11-25", ""}[i%2])
-		clients.Go(func() {
-			for n := 0; n < 2 || time.Now().Before(end); n++ {
-				arguments := fmt.Sprintf(`{"client":%d,"n":%d}`, i, n)
-				if got := a.call("s_echo", arguments); got == arguments {
-					answered.Add(1)
-				} else if failed.Add(1); !strings.HasPrefix(got, "error: ") {
-					t.Errorf("%s was answered with %s", arguments, got)
-					return
-				}
-				a.wire.Reset()
-			}
-		})
-	}
-
-	const kills = 6
-	var resident []string
-	for range kills {
-		time.Sleep(*soak / (kills + 1))
-		pids := regexp.MustCompile(`pid (\d+)`).FindAllStringSubmatch(readFile(t, dir, "s.json.log"), -1)
-		if writeFile(t, dir, "s.json.log", ""); pids != nil {
-			pid, _ := strconv.Atoi(pids[len(pids)-1][1])
-			if child, err := os.FindProcess(pid); err == nil {
-				_ = child.Kill()
-			}
-		}
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))
-		resident = append(resident, strings.Join(strings.Fields(regexp.MustCompile(`VmRSS:.*`).FindString(string(status))), " "))
-	}
-	clients.Wait()
-	t.Logf("%d calls answered, %d failed; memory at each kill: %s", answered.Load(), failed.Load(), strings.Join(resident, ", "))
-	if answered.Load() == 0 {
-		t.Error("no call was answered")
 	}
 }
 

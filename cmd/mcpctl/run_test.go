@@ -3,11 +3,12 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
+	"sync"
 	"testing"
 )
 
@@ -75,6 +76,35 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 type runningGateway struct {
 	*exec.Cmd
 	url string
+	log *gatewayLog
+}
+
+// A gatewayLog is what a gateway has written to stderr, less the calls that succeeded.
+type gatewayLog struct {
+	mu    sync.Mutex
+	lines strings.Builder
+}
+
+func (l *gatewayLog) add(line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !strings.Contains(line, `"outcome":"ok"`) {
+		l.lines.WriteString(line)
+	}
+}
+
+func (l *gatewayLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lines.String()
+}
+
+func (l *gatewayLog) await(t *testing.T, pattern string) {
+	t.Helper()
+	line := regexp.MustCompile(pattern)
+	if !eventually(func() bool { return line.MatchString(l.String()) }) {
+		t.Errorf("the log has no %s:\n%s", pattern, l)
+	}
 }
 
 // serveHTTP starts a gateway, which the end of the test stops.
@@ -91,15 +121,21 @@ func serveHTTP(t *testing.T, dir string, flags ...string) runningGateway {
 		}
 		_ = cmd.Wait()
 	})
-	log := bufio.NewReader(stderr)
+	lines, log := bufio.NewReader(stderr), new(gatewayLog)
 	for {
-		line, err := log.ReadString('\n')
+		line, err := lines.ReadString('\n')
+		log.add(line)
 		if err != nil {
-			t.Fatalf("the gateway did not start: %s", line)
+			t.Fatalf("the gateway did not start: %s", log)
 		}
 		if match := regexp.MustCompile(`"url":"([^"]+)"`).FindStringSubmatch(line); match != nil {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return runningGateway{cmd, match[1]}
+			go func() {
+				for err == nil {
+					line, err = lines.ReadString('\n')
+					log.add(line)
+				}
+			}()
+			return runningGateway{cmd, match[1], log}
 		}
 	}
 }

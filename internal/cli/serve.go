@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -18,16 +17,19 @@ import (
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
-func (a *app) gatewayCommands() []*cli.Command { return []*cli.Command{a.serveCommand()} }
+func (a *app) gatewayCommands() []*cli.Command {
+	return []*cli.Command{a.serveCommand(), a.tokenCommand()}
+}
 
 func (a *app) serveCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "serve",
 		Usage: "offer the approved tools to an agent, as an MCP server",
 		Description: "Serves over stdio, or with --http over Streamable HTTP. " +
-			"Beyond loopback it needs TLS and a bearer\ntoken in " + gateway.TokenEnv + ".\n\n" +
-			example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080"),
-		Flags: append([]cli.Flag{
+			"Beyond loopback it needs TLS, and callers\nfrom --tokens or --oidc-issuer, or one token in " +
+			gateway.TokenEnv + ".\n\n" +
+			example("mcpctl serve", "mcpctl serve --http 127.0.0.1:8080 --tokens tokens.txt"),
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "target", Usage: "offer only the tools of `SERVER`"},
 			&cli.BoolFlag{Name: "no-prefix", Usage: "keep the tools' own names, without HANDLE_"},
 			&cli.IntFlag{
@@ -48,10 +50,7 @@ func (a *app) serveCommand() *cli.Command {
 			},
 			&cli.BoolFlag{Name: "follow", Usage: "take in every change of the lock, also one that nobody confirmed here"},
 			&cli.StringFlag{Name: "http", Usage: "listen at `ADDR`; without a host, on loopback"},
-			&cli.StringFlag{Name: "tls-cert", Usage: "use the certificate in `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "tls-key", Usage: "use the private key in `FILE`", TakesFile: true},
-			&cli.BoolFlag{Name: "behind-proxy", Usage: "state that a proxy terminates TLS"},
-		}, poolFlags()...),
+		}, httpFlags(), poolFlags()),
 		Action: a.serve,
 	}
 }
@@ -67,12 +66,14 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	if _, err := operands(cmd, 0, 0); err != nil {
 		return err
 	}
-	if !cmd.IsSet("http") && slices.ContainsFunc([]string{"tls-cert", "tls-key", "behind-proxy"}, cmd.IsSet) {
-		return errors.New("--tls-cert, --tls-key and --behind-proxy go with --http")
+	if err := checkHTTPFlags(cmd); err != nil {
+		return err
 	}
 	log := slog.New(slog.NewJSONHandler(a.stderr, nil))
 	opts := a.poolOptions(cmd)
 	opts.Warn = func(server, message string) { log.Warn(hidden.Escape(message), "server", server) }
+	opts.Log = log
+	opts.MaxChildrenPerCaller = childrenPerCaller(cmd)
 	reach := workspace.AsConfirmed
 	if cmd.Bool("follow") {
 		reach = workspace.Everything
@@ -90,9 +91,10 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 			MaxName:        cmd.Int("max-name"),
 			MaxDescription: cmd.Int("max-description"),
 		},
-		Recheck:   opts.Recheck,
-		Artifacts: cmd.Bool("artifacts"),
-		Log:       log,
+		Recheck:     opts.Recheck,
+		Artifacts:   cmd.Bool("artifacts"),
+		MaxSessions: cmd.Int("max-sessions"),
+		Log:         log,
 	})
 	if err != nil {
 		return err
@@ -101,13 +103,7 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		if !cmd.IsSet("http") {
 			return g.ServeStdio(ctx, a.stdin, a.stdout)
 		}
-		return g.ListenAndServe(ctx, gateway.HTTPOptions{
-			Listen:      cmd.String("http"),
-			Token:       strings.TrimSpace(a.env.Get(gateway.TokenEnv)),
-			CertFile:    cmd.String("tls-cert"),
-			KeyFile:     cmd.String("tls-key"),
-			BehindProxy: cmd.Bool("behind-proxy"),
-		})
+		return g.ListenAndServe(ctx, a.httpOptions(cmd))
 	})
 	// The first signal lets the calls in flight finish. A second one does not.
 	return await(served, a.insisted, errors.New("interrupted twice, so the calls in flight were abandoned"))

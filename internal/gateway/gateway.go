@@ -4,12 +4,10 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -22,7 +20,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
-	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // Options configure a [Gateway].
@@ -45,6 +43,9 @@ type Gateway struct {
 	artifacts *store  // nil unless they are on
 	local     *visit  // the one on stdio
 	visits    *visits // those over HTTP
+	metrics   metrics
+	// groupsWarning, if set, is why groups do not work as written on this transport.
+	groupsWarning string
 
 	// stopping ends when serving begins to end, before the calls in flight are waited for.
 	stopping context.Context
@@ -54,18 +55,16 @@ type Gateway struct {
 	drifted   []string // SERVER/TOOL
 	view      *view    // with every tool, whatever its groups
 	audiences *audiences
+	day       state.Date // on which the view was built
 }
 
 // New returns a gateway. It starts no server.
 func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway, error) {
 	reading := files.Refresh(ctx)
-	if reading.Err != nil {
-		return nil, reading.Err
-	}
 	locked := reading.Lock.Addresses()
 	for _, selector := range opts.Servers {
 		known := slices.ContainsFunc(locked, func(addr string) bool { return address.Selects(selector, addr) })
-		if !known && reading.Withheld == nil {
+		if !known && reading.Withheld == nil && reading.Err == nil {
 			hint := suggest.Hint(selector, slices.Values(locked))
 			return nil, fmt.Errorf("the lock has no server %q.%s", selector, hint)
 		}
@@ -73,6 +72,7 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 
 	g := &Gateway{files: files, client: files.Client, opts: opts}
 	g.stopping, g.stop = context.WithCancel(context.Background())
+	g.metrics.calls = make(map[series]histogram)
 	g.local = newVisit(mcpclient.Caller{Local: true}, nil)
 	g.visits = &visits{
 		most: cmp.Or(opts.MaxSessions, DefaultMaxSessions), hold: g.client.Hold, ended: g.forget,
@@ -83,12 +83,12 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 		g.opts.Reserved = []string{artifactTool}
 	}
 	g.server = mcp.NewServer(implementation(), &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
+		Capabilities: allCapabilities(),
 	})
 	g.server.AddReceivingMiddleware(g.identify, g.handle)
 	g.view = g.build(reading, &g.opts.ModelOptions)
 	g.audiences = newAudiences(reading.Lock)
-	g.warn()
+	g.day = state.DateOf(time.Now())
 	return g, nil
 }
 
@@ -104,21 +104,6 @@ func implementation() *mcp.Implementation {
 	return &mcp.Implementation{Name: "mcpctl", Version: version.String()}
 }
 
-// warn logs what of the files has no effect.
-func (g *Gateway) warn() {
-	for _, warning := range g.view.Warnings {
-		g.opts.Log.Warn("tool left out", "reason", warning)
-	}
-	for _, f := range plan.Standing(g.view.reading.Lock) {
-		g.opts.Log.Warn("finding", "server", f.Server, "rule", f.Rule, "message", hidden.Escape(f.Message))
-	}
-	if withheld := g.view.reading.Withheld; withheld != nil {
-		const most = 50
-		g.opts.Log.Warn(`the lock approves more than you have confirmed; run "mcpctl apply" to review it`,
-			"withheld", hidden.Escape(strings.Join(withheld[:min(len(withheld), most)], ", ")), "count", len(withheld))
-	}
-}
-
 // current returns the view of the caller of ctx, after reloading the files if they have changed.
 // Every request looks, so a revocation holds from the next call on.
 func (g *Gateway) current(ctx context.Context) *view {
@@ -128,6 +113,11 @@ func (g *Gateway) current(ctx context.Context) *view {
 	if reading != g.view.reading {
 		g.reload(reading)
 	}
+	today := state.DateOf(time.Now())
+	if today != g.day {
+		g.day = today
+		g.expire()
+	}
 	return g.viewFor(mcpclient.CallerOf(ctx))
 }
 
@@ -135,12 +125,18 @@ func (g *Gateway) current(ctx context.Context) *view {
 func (g *Gateway) reload(reading *workspace.Reading) {
 	g.drifted = nil
 	g.publish(reading)
-	if reading.Err != nil {
-		g.opts.Log.Error("calls are refused until the configuration and the lock can be used",
-			"error", reading.Err.Error())
-	} else {
+	if reading.Err == nil {
 		g.opts.Log.Info("reloaded", "tools", len(g.view.Tools))
-		g.warn()
+	}
+	g.warn()
+}
+
+// expire takes out the tools whose last day has passed. The caller holds g.mu.
+func (g *Gateway) expire() {
+	before := g.view.Warnings
+	g.publish(g.view.reading)
+	for _, warning := range without(g.view.Warnings, slices.Sorted(slices.Values(before))) {
+		g.opts.Log.Warn("tool left out", "reason", warning)
 	}
 }
 
@@ -178,18 +174,21 @@ func without(all, sorted []string) []string {
 	})
 }
 
-// publish builds the view anew, and tells the clients if its tools differ. The caller holds g.mu.
+// publish builds the view anew, and tells the clients what differs. The caller holds g.mu.
 func (g *Gateway) publish(reading *workspace.Reading) {
 	previous, previousAudiences := g.view, g.audiences
 	next := g.build(reading, &g.opts.ModelOptions)
 	g.audiences = newAudiences(reading.Lock)
 	next.remember(previous)
 	g.view = next
-	if slices.Equal(previous.tools, next.tools) && previousAudiences.equal(g.audiences) {
-		return
-	}
-	// The SDK announces a change only when its own list changes. No client ever sees that list.
-	g.server.AddTool(&mcp.Tool{Name: "changed", InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+	g.announce(previous, next, !previousAudiences.equal(g.audiences))
+}
+
+// regroup has the clients list the tools again, since a caller's groups may have changed.
+func (g *Gateway) regroup() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.announce(g.view, g.view, len(g.audiences.limited) > 0)
 }
 
 // watch follows the files, and rechecks the servers that announce a change or have drifted.

@@ -16,13 +16,34 @@ import (
 
 // ListenAndServe serves Streamable HTTP until ctx is done, and then lets the calls in flight finish.
 func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
+	if err := g.view.reading.Err; err != nil {
+		return err // here a person or a supervisor is watching
+	}
 	listener, local, err := opts.listen(ctx)
 	if err != nil {
 		return err
 	}
-	endpoint := authorized(opts, g.newEndpoint())
+	defer listener.Close()
+	door, err := g.newDoor(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if door.file != nil {
+		stop := every(ctx, time.Second, door.file.Refresh)
+		defer stop()
+	}
+	if !opts.namesCallers() {
+		g.groupsWarning = "no caller has groups without --tokens or --oidc-issuer, so nobody can call these tools"
+	}
+	g.warn()
+	endpoint := door.guard(g.newEndpoint())
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", g.healthz)
+	mux.Handle("GET /metrics", door.guard(http.HandlerFunc(g.serveMetrics)))
+	if opts.OIDC.Issuer != "" {
+		mux.HandleFunc("GET "+metadataPath, opts.serveMetadata)
+		mux.HandleFunc("GET "+metadataPath+"/{endpoint...}", opts.serveMetadata)
+	}
 	mux.Handle("/mcp", endpoint)
 	mux.Handle("/{$}", endpoint)
 	server := &http.Server{

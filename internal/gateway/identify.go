@@ -2,11 +2,14 @@ package gateway
 
 import (
 	"context"
+	"reflect"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpctl/mcpctl/internal/gateway/identity"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -31,7 +34,11 @@ func (g *Gateway) identify(next mcp.MethodHandler) mcp.MethodHandler {
 		defer stop()
 
 		ctx = mcpclient.WithCaller(ctx, caller)
-		ctx = mcpclient.WithRestarts(ctx, v.noteRestart)
+		ctx = wire.WithTrace(ctx, traceOf(request))
+		ctx = mcpclient.WithRestarts(ctx, func(r mcpclient.Restart) {
+			g.logRestart(caller, r)
+			v.noteRestart(r)
+		})
 		result, err := next(context.WithValue(ctx, visitKey{}, v), method, request)
 		if raw, ok := result.(*rawResult); ok && method == "tools/call" {
 			raw.text = v.tellRestarts(raw.text)
@@ -62,7 +69,7 @@ func (g *Gateway) arrive(ctx context.Context, method string, request mcp.Request
 		caller.Session = session.ID()
 		v, leave, err = g.visits.enter(caller, session, inSession)
 		return caller, v, leave, err
-	case isCommon(caller):
+	case identity.IsCommon(caller.Name):
 		caller.Session = caller.Host + " " + caller.Client
 	}
 	p := passing
@@ -71,6 +78,22 @@ func (g *Gateway) arrive(ctx context.Context, method string, request mcp.Request
 	}
 	v, leave, err = g.visits.enter(caller, nil, p)
 	return caller, v, leave, err
+}
+
+// traceOf prefers what a message says of itself to the headers of the request that carried it.
+func traceOf(request mcp.Request) wire.Trace {
+	var trace wire.Trace
+	// A request without params has a nil pointer for them.
+	if params := request.GetParams(); params != nil && !reflect.ValueOf(params).IsNil() {
+		parent, _ := params.GetMeta()[wire.TraceParent].(string)
+		state, _ := params.GetMeta()[wire.TraceState].(string)
+		trace = wire.ParseTrace(parent, state)
+	}
+	if extra := request.GetExtra(); extra != nil && trace.Parent == "" {
+		state := strings.Join(extra.Header.Values(wire.TraceState), ",")
+		trace = wire.ParseTrace(extra.Header.Get(wire.TraceParent), state)
+	}
+	return trace
 }
 
 // clientOf returns the name that a client gives itself, cut to a length that is fit for a log.

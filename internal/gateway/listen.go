@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/gateway/identity"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -17,7 +18,9 @@ const TokenEnv = "MCPCTL_SERVE_TOKEN"
 // HTTPOptions say where and how to listen.
 type HTTPOptions struct {
 	Listen            string // HOST:PORT; without a host, loopback
-	Token             string
+	Token             string // the shared one
+	TokensFile        string
+	OIDC              identity.OIDC
 	CertFile, KeyFile string
 	BehindProxy       bool // a proxy terminates TLS
 }
@@ -58,15 +61,22 @@ func (o HTTPOptions) check(local bool) error {
 	switch {
 	case (o.CertFile == "") != (o.KeyFile == ""):
 		return errors.New("--tls-cert and --tls-key go together")
-	case !local && len(o.Token) < shortestToken:
-		return fmt.Errorf("beyond loopback the gateway needs a bearer token: set %s to at least %d characters",
-			TokenEnv, shortestToken)
+	case (o.OIDC.Issuer == "") != (o.OIDC.Audience == ""):
+		return errors.New("--oidc-issuer and --oidc-audience go together")
+	case o.TokensFile != "" && o.OIDC.Issuer != "":
+		return errors.New("give --tokens or --oidc-issuer, and not both: a name must mean one caller")
+	case !local && len(o.Token) < shortestToken && (o.Token != "" || !o.namesCallers()):
+		return fmt.Errorf("beyond loopback the gateway needs a bearer token: "+
+			"give --tokens or --oidc-issuer, or set %s to at least %d characters", TokenEnv, shortestToken)
 	case !local && o.CertFile == "" && !o.BehindProxy:
 		return errors.New("beyond loopback the gateway needs TLS: " +
 			"give --tls-cert and --tls-key, or --behind-proxy if a proxy terminates it")
 	}
 	return nil
 }
+
+// namesCallers reports whether callers have names and groups of their own.
+func (o HTTPOptions) namesCallers() bool { return o.TokensFile != "" || o.OIDC.Issuer != "" }
 
 // tlsConfig returns nil if there is no certificate.
 func (o HTTPOptions) tlsConfig() (*tls.Config, error) {

@@ -2,7 +2,8 @@ package gateway
 
 import (
 	"errors"
-	"io/fs"
+
+	"github.com/mcpctl/mcpctl/internal/workspace"
 )
 
 // These name no file and quote none, since what is in them is text that nobody has approved.
@@ -13,9 +14,7 @@ const (
 )
 
 // lacksLock reports whether all that is wrong with the files is that nothing has been approved yet.
-func (v *view) lacksLock() bool { return errors.Is(v.reading.Err, errNoLock) }
-
-var errNoLock = fs.ErrInvalid
+func (v *view) lacksLock() bool { return errors.Is(v.reading.Err, workspace.ErrNoLock) }
 
 // problem tells a model why nothing is served.
 func (v *view) problem() string {

@@ -24,6 +24,8 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	if err != nil {
 		return err
 	}
+	g.groupsWarning = "groups have no effect on stdio: whoever runs the gateway can call these tools"
+	g.warn()
 	g.opts.Log.Info("serving", "transport", "stdio", "tools", len(g.current(ctx).Tools))
 	release := g.client.Hold(*g.local.caller.Load())
 	defer release()
@@ -32,8 +34,12 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 			Connection: conn, batched: &pipe.batched, stop: ctx, ending: g.stop, unanswered: make(map[jsonrpc.ID]bool),
 		}
 		d.answered.L = &d.mu
-		if err := g.server.Run(context.WithoutCancel(ctx), d); !errors.Is(err, io.EOF) {
+		err := g.server.Run(context.WithoutCancel(ctx), d)
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
+		}
+		if v := g.current(ctx); v.lacksLock() {
+			return v.reading.Err
 		}
 		return nil
 	})

@@ -25,7 +25,8 @@ func (s *Server) Handler(latency time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var headers []string
 		for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-			if strings.HasPrefix(name, "Mcp-") || strings.HasPrefix(name, "X-") || name == "Authorization" {
+			if strings.HasPrefix(name, "Mcp-") || strings.HasPrefix(name, "X-") || name == "Authorization" ||
+				strings.HasPrefix(name, "Trace") {
 				headers = append(headers, name+"="+r.Header.Get(name))
 			}
 		}
@@ -114,7 +115,7 @@ func (h *handler) streamable(w http.ResponseWriter, r *http.Request) {
 	}
 
 	switch {
-	case m.ID == nil:
+	case m.ID == nil, m.Method == "":
 		h.handle(m, peer{})
 		w.WriteHeader(http.StatusAccepted)
 	case h.has("json"):

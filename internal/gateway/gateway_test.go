@@ -1,0 +1,47 @@
+package gateway
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/mcpctl/mcpctl/internal/workspace"
+	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+func TestAToolLeavesTheListWhenItExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		policy := state.Policy{Timeout: state.Duration(time.Second), MaxOutput: 1000, Expires: state.DateOf(time.Now())}
+		lock := &state.Lock{Servers: map[string]*state.Server{"s": {
+			Launch:   state.Launch{Stdio: &state.Stdio{Command: "unused"}},
+			Catalog:  state.Catalog{Tools: map[string]state.Definition{"t": []byte(`{"name":"t"}`)}},
+			Policies: map[string]state.Policy{"t": policy},
+		}}}
+		location := workspace.Location{Lock: filepath.Join(t.TempDir(), "lock.json")}
+		if err := os.WriteFile(location.Lock, lock.Encode(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		files, err := location.Follow(t.Context(), workspace.Everything, nil, mcpclient.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer files.Client.Close()
+		var log strings.Builder
+		g, err := New(t.Context(), files, Options{Log: slog.New(slog.NewTextHandler(&log, nil))})
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		time.Sleep(24*time.Hour - time.Second) // the fake clock starts at midnight
+		before := len(g.current(t.Context()).Tools)
+		time.Sleep(time.Second)
+		if after := len(g.current(t.Context()).Tools); before != 1 || after != 0 || !strings.Contains(log.String(), "s/t expired") {
+			t.Errorf("%d tools before midnight, and %d after\n%s", before, after, &log)
+		}
+	})
+}
