@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -20,8 +21,9 @@ const stallLimit = 30 * time.Second
 type responseWriter struct {
 	http.ResponseWriter
 
-	mu    sync.Mutex
-	begun bool
+	mu       sync.Mutex
+	begun    bool
+	answered bool // the last message was a result
 }
 
 func (w *responseWriter) Write(p []byte) (int, error) {
@@ -29,6 +31,7 @@ func (w *responseWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.begun = true
+	w.answered = isResult(p)
 	for chunk := range slices.Chunk(hidden.EscapeJSON(p), piece) {
 		// It fails only for a writer that is not net/http's.
 		_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(stallLimit))
@@ -39,10 +42,20 @@ func (w *responseWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// isResult looks only at the start of an event, and so may overlook a result.
+func isResult(event []byte) bool {
+	start := event[:min(len(event), 100)]
+	return bytes.Contains(start, []byte(`,"result":`)) && !bytes.Contains(start, []byte(`"method":`))
+}
+
 // FlushError is what [http.ResponseController] calls.
+// A result ends its stream, so it waits to go out in one packet with that end.
 func (w *responseWriter) FlushError() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.answered {
+		return nil
+	}
 	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 
