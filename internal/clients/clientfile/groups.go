@@ -3,6 +3,7 @@ package clientfile
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
@@ -31,7 +32,7 @@ func (f *File) findGroups() {
 		f.addProjects(common)
 	}
 	// Claude Code's plugins leave out mcpServers, and so do some projects.
-	if f.client == ClaudeCode && (f.Groups == nil || filepath.Base(f.Path) == ".mcp.json") {
+	if f.client == ClaudeCode && (f.Groups == nil || strings.EqualFold(filepath.Base(f.Path), ".mcp.json")) {
 		f.addLaunches(ClaudeCode)
 	}
 	if f.client == Gemini {

@@ -21,11 +21,13 @@ func ProjectNames() []string {
 }
 
 // ProjectOf returns the folder of the project that a file belongs to by its name, and that name.
+// Case does not count, as it does not on macOS and Windows.
 func ProjectOf(path string) (dir, name string, found bool) {
 	slashed := "/" + filepath.ToSlash(path)
 	for _, known := range ProjectNames() {
-		if strings.HasSuffix(slashed, "/"+known) && len(known) > len(name) {
-			name = known
+		end := slashed[max(0, len(slashed)-len(known)-1):]
+		if strings.EqualFold(end, "/"+known) && len(known) > len(name) {
+			name = end[1:]
 		}
 	}
 	return filepath.Clean(path[:len(path)-len(name)]), name, name != ""

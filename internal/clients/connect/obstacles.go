@@ -32,7 +32,7 @@ func (s *site) noteStaying() {
 // noteMoved is for the secrets of an entry that leaves. Their new home may be no more than this shell.
 func (s *site) noteMoved(v scan.Verdict) {
 	for _, env := range slices.Sorted(maps.Keys(v.Sources)) {
-		if v.Sources[env].Secret != "" && s.Env.Get(env) != "" {
+		if v.Sources[env].Secret != "" && v.Literals != nil && s.Env.Get(env) != "" {
 			s.note("The secret of %q leaves the file. Keep %s set wherever the gateway starts.", v.Name, env)
 		}
 	}

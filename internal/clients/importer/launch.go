@@ -79,9 +79,13 @@ func inspect(entry clientfile.Entry, verbatim bool) *Launch {
 	return r.launch
 }
 
+// blank matches what a template has where its user is to fill in a secret.
+var blank = lazily(`(?i)^(<[a-z]+([-_ ][a-z]+)*>|your([-_ ][a-z]+)*[-_ ](key|token|secret|password|here)|x{3,}|\.{3})$`)
+
 // found records a secret, once.
 func (r *reader) found(value, place string) {
-	if !slices.ContainsFunc(r.launch.Secrets, func(s Secret) bool { return s.Value == value }) {
+	isKnown := slices.ContainsFunc(r.launch.Secrets, func(s Secret) bool { return s.Value == value })
+	if !isKnown && !blank().MatchString(value) {
 		r.launch.Secrets = append(r.launch.Secrets, Secret{value, place})
 	}
 }

@@ -27,9 +27,16 @@ type matcher struct {
 
 func newMatcher(p Project, root string) *matcher {
 	return &matcher{
-		env: p.Env, root: paths.Absolute(root), sources: make(map[string]importer.Part),
+		env: p.Env, root: paths.Absolute(root),
 		entryDir: paths.Absolute(cmp.Or(root, p.Config.Dir)), declaredDir: paths.Absolute(p.Config.Dir),
 	}
+}
+
+// fresh returns a copy for one comparison.
+func (m *matcher) fresh() *matcher {
+	next := *m
+	next.sources = make(map[string]importer.Part)
+	return &next
 }
 
 // difference names what the declared launch has otherwise, or returns "".
@@ -144,12 +151,13 @@ func (m *matcher) sameShape(text importer.Text, declared state.Template) bool {
 
 // sameWord also takes two spellings of one path. A bare name is none, since it may be a program's or a package's.
 func (m *matcher) sameWord(word, declared string) bool {
-	isPath := func(s string) bool { return filepath.IsAbs(s) || strings.HasPrefix(s, ".") }
 	if isPath(word) && isPath(declared) {
 		return paths.Real(resolve(m.entryDir, word)) == paths.Real(resolve(m.declaredDir, declared))
 	}
 	return word == declared
 }
+
+func isPath(word string) bool { return filepath.IsAbs(word) || strings.HasPrefix(word, ".") }
 
 // expand returns the text that the client would use, if it had our environment.
 func (m *matcher) expand(text importer.Text) string {

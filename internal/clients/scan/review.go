@@ -127,7 +127,8 @@ func contentBefore(ctx context.Context, base *trust.Base, path string) (content 
 	}
 	content, err = base.FileBefore(ctx, relative)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, true, nil
+		isPrivate, err := base.Ignores(ctx, relative)
+		return nil, !isPrivate, err
 	} else if err != nil {
 		return nil, true, fmt.Errorf("cannot read %s as the base has it: %w", path, err)
 	}

@@ -61,6 +61,7 @@ func TestBypasses(t *testing.T) {
 		"newly broken":       {mcp(old), files{".mcp.json": "{"}, "+.mcp.json:"},
 		"always broken":      {files{".mcp.json": "{"}, nil, ".mcp.json:"},
 		"in a folder below":  {files{"a/.vscode/mcp.json": vscode}, files{"b/.vscode/mcp.json": vscode}, "+b/.vscode/mcp.json:v"},
+		"ignored":            {nil, files{".gitignore": ".vscode", ".vscode/mcp.json": vscode}, ".vscode/mcp.json:v"},
 		"an old link":        {files{"ide/mcp.json": vscode, ".vscode": "-> ide"}, nil, ".vscode/mcp.json:v"},
 		"a new link":         {files{"ide/mcp.json": vscode}, files{".vscode": "-> ide"}, "+.vscode/mcp.json:v"},
 		"behind a link":      {files{"a.json": "{}", ".mcp.json": "-> a.json"}, files{"a.json": vscode}, "+.mcp.json:v"},
@@ -99,5 +100,23 @@ func BenchmarkBypassesWithoutFiles(b *testing.B) {
 		if found, err := p.Bypasses(b.Context(), nil); found != nil || err != nil {
 			b.Fatal(found, err)
 		}
+	}
+}
+
+// A pipeline on Linux must see the file that a client on macOS or Windows would read.
+func TestBypassInOtherCase(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	p := project(t)
+	git(t, "init", "--quiet", "--initial-branch=main")
+	commit(t, nil)
+	commit(t, map[string]string{".MCP.json": `{"mcpServers": {"s": {"command": "s"}}}`})
+	base, err := trust.LoadBase(t.Context(), trust.BaseOptions{Operand: "HEAD~", LockPath: "mcpctl.lock.json", Dir: "."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if bypasses, err := p.Bypasses(t.Context(), base); err != nil || len(bypasses) == 0 || !bypasses[0].Added {
+		t.Errorf("got %+v, %v", bypasses, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const declared = `
@@ -155,22 +156,44 @@ func TestEveryPlaceIsRead(t *testing.T) {
 func TestSecretsAreNamedAndNotShown(t *testing.T) {
 	p := project(t)
 	for entry, place := range map[string]string{
-		`"command": "x", "env": {"TOKEN": "hush-0123"}`:                                "env.TOKEN",
-		`"command": "x", "env": {"TOKEN": "${TOKEN:-hush-0123}"}`:                      "the default of TOKEN",
-		`"command": "x", "args": ["db://me:hush@h"]`:                                   "argument 1",
-		`"command": "x", "env_vars": ["TOKEN=hush-0123"]`:                              "env_vars",
-		`"command": "TOKEN=hush-0123 x"`:                                               "its command",
-		`"url": "https://me:hush@h"`:                                                   "its URL",
-		`"url": "http://h?api_key=hush-0123"`:                                          "its URL",
-		`"url": "http://h", "headers": {"X-Api-Key": "hush-0123"}`:                     "headers.X-Api-Key",
-		`"url": "https://h", "oauth": {"clientSecret": "hush-0123"}`:                   "oauth.clientSecret",
-		`"settings": {"api_key": "hush-0123"}`:                                         "settings.api_key",
-		`"command": "x", "env": {"TOKEN": "${TOKEN}"}, "bearer_token_env_var": "NAME"`: "",
+		`"command": "x", "env": {"TOKEN": "hush-0123"}`:                                    "env.TOKEN",
+		`"command": "x", "env": {"TOKEN": "${TOKEN:-hush-0123}"}`:                          "the default of TOKEN",
+		`"command": "x", "args": ["db://me:hush@h"]`:                                       "argument 1",
+		`"command": "x", "env_vars": ["TOKEN=hush-0123"]`:                                  "env_vars",
+		`"command": "TOKEN=hush-0123 x"`:                                                   "its command",
+		`"url": "https://me:hush@h"`:                                                       "its URL",
+		`"url": "http://h?api_key=hush-0123"`:                                              "its URL",
+		`"url": "http://h", "headers": {"X-Api-Key": "hush-0123"}`:                         "headers.X-Api-Key",
+		`"url": "https://h", "oauth": {"clientSecret": "hush-0123"}`:                       "oauth.clientSecret",
+		`"command": "x", "env": {"TOKEN": "<YOUR_TOKEN>", "API_KEY": "your-api-key-here"}`: "",
+		`"settings": {"api_key": "hush-0123"}`:                                             "settings.api_key",
+		`"command": "x", "env": {"TOKEN": "${TOKEN}"}, "bearer_token_env_var": "NAME"`:     "",
 	} {
 		write(t, ".mcp.json", `{"mcpServers": {"db": {`+entry+`}}}`)
 		r := p.Files(p.ProjectFiles())
 		if shown := string(r.Text()) + string(exact.Marshal(r)); strings.Join(r.Servers[0].Secrets, ",") != place || strings.Contains(shown, "hush") {
 			t.Errorf("%s\nwant %q, got %s", entry, place, shown)
 		}
+	}
+}
+
+// The worst case: no entry is declared, so none is found by its name.
+func BenchmarkUnmanaged(b *testing.B) {
+	for _, n := range []int{10, 100, 1000} {
+		b.Run(fmt.Sprint(n, " servers"), func(b *testing.B) {
+			p := project(b)
+			var entries []string
+			for i := range n {
+				launch := state.Launch{Stdio: &state.Stdio{Command: "npx", Args: []state.Template{state.Template(fmt.Sprint("p", i))}}}
+				p.Config.Servers[fmt.Sprint("s", i)] = &state.Declared{Launch: launch}
+				entries = append(entries, fmt.Sprintf(`"e%d": {"command": "npx", "args": ["q%[1]d"]}`, i))
+			}
+			write(b, ".mcp.json", `{"mcpServers": {`+strings.Join(entries, ",")+`}}`)
+			for b.Loop() {
+				if got := p.Files(p.ProjectFiles()).Count(scan.Unmanaged); got != n {
+					b.Fatal(got)
+				}
+			}
+		})
 	}
 }

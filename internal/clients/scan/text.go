@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
@@ -62,8 +64,9 @@ func (r Result) Text() []byte {
 		fmt.Fprintln(&b)
 	}
 
-	fmt.Fprintf(&b, "%s: %d gated, %d direct, %d unmanaged. %s.\n", words.Count(len(r.Servers), "server"),
-		r.Count(Gated), r.Count(Direct), r.Count(Unmanaged), words.Count(r.Secrets(), "literal secret"))
+	count := func(status Status) string { return humanize.Comma(int64(r.Count(status))) }
+	fmt.Fprintf(&b, "%s: %s gated, %s direct, %s unmanaged. %s.\n", words.Count(len(r.Servers), "server"),
+		count(Gated), count(Direct), count(Unmanaged), words.Count(r.Secrets(), "literal secret"))
 	if r.Count(Unmanaged) > 0 {
 		fmt.Fprintln(&b, `Declare what is unmanaged with "mcpctl import FILE --out NAME.mcp.hcl", or remove it.`)
 	}
