@@ -58,10 +58,13 @@ func carriers() map[string]function.Function {
 func transformers() map[string]function.Function {
 	return map[string]function.Function{
 		"abs":             stdlib.AbsoluteFunc,
+		"alltrue":         quantifier(false),
+		"anytrue":         quantifier(true),
 		"ceil":            stdlib.CeilFunc,
 		"chomp":           stdlib.ChompFunc,
 		"contains":        stdlib.ContainsFunc,
 		"csvdecode":       stdlib.CSVDecodeFunc,
+		"endswith":        textTest("endswith"),
 		"floor":           stdlib.FloorFunc,
 		"formatdate":      stdlib.FormatDateFunc,
 		"indent":          stdlib.IndentFunc,
@@ -85,6 +88,8 @@ func transformers() map[string]function.Function {
 		"signum":          stdlib.SignumFunc,
 		"sort":            stdlib.SortFunc,
 		"split":           stdlib.SplitFunc,
+		"startswith":      textTest("startswith"),
+		"strcontains":     textTest("strcontains"),
 		"strlen":          stdlib.StrlenFunc,
 		"strrev":          stdlib.ReverseFunc,
 		"substr":          stdlib.SubstrFunc,

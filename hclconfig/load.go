@@ -7,9 +7,7 @@ package hclconfig
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,12 +17,6 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// Extension ends the name of every configuration file.
-const Extension = ".mcp.hcl"
-
-// ErrNoFiles reports a folder without a configuration.
-var ErrNoFiles = errors.New("no *" + Extension + " file")
-
 // Options give values to variables. A later source wins: Environ, then VarFiles, then Vars.
 type Options struct {
 	Environ  []string // as from [os.Environ]; only MCPCTL_VAR_name is read
@@ -32,77 +24,39 @@ type Options struct {
 	Vars     []string // name=value
 	// CheckOnly lets variables be without a value. The result is then not fit for use.
 	CheckOnly bool
-}
 
-// Files returns the configuration files at path, which is a folder or one file.
-func Files(path string) ([]string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w", err)
-	}
-	if !info.IsDir() {
-		return []string{path}, nil
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w", err)
-	}
-	var files []string
-	for _, entry := range entries {
-		name := entry.Name()
-		// Emacs and macOS leave such files beside the real one.
-		leftover := strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._")
-		if strings.HasSuffix(name, Extension) && !entry.IsDir() && !leftover {
-			files = append(files, filepath.Join(path, name))
-		}
-	}
-	if files == nil {
-		if path == "." {
-			path = "this folder"
-		}
-		return nil, fmt.Errorf("%w in %s", ErrNoFiles, path)
-	}
-	return files, nil
+	anyVariable bool // a value may be given to one that is not declared
 }
 
 // Load reads the configuration at path, which is a folder or one file. opts may be nil.
 func Load(path string, opts *Options) (*state.Config, error) {
-	files, err := Files(path)
-	if err != nil {
-		return nil, err
-	}
-	l := newLoader(filepath.Dir(files[0]), *cmp.Or(opts, new(Options)))
-	blocks := make(map[string]hcl.Blocks)
-	for _, name := range files {
-		source, err := readFile(name)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the configuration: %w", err)
-		}
-		content, diags := l.parse(name, source).Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-			{Type: "server", LabelNames: []string{"name"}},
-			{Type: "credential", LabelNames: []string{"name"}},
-			{Type: "variable", LabelNames: []string{"name"}},
-			{Type: "locals"},
-			{Type: "moved"},
-		}})
-		l.report(diags...)
-		for _, block := range content.Blocks {
-			blocks[block.Type] = append(blocks[block.Type], block)
-		}
-	}
+	config, _, err := LoadWithChecks(path, opts)
+	return config, err
+}
 
-	l.credentials(l.unique(blocks["credential"]))
-	l.variables(l.unique(blocks["variable"]))
-	l.locals(blocks["locals"])
+// LoadWithChecks is [Load] for a caller that runs the configuration's check blocks.
+func LoadWithChecks(path string, opts *Options) (*state.Config, *Checks, error) {
+	names, err := Files(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := readFiles(names)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	l := newLoader(filepath.Dir(names[0]), *cmp.Or(opts, new(Options)))
+	blocks := l.blocks(files, blockTypes()...)
+	l.names(blocks)
 	config := &state.Config{Dir: l.dir, Servers: make(map[string]*state.Declared)}
 	for _, block := range l.unique(blocks["server"]) {
 		l.instances(block, config.Servers)
 	}
 	config.Moved = l.moved(blocks["moved"], blocks["server"], config.Servers)
+	checks := l.checks(blocks["check"], state.FromProject)
 	if err := l.err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return config, nil
+	return config, checks, nil
 }
 
 // A loader goes on after a problem, so that one run reports them all. It stops only at a limit.
@@ -136,6 +90,37 @@ func newLoader(dir string, opts Options) *loader {
 	}
 	l.scope = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.functions()}
 	return l
+}
+
+func blockTypes() []string {
+	return []string{"server", "credential", "variable", "locals", "moved", "check"}
+}
+
+// blocks parses files that may hold blocks of some types, and returns those by type.
+func (l *loader) blocks(files []File, types ...string) map[string]hcl.Blocks {
+	labels := map[string][]string{
+		"server": {"name"}, "credential": {"name"}, "variable": {"name"}, "check": {"subject", "name"},
+	}
+	schema := new(hcl.BodySchema)
+	for _, blockType := range types {
+		schema.Blocks = append(schema.Blocks, hcl.BlockHeaderSchema{Type: blockType, LabelNames: labels[blockType]})
+	}
+	blocks := make(map[string]hcl.Blocks)
+	for _, file := range files {
+		content, diags := l.parse(file.Name, file.Text).Content(schema)
+		l.report(diags...)
+		for _, block := range content.Blocks {
+			blocks[block.Type] = append(blocks[block.Type], block)
+		}
+	}
+	return blocks
+}
+
+// names puts in scope all that an expression can refer to.
+func (l *loader) names(blocks map[string]hcl.Blocks) {
+	l.credentials(l.unique(blocks["credential"]))
+	l.variables(l.unique(blocks["variable"]))
+	l.locals(blocks["locals"])
 }
 
 // unique reports and drops each block that repeats the labels of an earlier one.

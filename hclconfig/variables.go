@@ -29,7 +29,7 @@ func (l *loader) inputs(declared map[string]bool) map[string]input {
 	}
 	add := func(name string, in input, at hcl.Range) {
 		inputs[name] = in
-		if !declared[name] {
+		if !declared[name] && !l.opts.anyVariable {
 			l.errorf(at, "Undeclared variable", "%s sets %q, which no variable block declares.%s",
 				in.origin, name, hint(l, name, declared))
 		}

@@ -1,0 +1,167 @@
+package hclconfig
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// Checks run for each subject, so no fixed budget would fit every lock. Each subject adds to the budget of a load,
+// which keeps the time in proportion to the lock, and leaves the next subject something whatever this one has spent.
+const (
+	subjectSteps = 25_000
+	tooCostly    = "It is too costly to work out: checks may take 5,000,000 steps, and 25,000 more " +
+		"for each server and tool. Simplify the conditions, or work a value out once, in locals."
+)
+
+// refill gives a loader, which has finished loading, the steps of one more subject.
+func (l *loader) refill() {
+	l.steps = max(min(l.steps, maxSteps)-subjectSteps, 0)
+	l.stopped = false
+	l.diags = nil
+}
+
+// A reading is a subject, with those of its attributes that have been needed so far.
+type reading struct {
+	subject
+	facts []fact // in the order of attributes
+	key   []byte // scratch space
+	doubt bool   // a part of the current condition has no value
+}
+
+// A fact is the value of an attribute, with the forms in which it is compared.
+type fact struct {
+	isRead bool
+	value  cty.Value
+	texts  []string // of a string, or of the elements of a list
+	lower  string   // of a string; empty until it is needed
+	key    []byte   // equal only for equal values; nil until it is needed
+}
+
+func (r *reading) begin(s subject) {
+	if r.facts == nil {
+		r.facts = make([]fact, len(attributes()))
+	}
+	sameServer := r.server == s.server
+	for i, a := range attributes() {
+		if a.root == state.KindTool || !sameServer {
+			r.facts[i] = fact{}
+		}
+	}
+	r.subject = s
+}
+
+func (r *reading) fact(i int) *fact {
+	f := &r.facts[i]
+	if f.isRead {
+		return f
+	}
+	f.isRead = true
+	f.value = attributes()[i].read(&r.subject)
+	switch t := f.value.Type(); {
+	case t == cty.String:
+		f.texts = []string{textOf(f.value)}
+	case t.IsTupleType():
+		for _, element := range f.value.Elements() {
+			f.texts = append(f.texts, textOf(element))
+		}
+	}
+	return f
+}
+
+// appendKey writes a value of any attribute's shape.
+func appendKey(key []byte, value cty.Value) []byte {
+	switch t := value.Type(); {
+	case !value.IsKnown():
+		return append(key, '?')
+	case value.IsNull():
+		return append(key, '-')
+	case t == cty.Bool:
+		return strconv.AppendBool(key, value.True())
+	case t == cty.String:
+		key = strconv.AppendInt(key, int64(len(value.AsString())), 10)
+		return append(append(key, ':'), value.AsString()...)
+	case t.IsObjectType():
+		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
+			key = appendKey(append(key, name...), value.GetAttr(name))
+		}
+	default:
+		for _, element := range value.Elements() {
+			key = appendKey(key, element)
+		}
+	}
+	return append(key, ';')
+}
+
+// A formula is an expression about a subject. Most subjects are alike in the few attributes that
+// one formula reads, so it is worked out once for each set of their values.
+type formula struct {
+	expr     hclsyntax.Expression
+	want     cty.Type
+	reads    []int // places in attributes
+	outcomes map[string]outcome
+}
+
+func newFormula(expr hclsyntax.Expression, want cty.Type) *formula {
+	f := &formula{expr: expr, want: want, outcomes: make(map[string]outcome)}
+	for _, reference := range expr.Variables() {
+		if i := attributeOf(reference); i >= 0 && !slices.Contains(f.reads, i) {
+			f.reads = append(f.reads, i)
+		}
+	}
+	return f
+}
+
+// An outcome is a value, which is unknown if there is a problem.
+type outcome struct {
+	value   cty.Value
+	problem string
+}
+
+func (f *formula) evaluate(l *loader, r *reading) outcome {
+	// Past these, what is kept would mostly be of no use again.
+	const mostOutcomes, longestKey = 4096, 256
+	r.key = r.key[:0]
+	for _, i := range f.reads {
+		fact := r.fact(i)
+		if fact.key == nil {
+			fact.key = appendKey(nil, fact.value)
+		}
+		r.key = append(r.key, fact.key...)
+	}
+	l.spend(1 + textSteps(len(r.key)))
+	if known, found := f.outcomes[string(r.key)]; found {
+		return known
+	}
+	result := f.work(l, r)
+	if !l.stopped && len(f.outcomes) < mostOutcomes && len(r.key) <= longestKey {
+		f.outcomes[string(r.key)] = result
+	}
+	return result
+}
+
+func (f *formula) work(l *loader, r *reading) outcome {
+	const longest = 1000 // of a message, which may quote a server
+	scope := l.subjectScope(f.reads, func(i int) cty.Value { return r.fact(i).value })
+	value, diags := f.expr.Value(scope)
+	value, err := l.convert(value, f.want, nil)
+	problem := ""
+	switch {
+	case diags.HasErrors():
+		problem = diags[0].Detail
+	case err != nil || value.IsNull():
+		problem = "It is not a " + f.want.FriendlyName() + "."
+	case textOf(value) != "":
+		return outcome{value: cty.StringVal(prose.Clip(l.references.display(value.AsString()), longest))}
+	default:
+		return outcome{value: value}
+	}
+	return outcome{cty.DynamicVal, secret.Mask("", prose.Clip(l.references.display(problem), longest))}
+}

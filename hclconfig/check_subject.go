@@ -1,0 +1,187 @@
+package hclconfig
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/internal/model/profile"
+	"github.com/mcpctl/mcpctl/internal/schema"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+// A subject is what a check is about: a locked server, or one of its allowed tools.
+type subject struct {
+	server *serverSubject
+
+	isTool     bool
+	name       string
+	policy     state.Policy
+	definition state.Definition
+}
+
+type serverSubject struct {
+	*state.Server
+	address string
+	untried bool
+
+	profile   func() profile.Server
+	allowlist func() *policy.Index
+}
+
+func newServerSubject(address string, locked *state.Server, untried bool) *serverSubject {
+	return &serverSubject{
+		Server: locked, address: address, untried: untried,
+		profile:   sync.OnceValue(func() profile.Server { return profile.Of(locked) }),
+		allowlist: sync.OnceValue(func() *policy.Index { return policy.New(locked.Allowlist) }),
+	}
+}
+
+func (s *serverSubject) tool(name string) subject {
+	return subject{server: s, isTool: true, name: name, policy: s.Policies[name], definition: s.Catalog.Tools[name]}
+}
+
+// An attribute is one thing that a check can know of its subject.
+type attribute struct {
+	root  state.Kind
+	name  string
+	shape cty.Type
+	read  func(*subject) cty.Value
+	// values, if set, are all that it can be, or hold.
+	values []string
+}
+
+func (a *attribute) String() string { return string(a.root) + "." + a.name }
+
+var attributes = sync.OnceValue(func() []*attribute { return append(toolAttributes(), serverAttributes()...) })
+
+func toolAttributes() []*attribute {
+	of := func(name string, shape cty.Type, read func(*subject) cty.Value, values ...string) *attribute {
+		return &attribute{state.KindTool, name, shape, read, values}
+	}
+	list := cty.List(cty.String)
+	return []*attribute{
+		of("name", cty.String, func(s *subject) cty.Value { return cty.StringVal(s.name) }),
+		of("description", cty.String, func(s *subject) cty.Value {
+			return cty.StringVal(exact.Text(exact.Lookup(s.definition, "description")))
+		}),
+		of("annotations", cty.Object(annotationTypes()), annotations),
+		of("parameters", list, parameters),
+		of("effects", list, effects, plainTexts(state.Effects())...),
+		of("declares_effects", cty.Bool, func(s *subject) cty.Value {
+			return cty.BoolVal(s.server.allowlist().DeclaresEffects(s.name))
+		}),
+		of("limited", list, func(s *subject) cty.Value { return texts(slices.Sorted(maps.Keys(s.policy.Arguments))) }),
+		of("reason", cty.String, func(s *subject) cty.Value { return cty.StringVal(s.policy.Reason) }),
+		of("expires", cty.String, func(s *subject) cty.Value { return cty.StringVal(string(s.policy.Expires)) }),
+		of("confirm", cty.Bool, func(s *subject) cty.Value { return cty.BoolVal(s.policy.Confirm) }),
+		of("groups", list, func(s *subject) cty.Value { return texts(s.policy.Groups) }),
+	}
+}
+
+func serverAttributes() []*attribute {
+	of := func(name string, shape cty.Type, read func(profile.Server) cty.Value, values ...string) *attribute {
+		ofSubject := func(s *subject) cty.Value { return read(s.server.profile()) }
+		return &attribute{state.KindServer, name, shape, ofSubject, values}
+	}
+	measured := func(name string, shape cty.Type, read func(profile.Server) cty.Value) *attribute {
+		return &attribute{root: state.KindServer, name: name, shape: shape, read: func(s *subject) cty.Value {
+			if s.server.untried {
+				return cty.UnknownVal(shape)
+			}
+			return read(s.server.profile())
+		}}
+	}
+	list := cty.List(cty.String)
+	return []*attribute{
+		{root: state.KindServer, name: "name", shape: cty.String, read: func(s *subject) cty.Value {
+			return cty.StringVal(s.server.address)
+		}},
+		of("owner", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Owner) }),
+		of("transport", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Transport) },
+			"stdio", "http", "sse"),
+		of("command", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Command) }),
+		of("args", list, func(p profile.Server) cty.Value { return texts(p.Args) }),
+		of("host", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Host) }),
+		measured("package", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Package) }),
+		measured("version", cty.String, func(p profile.Server) cty.Value { return cty.StringVal(p.Version) }),
+		measured("pinned", cty.Bool, func(p profile.Server) cty.Value { return cty.BoolVal(p.Pinned) }),
+		of("sandboxed", cty.Bool, func(p profile.Server) cty.Value { return cty.BoolVal(p.Sandbox != nil) }),
+		of("sandbox", sandboxType(), sandboxOf),
+		of("credentials", list, func(p profile.Server) cty.Value { return texts(p.Credentials) }),
+	}
+}
+
+// texts returns a tuple. A list would equal nothing that is written in brackets, so "!= []" would always hold.
+func texts[S ~string](all []S) cty.Value {
+	values := make([]cty.Value, len(all))
+	for i, text := range all {
+		values[i] = cty.StringVal(string(text))
+	}
+	return cty.TupleVal(values)
+}
+
+func plainTexts[S ~string](all []S) (plain []string) {
+	for _, text := range all {
+		plain = append(plain, string(text))
+	}
+	return plain
+}
+
+func effects(s *subject) cty.Value {
+	if s.policy.Undecided {
+		return texts([]state.Effect{state.Mutation}) // as the gate takes it
+	}
+	return texts(s.policy.Effects)
+}
+
+func parameters(s *subject) cty.Value {
+	var names []string
+	for _, p := range schema.Parameters(definition.Parse(exact.Lookup(s.definition, "inputSchema"))) {
+		names = append(names, p.Name)
+	}
+	return texts(names)
+}
+
+func annotationTypes() map[string]cty.Type {
+	return map[string]cty.Type{
+		"title": cty.String, "readOnlyHint": cty.Bool, "destructiveHint": cty.Bool,
+		"idempotentHint": cty.Bool, "openWorldHint": cty.Bool,
+	}
+}
+
+// annotations has only what the tool states, and in the protocol's own types.
+func annotations(s *subject) cty.Value {
+	stated := make(map[string]cty.Value)
+	all := exact.Lookup(s.definition, "annotations")
+	for name, shape := range annotationTypes() {
+		switch raw := exact.Lookup(all, name); {
+		case shape == cty.String && len(raw) > 0 && raw[0] == '"':
+			stated[name] = cty.StringVal(exact.Text(raw))
+		case shape == cty.Bool && (string(raw) == "true" || string(raw) == "false"):
+			stated[name] = cty.BoolVal(string(raw) == "true")
+		}
+	}
+	return cty.ObjectVal(stated)
+}
+
+func sandboxType() cty.Type {
+	list := cty.List(cty.String)
+	return cty.Object(map[string]cty.Type{"read": list, "write": list, "hosts": list, "required": cty.Bool})
+}
+
+// sandboxOf is null without a sandbox. Empty grants would pass for the tightest of all.
+func sandboxOf(p profile.Server) cty.Value {
+	if p.Sandbox == nil {
+		return cty.NullVal(sandboxType())
+	}
+	return cty.ObjectVal(map[string]cty.Value{
+		"read": texts(p.Sandbox.Read), "write": texts(p.Sandbox.Write), "hosts": texts(p.Sandbox.Hosts),
+		"required": cty.BoolVal(!p.Sandbox.Optional),
+	})
+}

@@ -1,0 +1,70 @@
+package hclconfig
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// bare returns an expression without its parentheses and its meters.
+func bare(expr hclsyntax.Expression) hclsyntax.Expression {
+	switch n := expr.(type) {
+	case *metered:
+		return bare(n.Expression)
+	case *entry:
+		return bare(n.Expression)
+	case *hclsyntax.ParenthesesExpr:
+		return bare(n.Expression)
+	}
+	return expr
+}
+
+// attributeIn returns the place of the attribute that an expression is, or -1.
+func attributeIn(expr hclsyntax.Expression) int {
+	reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(reference.Traversal) != 2 {
+		return -1
+	}
+	return attributeOf(reference.Traversal)
+}
+
+// attributeOf returns the place of the attribute that a reference starts with, or -1.
+func attributeOf(reference hcl.Traversal) int {
+	return slices.IndexFunc(attributes(), func(a *attribute) bool {
+		return string(a.root) == reference.RootName() && a.name == stepName(reference, 1)
+	})
+}
+
+// stepName returns the name that a step of a reference picks, as .name or as ["name"], or "".
+func stepName(reference hcl.Traversal, i int) string {
+	if i >= len(reference) {
+		return ""
+	}
+	switch step := reference[i].(type) {
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		return textOf(step.Key)
+	}
+	return ""
+}
+
+// constant returns the value of an expression that is the same for every subject.
+func (l *loader) constant(expr hclsyntax.Expression) (value cty.Value, isConstant bool) {
+	l.spend(sourceSteps(expr.Range()))
+	varies := func(reference hcl.Traversal) bool {
+		return reference.RootName() != "var" && reference.RootName() != "local"
+	}
+	if l.stopped || slices.ContainsFunc(expr.Variables(), varies) {
+		return cty.DynamicVal, false
+	}
+	value, diags := expr.Value(l.scope)
+	return value, !diags.HasErrors() && value.IsWhollyKnown() && l.references.within(value) == nil
+}
+
+func (l *loader) constantText(expr hclsyntax.Expression) (text string, isText bool) {
+	value, isConstant := l.constant(expr)
+	return textOf(value), isConstant && value.Type() == cty.String && !value.IsNull()
+}
