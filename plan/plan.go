@@ -24,6 +24,8 @@ type Plan struct {
 	Findings      []Finding   `json:"findings"`
 	Held          []Held      `json:"held"`
 	Errors        []Failure   `json:"errors"`
+	// Checks has what the next lock fails. [Plan.Fails] does not look at it, or at Unmanaged.
+	Checks []state.FailedCheck `json:"checks"`
 
 	// Context has the versions of the servers that change.
 	Context []Context `json:"context,omitempty"`
@@ -31,6 +33,8 @@ type Plan struct {
 	Skipped []string `json:"skipped,omitempty"`
 	// Standing has the findings of [Standing] that no change brings. They never fail the plan.
 	Standing []Finding `json:"standing,omitempty"`
+	// Unmanaged has the servers that the project's clients reach around the gate.
+	Unmanaged []Unmanaged `json:"unmanaged,omitempty"`
 	// Approved is what the lock already approves beyond the trusted base. [Plan.Fails] does not look at it.
 	Approved *Plan `json:"approved,omitempty"`
 	// Unconfirmed is what the lock approves beyond this user's receipt, and so what a gateway withholds.
@@ -108,6 +112,19 @@ type Failure struct {
 	Server  string `json:"server"`
 	Message string `json:"message"`
 }
+
+// An Unmanaged server stands in a client's file, and is not declared. Without a Name, the file cannot be read.
+type Unmanaged struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitzero"`
+	Name    string `json:"name,omitempty"`
+	Message string `json:"message"`
+	// Added is true if it is the doing of the branch under review.
+	Added bool `json:"added"`
+}
+
+// UnmanagedRule is the id under which an [Unmanaged] server is reported and accepted.
+const UnmanagedRule RuleID = "unmanaged-server"
 
 // Context is what a server says of its own version. It is not drift by itself.
 type Context struct {

@@ -68,14 +68,18 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	}
 	a.keepReceipt(ctx, w, confirms)
 	a.printApplied(cmd, p, w.LockPath())
+	if len(p.Checks) > 0 {
+		fmt.Fprintln(a.stderr, "Warning: this only took access away, so it was written although a check fails.")
+	}
 	return nil
 }
 
-// isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation in a hurry.
-// Its user has not come to review what else the lock holds, so it confirms none of that.
+// isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation that is
+// in a hurry or passes a failed check. Its user has not come to review what else the lock holds,
+// so it confirms none of that.
 func isPartial(cmd *cli.Command, p *plan.Plan, saved bool) bool {
 	hurried := !cmd.Bool("refresh") && cmd.Bool("auto-approve") && len(p.Changes) > 0
-	return saved || hurried || slices.ContainsFunc([]string{"target", "exclude", "changed"}, cmd.IsSet)
+	return saved || hurried || len(p.Checks) > 0 || slices.ContainsFunc([]string{"target", "exclude", "changed"}, cmd.IsSet)
 }
 
 // keepReceipt only warns: the lock has been written, and without a receipt a gateway errs on the safe side.
@@ -113,6 +117,9 @@ func applicable(p *plan.Plan, from *workspace.Proposal) error {
 	switch unobserved := from.Unobserved(); {
 	case failed != nil:
 		return notWritten("not every server could be checked\nTo go on without those, pass " + strings.Join(failed, " "))
+	case len(p.Checks) > 0 && !from.OnlyRevokes():
+		return &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: notWritten("a check fails\n" +
+			"Change what fails it, or take that out of the configuration").Error()}
 	case len(from.Held) > 0:
 		return asDrift(notWritten("a server is held; release it with --trust, or pass --exclude"))
 	case len(from.NeedUpgrade) > 0:

@@ -20,6 +20,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/version"
+	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -41,6 +42,9 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 func (a *app) run(ctx context.Context, args []string) int {
 	commandLine := append([]string{"mcpctl"}, args...)
 	err := rescue.Call(func() error { return a.root().Run(ctx, commandLine) })
+	if a.stopFetching != nil {
+		a.stopFetching()
+	}
 	err = cmp.Or(err, a.unknownTopic)
 	if code, reported := errors.AsType[exitCode](err); reported {
 		return int(code)
@@ -57,8 +61,9 @@ type exitCode mcpclient.Status
 func (c exitCode) Error() string { return mcpclient.Status(c).String() }
 
 const (
-	exitError = exitCode(mcpclient.StatusError)
-	exitDrift = exitCode(mcpclient.StatusDrift)
+	exitError   = exitCode(mcpclient.StatusError)
+	exitDrift   = exitCode(mcpclient.StatusDrift)
+	exitRefused = exitCode(mcpclient.StatusRefused)
 )
 
 // An app is what the commands of one run share.
@@ -68,7 +73,9 @@ type app struct {
 	stdout, stderr io.Writer
 	insisted       <-chan struct{} // closed at the second signal; nil where signals are the caller's
 
-	unknownTopic error // of a request for help, whose hook cannot return one
+	catalog      workspace.Location // of a --config that is a git source
+	stopFetching func()             // nil unless git sources are being followed
+	unknownTopic error              // of a request for help, whose hook cannot return one
 }
 
 // warn prints what a server has done or been kept from, although no command fails for it.
@@ -117,7 +124,10 @@ func (a *app) root() *cli.Command {
 		ConfigureShellCompletionCommand: configureCompletion,
 		ExitErrHandler:                  func(context.Context, *cli.Command, error) {}, // the default would exit
 		Before: func(ctx context.Context, cmd *cli.Command) (context.Context, error) {
-			return ctx, changeDir(cmd)
+			if err := changeDir(cmd); err != nil {
+				return ctx, err
+			}
+			return ctx, a.fetchCatalog(ctx, cmd)
 		},
 		CommandNotFound: func(_ context.Context, cmd *cli.Command, name string) {
 			a.unknownTopic = unknownCommand(cmd.Root(), name)

@@ -42,6 +42,12 @@ func poolFlags() []cli.Flag {
 			Usage:     "have at most `N` calls in flight to a server",
 			Validator: atLeast(1),
 		},
+		&cli.StringFlag{
+			Name:      "fetch-every",
+			Value:     workspace.DefaultFetchInterval.String(),
+			Usage:     "fetch a git source of --config or --policy again after `TIME`",
+			Validator: duration,
+		},
 		&cli.BoolFlag{Name: "reveal", Usage: "leave credentials in results"},
 	}
 }
@@ -95,9 +101,10 @@ func (a *app) poolOptions(cmd *cli.Command) mcpclient.Options {
 	return opts
 }
 
-// gateBase returns the base of a command that passes the gate. With --check it connects to nothing, and needs none.
+// gateBase returns the base of a command that passes the gate. With --check it connects
+// to nothing, and so does not need a pipeline's.
 func (a *app) gateBase(ctx context.Context, cmd *cli.Command) (*trust.Base, error) {
-	if cmd.Bool("check") {
+	if cmd.Bool("check") && !cmd.IsSet("base") {
 		return nil, nil
 	}
 	return a.loadBase(ctx, cmd)
@@ -109,7 +116,11 @@ func (a *app) openClient(ctx context.Context, cmd *cli.Command, opts mcpclient.O
 	if err != nil {
 		return nil, err
 	}
-	return a.location(cmd).Client(base, opts)
+	l, err := a.governed(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	return l.Client(ctx, base, opts)
 }
 
 // follow is openClient for a command that lasts, and so must notice when the files change.
@@ -120,7 +131,16 @@ func (a *app) follow(ctx context.Context, cmd *cli.Command, reach workspace.Reac
 	if err != nil {
 		return nil, err
 	}
-	return a.location(cmd).Follow(ctx, reach, base, opts)
+	l, err := a.governed(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	if !cmd.Bool("offline") {
+		every, _ := state.ParseDuration(cmd.String("fetch-every")) // the flag has checked it
+		interval := cmp.Or(time.Duration(every), workspace.DefaultFetchInterval)
+		a.stopFetching = l.KeepFetching(ctx, interval, a.sourceWarner(cmd))
+	}
+	return l.Follow(ctx, reach, base, opts)
 }
 
 // closeClient only warns. The call's own status matters more: 1 would say that it was not made.

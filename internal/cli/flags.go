@@ -9,15 +9,22 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/trust"
-	"github.com/mcpctl/mcpctl/internal/workspace"
 )
 
 func globalFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "config", Usage: "read the configuration from `PATH`, a folder or one file", TakesFile: true},
+		&cli.StringFlag{
+			Name:      "config",
+			Usage:     "read the configuration from `PATH`: a folder, one file, or git::URL[//DIR][?ref=REF]",
+			TakesFile: true,
+		},
+		&cli.StringSliceFlag{
+			Name:      "policy",
+			Usage:     "also run the checks at `PATH`, written as for --config; adds to " + policyEnv,
+			TakesFile: true,
+		},
 		&cli.StringFlag{
 			Name:      "lock",
 			Usage:     "use `FILE` as the lock, not the one beside the configuration",
@@ -54,13 +61,6 @@ func lockName(name string) error {
 	return nil
 }
 
-func (a *app) location(cmd *cli.Command) workspace.Location {
-	return workspace.Location{
-		Config: cmd.String("config"), Lock: cmd.String("lock"), Env: a.env,
-		Variables: hclconfig.Options{VarFiles: cmd.StringSlice("var-file"), Vars: cmd.StringSlice("var")},
-	}
-}
-
 func (a *app) loadBase(ctx context.Context, cmd *cli.Command) (*trust.Base, error) {
 	return a.location(cmd).LoadBase(ctx, cmd.String("base"), cmd.StringSlice("trust"))
 }
@@ -82,7 +82,11 @@ func parallelism(n int) error {
 }
 
 func formatFlags(more ...report.Format) []cli.Flag {
-	known := append(report.Formats(), more...)
+	return append(choiceOfFormats(append(report.Formats(), more...)...),
+		&cli.BoolFlag{Name: "verbose", Usage: "fold nothing: show cosmetic details, and every text and schema in full"})
+}
+
+func choiceOfFormats(known ...report.Format) []cli.Flag {
 	var names []string
 	for _, format := range known {
 		names = append(names, string(format))
@@ -97,7 +101,6 @@ func formatFlags(more ...report.Format) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "format", Value: string(report.Text), Usage: "print as `FORMAT`: " + formats, Validator: check},
 		&cli.BoolFlag{Name: "json", Usage: "the same as --format json"},
-		&cli.BoolFlag{Name: "verbose", Usage: "fold nothing: show cosmetic details, and every text and schema in full"},
 	}
 }
 

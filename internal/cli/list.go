@@ -16,7 +16,8 @@ func (a *app) listCommand() *cli.Command {
 		Name:      "list",
 		Usage:     "print a server's allowed tools that still match the lock",
 		ArgsUsage: "SERVER",
-		Description: "Connects to the server. A tool that has drifted is named on stderr, with exit 2.\n\n" +
+		Description: "Connects to the server. A tool that has drifted is named on stderr, with exit 2,\n" +
+			"and one that fails a check with exit 3.\n\n" +
 			example("mcpctl list files"),
 		Flags:         []cli.Flag{&cli.BoolFlag{Name: "json", Hidden: true}}, // it always is
 		ShellComplete: a.complete(1),
@@ -24,7 +25,13 @@ func (a *app) listCommand() *cli.Command {
 	}
 }
 
-// list prints the tools that still match even if others have drifted, and then fails for those.
+// A listing is the result of tools/list, with the terms on which each tool may be called.
+type listing struct {
+	Tools    []state.Definition      `json:"tools"`
+	Policies map[string]state.Policy `json:"policies"`
+}
+
+// list prints the tools that still match even if others have drifted or fail a check, and then fails for those.
 func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	server, err := operands(cmd, 1, 1)
 	if err != nil {
@@ -45,10 +52,11 @@ func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	if tools == nil {
 		return drift
 	}
-	var definitions []state.Definition
+	listed := listing{Policies: make(map[string]state.Policy)}
 	for _, tool := range tools {
-		definitions = append(definitions, tool.Definition)
+		listed.Tools = append(listed.Tools, tool.Definition)
+		listed.Policies[tool.Name] = tool.Policy
 	}
-	err = a.print(exact.Document(map[string][]state.Definition{"tools": definitions}))
+	err = a.print(exact.Document(listed))
 	return cmp.Or(err, drift)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/internal/workspace"
@@ -32,24 +33,25 @@ func planningFlags() []cli.Flag {
 
 // summaryFlag is not for apply, which locks only what it has shown.
 func summaryFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "summary", Usage: "print the brief, and one line for each change"}
+	return &cli.BoolFlag{Name: "summary", Usage: "print the brief, and one line for each change; with --verbose, for each detail"}
 }
 
 func (a *app) reviewCommands() []*cli.Command {
-	return []*cli.Command{a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand()}
+	return []*cli.Command{a.planCommand(), a.applyCommand(), a.showCommand(), a.diffCommand(), a.inventoryCommand()}
 }
 
 func (a *app) planCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "plan",
 		Usage: "compare what the servers advertise with the lock",
-		Description: "Exits 0 if nothing changed, 2 if something did, and 1 if a server could not be checked.\n\n" +
+		Description: "Exits 0 if nothing changed, 2 if something did, 3 if a check fails, " +
+			"and 1 if a server\ncould not be checked.\n\n" +
 			example("mcpctl plan --out review.plan"),
 		Flags: slices.Concat(planningFlags(), verdictFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "out", Usage: "save the plan in `FILE`, for show and apply", TakesFile: true},
 			levelFlag("fail-on-approved", plan.Never, "exit 2 if the branch approves a risk of `LEVEL` or more"),
 			summaryFlag(),
-			acceptFlag("accept critical findings of `RULE` in what the branch approves"),
+			acceptFlag("accept critical findings of `RULE` in what the branch approves, or unmanaged-server"),
 		}),
 		Action: a.plan,
 	}
@@ -80,7 +82,11 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 	*workspace.Workspace, *workspace.Proposal, error,
 ) {
-	w, err := workspace.Open(a.location(cmd))
+	l, err := a.governed(ctx, cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := workspace.Open(l)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,8 +118,12 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 	opts.Progress = progress
 	if saved == "" {
 		proposal, err := w.Propose(ctx, opts)
-		if err == nil {
-			a.spareMemory(proposal)
+		if err != nil {
+			return nil, nil, err
+		}
+		a.spareMemory(proposal)
+		if cmd.Name == "plan" {
+			proposal.Unmanaged, err = a.unmanaged(ctx, cmd, w, opts.Base)
 		}
 		return w, proposal, err
 	}
@@ -121,7 +131,22 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 	if err != nil {
 		return nil, nil, err
 	}
+	proposal.Unmanaged = nil // the lock has no part in them
 	return w, proposal, w.Verify(ctx, proposal, opts)
+}
+
+// unmanaged returns the servers that the project's clients reach around the gate. base may be nil.
+func (a *app) unmanaged(ctx context.Context, cmd *cli.Command, w *workspace.Workspace, base *trust.Base) (
+	servers []plan.Unmanaged, err error,
+) {
+	project := scan.Project{Config: w.Config, ConfigFlag: cmd.String("config"), LockFlag: cmd.String("lock"), Env: a.env}
+	bypasses, err := project.Bypasses(ctx, base)
+	for _, b := range bypasses {
+		servers = append(servers, plan.Unmanaged{
+			File: workspace.FromRoot(b.File), Line: b.Line, Name: b.Name, Message: b.Message(), Added: b.Added,
+		})
+	}
+	return servers, err
 }
 
 // spareMemory has garbage collected sooner if there is drift. Comparing two catalogs makes much of it beside

@@ -3,19 +3,21 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
 func (a *app) validateCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "validate",
-		Usage: "check the configuration",
-		Description: "Contacts nothing, and needs no secret and no value for a variable.\n\n" +
+		Usage: "check the configuration, and the policies",
+		Description: "Contacts no server, and needs no secret and no value for a variable.\n\n" +
 			example("mcpctl validate --json"),
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the problems as Terraform's validate does"}},
 		Action: a.validate,
@@ -54,14 +56,15 @@ type (
 	}
 )
 
-func (a *app) validate(_ context.Context, cmd *cli.Command) error {
+func (a *app) validate(ctx context.Context, cmd *cli.Command) error {
 	if _, err := operands(cmd, 0, 0); err != nil {
 		return err
 	}
-	l := a.location(cmd)
-	l.Variables.CheckOnly = true
-	_, err := l.LoadConfig()
+	checks, err := a.loadAll(ctx, cmd)
 	switch {
+	case !cmd.Bool("json") && err == nil && checks > 0:
+		return a.print(fmt.Appendf(nil, "The configuration is valid, with %s for a plan to run.\n",
+			words.Count(checks, "check")))
 	case !cmd.Bool("json") && err == nil:
 		return a.print([]byte("The configuration is valid.\n"))
 	case !cmd.Bool("json"):
@@ -82,6 +85,24 @@ func (a *app) validate(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return exitError
+}
+
+// loadAll reads the configuration and the policies, and counts their checks.
+// A policy can be validated by itself, in a folder without a configuration.
+func (a *app) loadAll(ctx context.Context, cmd *cli.Command) (checks int, err error) {
+	l, err := a.governed(ctx, cmd)
+	if err != nil {
+		return 0, err
+	}
+	l.Variables.CheckOnly = true
+	_, own, err := l.LoadWithChecks()
+	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
+	isAlone := errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed && cmd.IsSet("policy") && !cmd.IsSet("config")
+	if err != nil && !isAlone {
+		return 0, err
+	}
+	policies, err := l.LoadPolicies()
+	return own.Len() + policies.Len(), err
 }
 
 func newDiagnostic(d *hcl.Diagnostic, line string) diagnostic {

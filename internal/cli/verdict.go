@@ -35,7 +35,7 @@ func acceptFlag(usage string) cli.Flag {
 }
 
 func knownRules(names []string) error {
-	var ids []plan.RuleID
+	ids := []plan.RuleID{plan.UnmanagedRule}
 	for _, rule := range plan.Rules() {
 		ids = append(ids, rule.ID)
 	}
@@ -71,10 +71,19 @@ func (a *app) verdict(cmd *cli.Command, p *plan.Plan) error {
 		fmt.Fprintf(a.stderr, "The branch approves a critical finding. If you have read it and accept it, pass %s.\n",
 			missing)
 	}
+	isAdded := func(u plan.Unmanaged) bool { return u.Added }
+	bypasses := slices.ContainsFunc(p.Unmanaged, isAdded) &&
+		!slices.Contains(cmd.StringSlice("accept"), string(plan.UnmanagedRule))
+	if bypasses {
+		fmt.Fprintf(a.stderr, "The branch adds a server outside the gate. If you accept that, pass --accept %s.\n",
+			plan.UnmanagedRule)
+	}
 	switch {
 	case len(p.Errors) > 0:
 		return exitError
-	case missing != "", p.Fails(level(cmd, "fail-on")):
+	case len(p.Checks) > 0:
+		return exitRefused
+	case missing != "", bypasses, p.Fails(level(cmd, "fail-on")):
 		return exitDrift
 	case p.Approved != nil && p.Approved.Reaches(level(cmd, "fail-on-approved")):
 		return exitDrift

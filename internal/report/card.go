@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,11 +29,10 @@ func (k card) isBare() bool {
 // card composes an entry. Cards must be composed in the order in which they claim their sentences.
 func (c *composer) card(e *entry) card {
 	c.recent = c.recent[:0]
-	k := card{entry: e}
 	if e.isOneLine {
-		k.gist = strings.Join(e.rules(), ", ")
-		return k
+		return c.summary(e)
 	}
+	k := card{entry: e}
 	k.findings = slices.Clone(e.findings)
 	for i, f := range k.findings {
 		// Advice that is the same for many tools is given once.
@@ -60,6 +60,22 @@ func (c *composer) card(e *entry) card {
 				k.remarks = append(k.remarks, d.Message)
 			}
 		}
+	}
+	return k
+}
+
+// summary names what has changed, and shows none of it.
+func (c *composer) summary(e *entry) card {
+	if !c.verbose {
+		return card{entry: e, gist: strings.Join(e.rules(), ", ")}
+	}
+	k := card{entry: e, findings: e.findings}
+	for _, d := range e.change.Details {
+		line := fmt.Sprintf("[%s: %s]", d.Rule, rank(d.Risk, d.Breaking))
+		if d.Path != "" {
+			line = Name(d.Path) + "  " + line
+		}
+		k.remarks = append(k.remarks, line)
 	}
 	return k
 }

@@ -79,6 +79,12 @@ func htmlPage(p *plan.Plan, opts Options) []byte {
 `, sourceDigest(pageStyle), sourceDigest(pageScript), markup(pageStyle), verdict(p))
 	w.brief(l)
 	w.unchecked(p)
+	for _, c := range failedChecks(p.Checks, opts.Verbose) {
+		w.failedCheck(c)
+	}
+	for _, u := range addedUnmanaged(p) {
+		w.unmanaged(u)
+	}
 	w.filters()
 	w.cards(l)
 	w.printf("<footer>")

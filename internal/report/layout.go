@@ -92,7 +92,7 @@ func (l *layout) notes(mostSkipped int) (lines []string) {
 	if l.folded {
 		lines = append(lines, "Repeats, old wording and bounds are folded (--verbose shows all).")
 	}
-	lines = append(lines, standingLines(l.Standing)...)
+	lines = slices.Concat(lines, standingLines(l.Standing), unmanagedLines(l.Plan))
 	if len(l.Skipped) > 0 {
 		lines = append(lines, "Skipped: "+hidden.Escape(list(l.Skipped, mostSkipped))+".")
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
@@ -15,9 +16,13 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// Lock describes each server of a lock: its launch, and what it advertises by name.
+// Lock describes each server of a lock: its launch, what it advertises by name, and the rules that do not bite.
 func Lock(lock *state.Lock, opts Options) []byte {
 	w := &printer{Options: opts}
+	standing := make(map[string][]plan.Finding)
+	for _, f := range slices.Concat(plan.Expiring(lock, time.Now()), plan.Standing(lock)) {
+		standing[f.Server] = append(standing[f.Server], f)
+	}
 	for _, address := range lock.Addresses() {
 		s := lock.Servers[address]
 		w.paragraph(w.paint(bold, "server "+address))
@@ -43,6 +48,7 @@ func Lock(lock *state.Lock, opts Options) []byte {
 		for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
 			w.line("    ", Name(name), "  ", policyOf(s, name))
 		}
+		w.allowlist(s.Allowlist)
 		for _, kind := range state.ListKinds()[1:] {
 			for _, name := range slices.Sorted(maps.Keys(*s.Catalog.List(kind))) {
 				w.line("  ", subject(address, kind, name))
@@ -51,12 +57,25 @@ func Lock(lock *state.Lock, opts Options) []byte {
 		for _, m := range s.Catalog.Malformed {
 			w.prose("  ", fmt.Sprintf("%s is malformed: %s", subject(address, m.Kind, m.Name), Name(m.Reason)))
 		}
+		w.findings("  ", standing[address])
 		if instructions := exact.Text(s.Catalog.Instructions); instructions != "" && len(lock.Servers) == 1 {
 			w.line("  instructions:")
 			w.prose("    | ", instructions)
 		}
 	}
 	return w.Bytes()
+}
+
+// allowlist writes what of it no tool's policy shows.
+func (w *printer) allowlist(list state.Allowlist) {
+	for _, part := range []struct {
+		label   string
+		entries []string
+	}{{"deny", list.Deny}, {"allow_prompt", list.Prompts}, {"allow_resource", list.Resources}} {
+		if part.entries != nil {
+			w.hang("  ", "    ", part.label+": "+names(part.entries))
+		}
+	}
 }
 
 func policyOf(s *state.Server, tool string) string {

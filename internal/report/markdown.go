@@ -29,7 +29,7 @@ const (
 type tier int
 
 const (
-	urgent   tier = iota // what was not checked, and what is critical
+	urgent   tier = iota // what was not checked, what fails, and what is critical
 	reaching             // what a model can see or call, and the declarations that decide it
 	dormant              // the rest of the catalog
 )
@@ -79,6 +79,12 @@ func markdownBlocks(l *layout) (blocks []*block) {
 	}
 	for _, e := range l.Errors {
 		blocks = append(blocks, &block{heading: notChecked, write: func(w *printer) { w.failure(e) }})
+	}
+	for _, c := range failedChecks(l.Checks, l.verbose) {
+		blocks = append(blocks, &block{heading: "Failed checks", write: func(w *printer) { w.failedCheck(c) }})
+	}
+	for _, u := range addedUnmanaged(l.Plan) {
+		blocks = append(blocks, &block{heading: "Outside the gate", write: func(w *printer) { w.unmanaged(u) }})
 	}
 	for _, part := range l.parts {
 		var first, rest []*block

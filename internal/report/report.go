@@ -34,7 +34,7 @@ func Formats() []Format { return []Format{Text, JSON, Markdown, SARIF, HTML} }
 type Options struct {
 	Color   bool
 	Verbose bool // show cosmetic details, and fold nothing
-	Summary bool // show the brief, and one line for each change
+	Summary bool // show the brief, and one line for each change or with Verbose for each detail
 	Width   int  // at which server text is wrapped; 0 is never
 	// Terse names a server that could not be checked without saying why, for a caller that does.
 	Terse bool
@@ -80,14 +80,14 @@ func subject(server string, kind state.Kind, name string) string {
 }
 
 // verdict is the last line of a report, and the first of a comment.
-// It says "No changes." only if every server was checked, and the lock approves nothing new.
+// It says "No changes." only if every server was checked, the lock approves nothing new, and there is no alarm.
 func verdict(p *plan.Plan) string {
 	line := fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.",
 		p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete))
 	quiet := len(p.Changes)+len(p.Held)+len(p.Errors) == 0
-	approvals := approvalsOf(p)
+	approvals, alarms := approvalsOf(p), alarmsOf(p)
 	switch {
-	case quiet && approvals == nil:
+	case quiet && approvals == nil && alarms == nil:
 		return "No changes."
 	case quiet:
 		line = "The servers match the lock."
@@ -95,7 +95,17 @@ func verdict(p *plan.Plan) string {
 	for _, a := range slices.Backward(approvals) {
 		line = a.headline() + " " + line
 	}
-	return line
+	return strings.Join(append(alarms, line), " ")
+}
+
+// alarmsOf returns a sentence on each fault that no change to a server shows.
+func alarmsOf(p *plan.Plan) (alarms []string) {
+	for _, alarm := range []string{checksHeadline(p), unmanagedHeadline(p)} {
+		if alarm != "" {
+			alarms = append(alarms, alarm)
+		}
+	}
+	return alarms
 }
 
 // An approval is what the lock already approves beyond a lock that is trusted. It leads a report.
@@ -135,7 +145,11 @@ func (a approval) headline() string {
 func standingLines(findings []plan.Finding) (lines []string) {
 	const most = 20
 	for _, f := range findings[:min(len(findings), most)] {
-		lines = append(lines, fmt.Sprintf("Still so in %s: %s", subject(f.Server, f.Kind, f.Name), hidden.Escape(f.Message)))
+		lead := "Still so in " + subject(f.Server, f.Kind, f.Name)
+		if f.Rule == "expiring" {
+			lead = "Warning: server " + f.Server // it comes with time, and may never have been said before
+		}
+		lines = append(lines, lead+": "+hidden.Escape(f.Message))
 	}
 	if len(findings) > most {
 		lines = append(lines, fmt.Sprintf("%d more of the kind are in the JSON plan.", len(findings)-most))

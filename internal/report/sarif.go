@@ -84,6 +84,10 @@ func sarif(p *plan.Plan, opts Options) []byte {
 		held := plan.Detail{Rule: plan.HeldRule, Risk: plan.High}
 		w.result(itemKey{h.Server, state.KindLaunch, ""}, held, "", h.Message+" Its digest is "+h.Digest+".")
 	}
+	w.failedChecks(p.Checks)
+	for _, u := range p.Unmanaged {
+		w.unmanaged(u)
+	}
 	w.changes(p, "")
 
 	w.run.Invocations[0].Successful = len(p.Errors) == 0
@@ -110,10 +114,19 @@ func (w *sarifWriter) describeRules() {
 	driver.Name = "mcpctl"
 	driver.Version = version.String()
 	for _, rule := range plan.Rules() {
-		w.summaries[rule.ID] = rule.Summary
-		properties := sarifProperties{Severity: severity(rule.Risk), Risk: rule.Risk, Tags: []string{"security"}}
-		driver.Rules = append(driver.Rules, sarifRule{rule.ID, sarifText{rule.Summary}, properties})
+		w.describe(rule.ID, rule.Risk, rule.Summary)
 	}
+}
+
+// describe adds a rule, unless it is there.
+func (w *sarifWriter) describe(id plan.RuleID, risk plan.Risk, summary string) {
+	if _, known := w.summaries[id]; known {
+		return
+	}
+	w.summaries[id] = summary
+	driver := &w.run.Tool.Driver
+	properties := sarifProperties{Severity: severity(risk), Risk: risk, Tags: []string{"security"}}
+	driver.Rules = append(driver.Rules, sarifRule{id, sarifText{summary}, properties})
 }
 
 // changes adds the findings and the details of a plan. part is empty for the drift, and else names an [approval].

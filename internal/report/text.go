@@ -31,6 +31,12 @@ func text(p *plan.Plan, opts Options) []byte {
 	for _, e := range p.Errors {
 		w.failure(e)
 	}
+	for _, c := range failedChecks(p.Checks, opts.Verbose) {
+		w.failedCheck(c)
+	}
+	for _, u := range addedUnmanaged(p) {
+		w.unmanaged(u)
+	}
 
 	heading := ""
 	for _, part := range l.parts {

@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"context"
 	"errors"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -12,55 +14,74 @@ import (
 // at the start, so that removing the configuration later widens nothing.
 type source struct {
 	Location
-	alone     bool
-	needsLock bool // else a missing lock is one that approves nothing
+	base       *trust.Base // may be nil
+	baseChecks Checks
+	alone      bool
+	needsLock  bool // else a missing lock is one that approves nothing
 }
 
 // approved is one reading of a source.
 type approved struct {
 	config  *state.Config // nil for a lock alone
+	checks  Checks
 	lock    *state.Lock
 	content []byte // of the lock
 }
 
-func (l Location) source() source {
+func (l Location) source(ctx context.Context, base *trust.Base) (source, error) {
 	alone := l.isLockAlone()
-	return source{Location: l, alone: alone, needsLock: alone}
+	checks, err := l.baseChecks(ctx, base)
+	return source{Location: l, base: base, baseChecks: checks, alone: alone, needsLock: alone || l.hasFetchedLock()}, err
 }
 
 func (s source) read() (a approved, err error) {
+	l, err := s.Latest()
+	if err != nil {
+		return approved{}, err
+	}
 	if !s.alone {
-		a.config, err = s.LoadConfig()
+		a.config, a.checks, err = l.LoadWithChecks()
 	}
 	if err != nil {
 		return approved{}, err
 	}
-	a.lock, a.content, err = s.readLock()
-	if _, missing := errors.AsType[*noLockError](err); missing && !s.needsLock {
+	policies, err := l.LoadPolicies()
+	if err != nil {
+		return approved{}, err
+	}
+	a.checks = slices.Concat(a.checks, policies, s.baseChecks)
+	a.lock, a.content, err = l.readLock()
+	if errors.Is(err, ErrNoLock) && !s.needsLock {
 		a.lock = new(state.Lock)
 		return a, nil
 	}
 	return a, err
 }
 
-// Client opens the gate on the lock as it is now, narrowed by the configuration and by base, which may be nil.
-func (l Location) Client(base *trust.Base, opts mcpclient.Options) (*mcpclient.Client, error) {
-	a, err := l.source().read()
+// Client opens the gate on the lock as it is now, narrowed by the configuration,
+// by the checks and by base, which may be nil.
+func (l Location) Client(ctx context.Context, base *trust.Base, opts mcpclient.Options) (*mcpclient.Client, error) {
+	s, err := l.source(ctx, base)
 	if err != nil {
 		return nil, err
 	}
-	return l.newClient(a, base, opts)
+	a, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	opts.Vet = a.checks.vet
+	return s.newClient(a, opts)
 }
 
-func (l Location) newClient(a approved, base *trust.Base, opts mcpclient.Options) (*mcpclient.Client, error) {
+func (s source) newClient(a approved, opts mcpclient.Options) (*mcpclient.Client, error) {
 	opts.Config = a.config
-	opts.Dir = l.dir()
-	opts.Environ = l.Env
+	opts.Dir = s.dir()
+	opts.Environ = s.Env
 	opts.Hold = func(address string, locked *state.Server) error {
-		return base.Judge(address, &locked.Launch, locked.Pins).Err()
+		return s.base.Judge(address, &locked.Launch, locked.Pins).Err()
 	}
 	opts.EmptyDir = func(address string, locked *state.Server) bool {
-		return base.Judge(address, &locked.Launch, locked.Pins).EmptyDir
+		return s.base.Judge(address, &locked.Launch, locked.Pins).EmptyDir
 	}
 	return mcpclient.New(a.lock, &opts)
 }

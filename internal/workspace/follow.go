@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/file/watch"
-	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -42,9 +42,12 @@ type Follower struct {
 	first   *state.Lock    // for AsStarted
 	receipt *trust.Receipt // for AsConfirmed
 
+	checks atomic.Pointer[Checks] // those that go with the client's lock
+
 	mu      sync.Mutex
 	marks   []*watch.Mark
 	readAt  time.Time
+	expires time.Time // when a git source's copy stops serving; may be zero
 	reading *Reading
 }
 
@@ -62,11 +65,16 @@ type Reading struct {
 func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opts mcpclient.Options) (
 	*Follower, error,
 ) {
-	f := &Follower{source: l.source()}
+	source, err := l.source(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	f := &Follower{source: source}
 	if reach != AsStarted {
 		f.source.needsLock = true // an agent would otherwise be told that there are no tools
 	}
-	if reach == AsConfirmed {
+	// A git source needs no receipt: it is the reviewed branch itself, and its copy lies outside the project.
+	if reach == AsConfirmed && !l.hasFetchedLock() {
 		receipt, err := l.receipt()
 		if err != nil {
 			return nil, withoutReceipt(err)
@@ -84,8 +92,11 @@ func (l Location) Follow(ctx context.Context, reach Reach, base *trust.Base, opt
 		f.first = a.lock
 	}
 	f.reading = &Reading{Err: unusable, Lock: a.lock, Withheld: withheld}
-	client, err := l.newClient(a, base, opts)
-	f.Client = client
+	f.checks.Store(&a.checks)
+	opts.Vet = func(address string, locked *state.Server, tool string) error {
+		return f.checks.Load().vet(address, locked, tool)
+	}
+	f.Client, err = source.newClient(a, opts)
 	return f, err
 }
 
@@ -95,6 +106,10 @@ func (f *Follower) Refresh(ctx context.Context) *Reading {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	changed := slices.ContainsFunc(f.marks, (*watch.Mark).Changed)
+	if f.reading.Err == nil && hasPassed(f.expires) {
+		f.expires = f.source.expiry() // a fetch may have put it off
+		changed = changed || hasPassed(f.expires)
+	}
 	// A fetch, or the end of a passing fault, can mend things without a change to the files.
 	mayBeMended := f.reading.Err != nil || f.receipt != nil && f.reading.Withheld != nil
 	if !changed && (!mayBeMended || time.Since(f.readAt) < retryInterval) {
@@ -110,6 +125,7 @@ func (f *Follower) Refresh(ctx context.Context) *Reading {
 		if err != nil {
 			f.Client.Suspend()
 		} else {
+			f.checks.Store(&a.checks)
 			f.Client.Reload(a.lock, a.config)
 		}
 		f.reading = &Reading{Err: err, Lock: a.lock, Withheld: withheld}
@@ -117,23 +133,11 @@ func (f *Follower) Refresh(ctx context.Context) *Reading {
 	return f.reading
 }
 
+func hasPassed(t time.Time) bool { return !t.IsZero() && !time.Now().Before(t) }
+
 // Poll refreshes f until stop is called, so that calls that are waiting for their turn see a revocation too.
 func (f *Follower) Poll(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := rescue.Go(func() error {
-		for ticks := time.Tick(PollInterval); ; {
-			select {
-			case <-ticks:
-				f.Refresh(ctx)
-			case <-ctx.Done():
-				return nil
-			}
-		}
-	})
-	return func() {
-		cancel()
-		rescue.Resume(<-done)
-	}
+	return repeat(ctx, PollInterval, func(ctx context.Context) { f.Refresh(ctx) })
 }
 
 // read returns the files, with the lock cut down to what may be taken in.
@@ -166,20 +170,39 @@ func (f *Follower) confirmed(ctx context.Context, a approved) (*state.Lock, []st
 func (f *Follower) mark() {
 	s := f.source
 	f.readAt = time.Now()
+	f.expires = s.expiry()
 	f.marks = nil
-	files := append([]string{s.LockPath()}, s.Variables.VarFiles...)
-	if !s.alone {
-		list := func() []string {
-			names, _ := hclconfig.Files(s.ConfigPath()) // reading them reports that there are none
-			return names
-		}
-		f.marks = append(f.marks, watch.Folder(s.configDir(), func() string { return strings.Join(list(), "\x00") }))
-		files = append(files, list()...)
+	files := slices.Clone(s.Variables.VarFiles)
+	if !s.hasFetchedLock() {
+		files = append(files, s.LockPath())
 	}
 	if f.receipt != nil {
 		files = append(files, f.receipt.Path())
 	}
+	for _, source := range s.gitSources() {
+		files = append(files, source.Marker())
+	}
 	for _, name := range files {
+		f.marks = append(f.marks, watch.File(name))
+	}
+	if !s.alone && s.Catalog == nil {
+		f.markHCL(s.ConfigPath())
+	}
+	for _, policy := range s.Policies {
+		if policy.Source == nil {
+			f.markHCL(policy.Path)
+		}
+	}
+}
+
+// markHCL marks a file, or a folder with its configuration files.
+func (f *Follower) markHCL(path string) {
+	list := func() []string {
+		names, _ := hclconfig.Files(path) // reading them reports that there are none
+		return names
+	}
+	f.marks = append(f.marks, watch.Folder(folderOf(path), func() string { return strings.Join(list(), "\x00") }))
+	for _, name := range list() {
 		f.marks = append(f.marks, watch.File(name))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -22,6 +23,9 @@ type Location struct {
 	Config string // a folder or a file; empty for the current folder
 	Lock   string // empty for the lock beside the configuration
 	Env    environ.Env
+	// Catalog, if set, is the git source that Config is a copy of.
+	Catalog  *gitsource.Source
+	Policies []Policy
 	// Variables are as in [hclconfig.Options], whose Environ is taken from Env.
 	Variables hclconfig.Options
 }
@@ -29,8 +33,10 @@ type Location struct {
 // ConfigPath returns the folder or file of the configuration.
 func (l Location) ConfigPath() string { return cmp.Or(l.Config, ".") }
 
-func (l Location) configDir() string {
-	path := l.ConfigPath()
+func (l Location) configDir() string { return folderOf(l.ConfigPath()) }
+
+// folderOf returns a folder itself, and of a file its folder.
+func folderOf(path string) string {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return filepath.Dir(path)
 	}
@@ -41,6 +47,9 @@ func (l Location) configDir() string {
 func (l Location) LockPath() string {
 	return cmp.Or(l.Lock, filepath.Join(l.configDir(), state.FileName))
 }
+
+// hasFetchedLock reports whether the lock is a git source's, which no file of the project can change.
+func (l Location) hasFetchedLock() bool { return l.Catalog != nil && l.Lock == "" }
 
 // isLockAlone reports whether --lock names a lock to use by itself, in a folder without a configuration.
 func (l Location) isLockAlone() bool {
@@ -53,6 +62,9 @@ func (l Location) isLockAlone() bool {
 
 // dir returns where the relative paths of a launch start.
 func (l Location) dir() string {
+	if l.Catalog != nil {
+		return l.Catalog.WorkDir()
+	}
 	if l.isLockAlone() {
 		return filepath.Dir(l.Lock)
 	}
@@ -61,13 +73,35 @@ func (l Location) dir() string {
 
 // LoadConfig reads the configuration.
 func (l Location) LoadConfig() (*state.Config, error) {
+	config, _, err := l.LoadWithChecks()
+	return config, err
+}
+
+// LoadWithChecks reads the configuration, with its own checks.
+func (l Location) LoadWithChecks() (*state.Config, Checks, error) {
+	config, checks, err := hclconfig.LoadWithChecks(l.ConfigPath(), l.variables())
+	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
+	switch {
+	case err == nil:
+	case l.Catalog != nil && errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed:
+		return nil, nil, fmt.Errorf("%w in %s\nName their folder with //DIR", hclconfig.ErrNoFiles, l.Catalog)
+	case l.Catalog != nil:
+		return nil, nil, fmt.Errorf("%s: %w", l.Catalog, err)
+	case errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed:
+		return nil, nil, fmt.Errorf("%w\nRun \"mcpctl init\" to write one, or name one with --config", err)
+	default:
+		return nil, nil, err
+	}
+	if l.Catalog != nil {
+		config.Dir = l.dir()
+	}
+	return config, Checks{{checks, l.reportedName}}, nil
+}
+
+func (l Location) variables() *hclconfig.Options {
 	opts := l.Variables
 	opts.Environ = l.Env
-	config, err := hclconfig.Load(l.ConfigPath(), &opts)
-	if errors.Is(err, hclconfig.ErrNoFiles) {
-		err = fmt.Errorf("%w\nRun \"mcpctl init\" to write one, or name one with --config", err)
-	}
-	return config, err
+	return &opts
 }
 
 // ReadLock reads a lock that must exist.
@@ -81,13 +115,13 @@ func (l Location) readLock() (*state.Lock, []byte, error) {
 	path := l.LockPath()
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, &noLockError{path}
+		return nil, nil, &noLockError{l.name(path), l.hasFetchedLock()}
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("cannot read the lock: %w", err)
 	}
 	lock, err := state.Decode(content)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+		return nil, nil, fmt.Errorf("%s: %w", l.name(path), err)
 	}
 	return lock, content, nil
 }
@@ -95,16 +129,29 @@ func (l Location) readLock() (*state.Lock, []byte, error) {
 // ErrNoLock reports that there is no lock file.
 var ErrNoLock = errors.New("there is no lock")
 
-type noLockError struct{ path string }
+type noLockError struct {
+	path    string
+	fetched bool
+}
 
 func (e *noLockError) Is(target error) bool { return target == ErrNoLock }
 
 func (e *noLockError) Error() string {
-	return "there is no lock at " + e.path + "\nRun \"mcpctl apply\" to review the servers and write it"
+	advice := `Run "mcpctl apply" to review the servers and write it`
+	if e.fetched {
+		advice = `Run "mcpctl apply" in a clone of the repository, and push the lock`
+	}
+	return "there is no lock at " + e.path + "\n" + advice
 }
 
 // LoadBase returns the base that operand names, or else that of the pull request whose pipeline this is, or nil.
 func (l Location) LoadBase(ctx context.Context, operand string, trusted []string) (*trust.Base, error) {
+	switch {
+	case l.hasFetchedLock() && operand != "" && operand != trust.NoBase:
+		return nil, errors.New("--base is for a lock that a branch can edit, and this one comes from a git source")
+	case l.hasFetchedLock():
+		return nil, nil
+	}
 	return trust.LoadBase(ctx, trust.BaseOptions{
 		Operand: operand, Trusted: trusted, LockPath: l.LockPath(), Dir: l.dir(), Env: l.Env,
 	})
@@ -118,7 +165,7 @@ func (l Location) Sources(config *state.Config) (sources map[string]state.Source
 	for address, declared := range cmp.Or(config, new(state.Config)).Servers {
 		source := declared.Source
 		if files[source.Server.File] == "" {
-			files[source.Server.File] = fromRoot(source.Server.File)
+			files[source.Server.File] = l.reportedName(source.Server.File)
 		}
 		file := files[source.Server.File]
 		source.Server.File = file
@@ -129,7 +176,23 @@ func (l Location) Sources(config *state.Config) (sources map[string]state.Source
 		}
 		sources[address] = source
 	}
-	return sources, fromRoot(l.LockPath())
+	return sources, l.reportedName(l.LockPath())
+}
+
+// name returns how messages speak of a file. The path of a copy would say nothing.
+func (l Location) name(path string) string {
+	if l.Catalog != nil && paths.Within(path, l.configDir()) {
+		return l.Catalog.Name(path)
+	}
+	return path
+}
+
+// reportedName is name for a report, which may be read on another machine.
+func (l Location) reportedName(path string) string {
+	if name := l.name(path); name != path {
+		return name
+	}
+	return fromRoot(path)
 }
 
 // fromRoot returns a path as code scanning wants it: from the repository's root, with slashes.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -26,6 +27,10 @@ type Proposal struct {
 	Errors  []plan.Failure           `json:"errors,omitempty"`
 	Skipped []string                 `json:"skipped,omitempty"`
 	Latest  map[string]state.Package `json:"latest,omitempty"`
+	// Checks has what Next fails.
+	Checks []state.FailedCheck `json:"checks,omitempty"`
+	// Unmanaged is only passed on to the plan.
+	Unmanaged []plan.Unmanaged `json:"unmanaged,omitempty"`
 	// Incomplete has the servers whose drift is shown but cannot be applied, because they were not started.
 	Incomplete []plan.Failure `json:"incomplete,omitempty"`
 	// NeedUpgrade has those of them that an upgrade would start.
@@ -42,9 +47,11 @@ type Proposal struct {
 // each time, so what is shown cannot differ from what is applied.
 func (p *Proposal) Plan() *plan.Plan {
 	result := plan.Diff(p.Prior, p.Next)
-	result.Standing = append(result.Standing, plan.Expiring(p.Next, time.Now())...)
+	result.Standing = append(plan.Expiring(p.Next, time.Now()), result.Standing...)
 	result.Held = p.Held
 	result.Errors = p.Errors
+	result.Checks = p.Checks
+	result.Unmanaged = p.Unmanaged
 	result.Skipped = slices.Clone(p.Skipped)
 	for _, server := range p.Incomplete {
 		result.Skipped = append(result.Skipped, fmt.Sprintf("the catalog of %s (%s)", server.Server, server.Message))
@@ -83,6 +90,27 @@ func (p *Proposal) Unobserved() (addresses []string) {
 		}
 	}
 	return addresses
+}
+
+// untried returns the servers whose launch is new and whose code has not been measured. None of them can be applied.
+func (p *Proposal) untried() (addresses []string) {
+	for address, next := range p.Next.Servers {
+		prior := p.Prior.Servers[address]
+		if wasObserved := p.Refreshed && p.checks(address); wasObserved || prior == next {
+			continue
+		}
+		if prior == nil || !prior.Launch.Equal(&next.Launch) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// OnlyRevokes reports whether Next takes some access away from the lock, and gives none.
+func (p *Proposal) OnlyRevokes() bool {
+	_, gained := trust.Narrow(p.Prior, p.Next)
+	_, lost := trust.Narrow(p.Next, p.Prior)
+	return gained == nil && lost != nil && len(p.Moves.Renamed) == 0
 }
 
 // checks reports whether a server is among the targets, and has been neither held nor found to fail.

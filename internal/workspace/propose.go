@@ -41,6 +41,10 @@ func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error
 	if err := opts.Targets.Check(w.Config, w.file.Lock); err != nil {
 		return nil, err
 	}
+	checks, err := w.checksUnder(ctx, opts.Base)
+	if err != nil {
+		return nil, err
+	}
 	// Only the lock moves. The base knows a server by its old address, and so holds it at the new one.
 	moves := plan.FindMoves(w.Config, w.file.Lock, opts.Targets)
 	prior := moves.Apply(w.file.Lock)
@@ -61,6 +65,7 @@ func (w *Workspace) Propose(ctx context.Context, opts Options) (*Proposal, error
 			return nil, err
 		}
 	}
+	p.Checks = checks.Run(p.Next, p.untried())
 	return p, nil
 }
 

@@ -96,7 +96,7 @@ func DecodeProposal(content []byte) (*Proposal, error) {
 }
 
 // Verify returns an error if the configuration, the lock or a server has changed
-// since a plan was saved. A server that is now held, or fails, is added to saved.
+// since a plan was saved. A server that is now held or fails, and a check that now does, is added to saved.
 func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) error {
 	moves := plan.FindMoves(w.Config, w.file.Lock, saved.Targets)
 	switch {
@@ -109,6 +109,12 @@ func (w *Workspace) Verify(ctx context.Context, saved *Proposal, opts Options) e
 	if err := saved.unmask(w.Config); err != nil {
 		return err
 	}
+	checks, err := w.checksUnder(ctx, opts.Base)
+	if err != nil {
+		return err
+	}
+	// What failed then still counts: the plan may have been made under a policy that this run does not name.
+	saved.Checks = withFailures(saved.Checks, checks.Run(saved.Next, saved.untried()))
 	if len(saved.Held)+len(saved.Errors)+len(saved.Incomplete) > 0 {
 		return nil // it cannot be applied anyway, and what it did not run must not be run now
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/plan"
@@ -16,12 +17,17 @@ import (
 type Workspace struct {
 	Location
 	Config *state.Config
+	checks Checks // of the configuration and the policies
 	file   *state.File
 }
 
-// Open reads the configuration and the lock. A missing lock is one that approves nothing.
+// Open reads the configuration, the policies and the lock. A missing lock is one that approves nothing.
 func Open(l Location) (*Workspace, error) {
-	config, err := l.LoadConfig()
+	config, own, err := l.LoadWithChecks()
+	if err != nil {
+		return nil, err
+	}
+	policies, err := l.LoadPolicies()
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +35,13 @@ func Open(l Location) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{Location: l, Config: config, file: file}, nil
+	return &Workspace{Location: l, Config: config, checks: slices.Concat(own, policies), file: file}, nil
+}
+
+// checksUnder adds those of a base, which may be nil.
+func (w *Workspace) checksUnder(ctx context.Context, base *trust.Base) (Checks, error) {
+	ofBase, err := w.baseChecks(ctx, base)
+	return slices.Concat(w.checks, ofBase), err
 }
 
 // Apply writes the lock that was proposed, if the file is still the one that was read.

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/words"
+	"github.com/mcpctl/mcpctl/plan"
+)
+
+const declareAdvice = `Declare it with "mcpctl import FILE", or remove it.`
+
+// addedUnmanaged returns the servers that a branch puts in clients' files without declaring them.
+func addedUnmanaged(p *plan.Plan) (added []plan.Unmanaged) {
+	for _, u := range p.Unmanaged {
+		if u.Added {
+			added = append(added, u)
+		}
+	}
+	return added
+}
+
+// unmanagedHeadline returns "" if the branch adds none.
+func unmanagedHeadline(p *plan.Plan) string {
+	added := addedUnmanaged(p)
+	if added == nil {
+		return ""
+	}
+	return "This branch adds " + words.Count(len(added), "server") + " outside the gate."
+}
+
+// unmanagedLines warns of those that were there before.
+func unmanagedLines(p *plan.Plan) (lines []string) {
+	const most = 20
+	count := 0
+	for _, u := range p.Unmanaged {
+		if u.Added {
+			continue
+		}
+		count++
+		if count <= most {
+			lines = append(lines, "Outside the gate: "+hidden.Escape(u.Message))
+		}
+	}
+	if count > most {
+		lines = append(lines, fmt.Sprintf(`"mcpctl scan" lists %d more.`, count-most))
+	}
+	return lines
+}
+
+func (w *printer) unmanaged(u plan.Unmanaged) {
+	w.paragraph(w.paint(red, "  ! unmanaged") + " server in " + Name(u.File))
+	w.prose(gutter, u.Message)
+	w.line(indent, declareAdvice)
+}
+
+func (w *page) unmanaged(u plan.Unmanaged) {
+	w.printf(`<aside><h3>unmanaged server in %s</h3><div class="quoted">%s</div><p>%s</p></aside>`+"\n",
+		Name(u.File), u.Message, declareAdvice)
+}
+
+func (w *sarifWriter) unmanaged(u plan.Unmanaged) {
+	if !u.Added {
+		w.notify("warning", "Outside the gate: "+u.Message)
+		return
+	}
+	w.describe(plan.UnmanagedRule, plan.High, "A client's file has a server that is not declared.")
+	var at sarifLocation
+	at.Physical.Artifact.URI = (&url.URL{Path: u.File}).String()
+	at.Physical.Region.StartLine = max(u.Line, 1)
+	identity := []string{string(plan.UnmanagedRule), u.File, u.Name}
+	w.run.Results = append(w.run.Results, sarifResult{
+		RuleID: plan.UnmanagedRule, Level: "error", Message: sarifText{inert(u.Message + " " + declareAdvice)},
+		Locations:    [1]sarifLocation{at},
+		Fingerprints: map[string]string{"mcpctl/v1": exact.HexDigest(exact.Marshal(identity))},
+		Properties:   sarifProperties{Severity: severity(plan.High), Risk: plan.High},
+	})
+}
