@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/mcpctl/mcpctl/internal/exact"
 	arglimit "github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 	"github.com/mcpctl/mcpctl/state"
@@ -41,6 +42,7 @@ func (l *loader) limitFunction(build limiter, rest *function.Parameter, fixed ..
 				return cty.UnknownVal(limitType), nil
 			}
 			built, err := build(args)
+			l.spend(float64(len(exact.Marshal(built)))) // making one costs far more than reading its values
 			return cty.CapsuleVal(limitType, &built), err
 		},
 	})

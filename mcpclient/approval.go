@@ -77,6 +77,10 @@ func (a *approval) decide() error {
 	switch {
 	case s.unapproved != nil:
 		return s.unapproved
+	case a.Definition == nil && s.isNamed(a.Name):
+		return failure(StatusDrift, "%s is allowed, but the server did not list it when it was locked", a.address).
+			advise(`Nothing was sent.` + a.hint() + ` "mcpctl plan" shows whether it does now. A tool that is listed only ` +
+				`after some call cannot be locked: start the server in a way that lists it at once.`)
 	case !isLocked:
 		return failure(StatusDrift, "%s is not yet approved in the lock", a.address).advise(applyAdvice + a.hint())
 	case !agree(locked, wanted):
@@ -87,6 +91,12 @@ func (a *approval) decide() error {
 		a.Policy = wanted // which settles an undecided one
 	}
 	return nil
+}
+
+// isNamed reports whether the lock has an allow block with a tool's exact name.
+func (s *server) isNamed(tool string) bool {
+	_, named := s.locked.Allowlist.Allow[tool]
+	return named
 }
 
 // agree reports whether the configuration wants the locked policy.

@@ -107,7 +107,7 @@ func (c *call) recheck(ctx context.Context) (*lease, error) {
 	}
 	switch c.method {
 	case methodCall:
-		err = c.approval.match(live)
+		err = c.match(ctx, place.Conn, live)
 	case methodPrompt:
 		err = c.approval.matchPrompt(ctx, place.Conn)
 	}
@@ -116,4 +116,15 @@ func (c *call) recheck(ctx context.Context) (*lease, error) {
 		return nil, err
 	}
 	return place, nil
+}
+
+// match gives a server that has just started a moment to list the tool, if it lacks it.
+func (c *call) match(ctx context.Context, conn *connection, live *listing) (err error) {
+	for live.catalog.Tools[c.name] == nil && conn.AwaitTools(ctx, live.changes) {
+		live, err = c.client.recent(ctx, conn, live.began)
+		if err != nil {
+			return unreachable(c.server, err)
+		}
+	}
+	return c.approval.match(live)
 }

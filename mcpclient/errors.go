@@ -8,6 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/oauth"
 	"github.com/mcpctl/mcpctl/internal/pool"
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/session"
 )
 
 // A Status is how a call ended. The values are the exit codes of the mcpctl command.
@@ -143,6 +144,10 @@ func unreachable(address string, err error) error {
 	}
 	if auth, ok := errors.AsType[*oauth.Error](err); ok && auth.Lasting {
 		return failure(StatusError, "%s is not authorised", address).because(err)
+	}
+	if session.IsForbidden(err) {
+		return failure(StatusError, "%s has forbidden the request", address).because(err).
+			advise("It was not acted on. Check what the credential is permitted to do.")
 	}
 	return failure(StatusNotSent, "%s could not be reached", address).because(err)
 }

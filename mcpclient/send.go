@@ -16,11 +16,20 @@ const mayHaveRun = "The call was sent once and may have run."
 // for input, it gets that from the caller and continues the call, through the gate each time.
 func (c *call) converse(ctx context.Context, place *lease) (*Result, error) {
 	var continuation []byte
+	mayReconnect := true
 	for {
 		conn := place.Conn
 		interview := c.interview(ctx, conn)
 		raw, members, err := c.send(ctx, place, interview, continuation)
 		switch {
+		case mayReconnect && continuation == nil && StatusOf(err) == StatusNotSent && !conn.Alive():
+			// The server has not seen the call, as when its session had expired.
+			mayReconnect = false
+			place, err = c.admit(ctx)
+			if err != nil {
+				return nil, err
+			}
+			continue
 		case err != nil && continuation != nil && StatusOf(err) != StatusUncertain:
 			return nil, c.brokenOff(err)
 		case err != nil:

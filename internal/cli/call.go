@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/mcpctl/mcpctl/internal/cli/batch"
 	"github.com/mcpctl/mcpctl/internal/cli/dialog"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/report"
@@ -71,11 +73,10 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 	case cmd.IsSet("batch"):
 		return a.batch(ctx, cmd)
 	}
-	names, err := operands(cmd, 2, 2)
+	server, tool, err := toolOperands(cmd)
 	if err != nil {
 		return err
 	}
-	server, tool := names[0], names[1]
 	opts := a.poolOptions(cmd)
 	opts.Recheck = mcpclient.EveryCall // one call has no use for announcements
 	client, err := a.openClient(ctx, cmd, opts)
@@ -103,11 +104,25 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 	if result.Redacted {
 		a.noteRedaction()
 	}
-	if lost := a.printResult(cmd, result); lost != nil {
+	output, noText := a.resultText(cmd, result)
+	if lost := a.print(output); lost != nil {
 		const reason = "the tool ran, but its result is lost"
 		return &mcpclient.Error{Status: mcpclient.StatusUncertain, Reason: reason, Cause: lost}
 	}
-	return err
+	return cmp.Or(err, noText)
+}
+
+// toolOperands takes SERVER TOOL, or the address SERVER/TOOL that messages print.
+func toolOperands(cmd *cli.Command) (server, tool string, err error) {
+	server, tool, isAddress := strings.Cut(cmd.Args().First(), "/")
+	if isAddress && cmd.Args().Len() == 1 {
+		return server, tool, nil
+	}
+	names, err := operands(cmd, 2, 2)
+	if err != nil {
+		return "", "", err
+	}
+	return names[0], names[1], nil
 }
 
 // dialog returns what answers for the caller of a call.
@@ -136,29 +151,37 @@ func (a *app) noteRedaction() {
 	fmt.Fprintln(a.stderr, "Note: a credential in the result was replaced by its reference. --reveal leaves it in.")
 }
 
-func (a *app) printResult(cmd *cli.Command, result *mcpclient.Result) error {
+// resultText returns what to print, also with an error.
+func (a *app) resultText(cmd *cli.Command, result *mcpclient.Result) ([]byte, error) {
+	whole := func() []byte { return append(exact.Indent(result.Raw), '\n') }
 	if !cmd.Bool("text") {
-		return a.print(append(exact.Indent(result.Raw), '\n'))
+		return whole(), nil
 	}
-	text := result.Text()
+	text, others, err := batch.Text(result)
+	if err != nil {
+		return whole(), err
+	}
+	if others != "" {
+		fmt.Fprintf(a.stderr, "Note: --text has left out %s.\n", others)
+	}
 	if _, ok := terminal(a.stdout); ok {
 		text = hidden.Controls(text) // a pipe gets the text exactly
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	return a.print([]byte(text))
+	return []byte(text), nil
 }
 
 func (a *app) callHelp(ctx context.Context, cmd *cli.Command) error {
-	if cmd.Args().Len() < 2 {
+	address, tool, err := toolOperands(cmd)
+	if err != nil {
 		return cli.ShowCommandHelp(ctx, cmd.Root(), cmd.Name)
 	}
 	lock, err := a.location(cmd).ReadLock()
 	if err != nil {
 		return err
 	}
-	address, tool := cmd.Args().Get(0), cmd.Args().Get(1)
 	s, err := lockedTool(lock, address, tool)
 	if err != nil {
 		return err

@@ -98,10 +98,10 @@ func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, erro
 
 	var all, firstPage []entry
 	var params []byte
-	cursors := make(map[string]bool) // by digest, since a cursor may be long
+	seen := make(map[string]bool) // the digests of pages
 	for {
 		isFirst := params == nil
-		result, err := s.request(ctx, l.method, params, s.exchange(), nil)
+		result, err := s.read(ctx, l.method, params, s.exchange())
 		if isFirst && mayBeMissing && isMethodNotFound(err) {
 			return nil, nil
 		}
@@ -127,13 +127,23 @@ func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, erro
 			return all, nil
 		}
 
-		digest := exact.Digest(p.cursor)
-		if cursors[digest] {
-			return nil, errors.New("the server repeats a cursor, so its pages never end")
+		// A server that keeps its place by itself may give one cursor for every page.
+		digest := p.digest()
+		if seen[digest] {
+			return nil, errors.New("the server repeats a cursor with the same page, so its pages never end")
 		}
-		cursors[digest] = true
+		seen[digest] = true
 		params = append([]byte(`"cursor":`), p.cursor...)
 	}
+}
+
+// digest identifies a page by its cursor and the names on it.
+func (p page) digest() string {
+	text := slices.Clone(p.cursor)
+	for _, e := range p.entries {
+		text = fmt.Appendf(text, "%q", e.names)
+	}
+	return exact.Digest(text)
 }
 
 func sameEntry(a, b entry) bool { return bytes.Equal(a.text, b.text) }

@@ -71,6 +71,9 @@ func (s *Session) answerError(err error) error {
 	if err == nil {
 		return nil
 	}
+	if errors.Is(err, errInvalid) {
+		return err
+	}
 	if sent, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return &RPCError{Code: sent.Code, message: s.opts.Secrets.Quote(sent.Message), data: sent.Data}
 	}

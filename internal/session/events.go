@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -24,10 +26,11 @@ type events struct {
 
 // An event is one server-sent event.
 type event struct {
-	text    []byte // all of its lines, as they were sent
-	name    string
-	data    []byte
-	message jsonrpc.Message // nil if it has none
+	text     []byte // all of its lines, as they were sent
+	name     string
+	data     []byte
+	id       []byte // its line
+	messages []jsonrpc.Message
 }
 
 func newEvents(body io.ReadCloser, fail func(error)) *events {
@@ -64,13 +67,24 @@ func (e *events) next() (event, error) {
 			if len(bytes.TrimSpace(next.data)) == 0 {
 				return next, nil // it may still give an id to resume from
 			}
-			next.message, err = decodeBody(next.data)
+			next.messages, err = decodeBody(next.data)
 			if err != nil {
 				e.fail(err)
+			}
+			if isBatch(next.data) {
+				next.text = slices.Concat(asEvents(next.messages), next.id, []byte("\n"))
 			}
 			return next, err
 		}
 	}
+}
+
+// asEvents takes a batch apart, which the SDK cannot read.
+func asEvents(messages []jsonrpc.Message) (text []byte) {
+	for _, message := range messages {
+		text = fmt.Appendf(text, "data: %s\n\n", exact.Compact(encode(message)))
+	}
+	return text
 }
 
 // read returns the lines up to a blank one, or up to the end of the stream.
@@ -98,6 +112,8 @@ func (e *event) add(line []byte) {
 	e.text = append(e.text, line...)
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	switch {
+	case string(field) == "id":
+		e.id = line
 	case string(field) == "event":
 		e.name = strings.TrimSpace(string(value))
 	case string(field) == "data" && e.data == nil:

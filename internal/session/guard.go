@@ -65,6 +65,9 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Method == http.MethodPost && turnedAway(err) {
 		x.sent.Store(false)
 	}
+	if lastID := request.Header.Get("Last-Event-ID"); lastID != "" {
+		return x.resumed(lastID, response, err)
+	}
 	return response, err
 }
 
@@ -79,7 +82,10 @@ func turnedAway(err error) bool {
 
 // prepare returns a copy of request with its final URL and headers, which marks x as sent when it goes out.
 func (g *guard) prepare(ctx context.Context, request *http.Request, x *exchange) *http.Request {
-	trace := &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }}
+	trace := &httptrace.ClientTrace{WroteHeaders: func() {
+		x.sent.Store(true)
+		x.left.Store(true)
+	}}
 	request = request.Clone(httptrace.WithClientTrace(ctx, trace))
 	if final, ok := g.moved.Load(request.URL.String()); ok {
 		request.URL = final.(*url.URL)
@@ -127,13 +133,19 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 	case len(body) > exact.MaxMessage:
 		return nil, errTooLarge
 	case response.StatusCode >= http.StatusBadRequest:
-		return nil, g.refusal(request, response.StatusCode, body)
-	case response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !g.session.opts.Endpoint.SSE:
-		if _, err := decodeBody(body); err != nil {
-			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
-		}
+		return nil, g.refusal(request, response, body)
 	}
 	whole := *response
+	if response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !g.session.opts.Endpoint.SSE {
+		messages, err := decodeBody(body)
+		if err != nil {
+			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
+		}
+		if isBatch(body) {
+			body = asEvents(messages)
+			whole.Header.Set("Content-Type", "text/event-stream")
+		}
+	}
 	whole.Body = io.NopCloser(bytes.NewReader(body))
 	return &whole, nil
 }

@@ -16,13 +16,8 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-const (
-	// lastStateful is the newest revision that starts with initialize.
-	lastStateful = "2025-11-25"
-
-	// probeTimeout is how long a server may ignore server/discover.
-	probeTimeout = 3 * time.Second
-)
+// lastStateful is the newest revision that starts with initialize.
+const lastStateful = "2025-11-25"
 
 // Options say how to connect.
 type Options struct {
@@ -46,6 +41,7 @@ type Options struct {
 
 // A greeting is what a handshake established.
 type greeting struct {
+	at           time.Time
 	version      string
 	capabilities map[string][]byte
 	info         []byte
@@ -58,91 +54,6 @@ func (g *greeting) offers(capability string) bool {
 }
 
 func (s *Session) stateless() bool { return s.greeting.Load().version >= wire.Stateless }
-
-// Connect reaches a server and shakes hands, in whichever revision it speaks.
-func Connect(ctx context.Context, opts *Options) (*Session, error) {
-	s, again, err := attempt(ctx, opts, opts.Timeout, true)
-	if !again || ctx.Err() != nil {
-		return s, err
-	}
-	// The likelier handshake gets the whole timeout, and the other a probe's share.
-	limit := opts.Timeout
-	if opts.LastProtocol != "" {
-		limit = opts.probeLimit()
-	}
-	s, _, retryErr := attempt(ctx, opts, limit, false)
-	if retryErr != nil && limit != opts.Timeout {
-		return nil, err // the failure of the likelier one says more
-	}
-	return s, retryErr
-}
-
-func (o *Options) probeLimit() time.Duration { return min(probeTimeout, o.Timeout/2) }
-
-// attempt opens a connection of its own, and closes it if the handshake fails. See [Session.shakeHands] for again.
-func attempt(ctx context.Context, opts *Options, limit time.Duration, probe bool) (s *Session, again bool, err error) {
-	ctx, cancel := withTimeout(ctx, limit)
-	defer cancel()
-	s, err = open(ctx, opts)
-	if err != nil {
-		return nil, false, opts.Secrets.Error(err)
-	}
-	again, err = s.shakeHands(ctx, probe)
-	if err != nil {
-		err = s.explain(err) // while the child's own exit can still be told from ours
-		s.Close()
-		return nil, again, err
-	}
-	return s, false, nil
-}
-
-// shakeHands tries the likelier kind of handshake, then the other. It asks to go
-// again, without the probe, when that may have hung or killed an older server.
-func (s *Session) shakeHands(ctx context.Context, probe bool) (again bool, err error) {
-	switch pinned := s.opts.Protocol; {
-	case pinned >= wire.Stateless:
-		return false, s.discover(ctx)
-	case pinned != "" || s.opts.Endpoint != nil && s.opts.Endpoint.SSE:
-		return false, s.initialize(ctx)
-	}
-	last := s.opts.LastProtocol
-	wasStateful := last != "" && last < wire.Stateless
-	if !probe || wasStateful {
-		refusal := s.initialize(ctx)
-		if !declined(refusal) {
-			return false, refusal
-		}
-		if err := s.discover(ctx); err != nil {
-			return false, refusal
-		}
-		return false, nil
-	}
-
-	probeCtx := ctx
-	if last == "" {
-		var cancel context.CancelFunc
-		probeCtx, cancel = withTimeout(ctx, s.opts.probeLimit())
-		defer cancel()
-	}
-	err = s.discover(probeCtx)
-	_, ignored := errors.AsType[*timeoutError](err)
-	if declined(err) {
-		err = s.initialize(ctx)
-	}
-	return ignored || errors.Is(err, errExited), err
-}
-
-var errNoCommonRevision = errors.New("the server speaks no protocol revision that mcpctl does")
-
-// declined reports whether a server said no to one kind of handshake. A passing
-// failure is not a no: it would silently change the revision.
-func declined(err error) bool {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return !status.passing()
-	}
-	_, answered := errors.AsType[*RPCError](err)
-	return answered || errors.Is(err, errNoCommonRevision)
-}
 
 // discover is the handshake of a stateless revision.
 func (s *Session) discover(ctx context.Context) error {
@@ -197,7 +108,11 @@ func (s *Session) initialize(ctx context.Context) error {
 func (s *Session) greet(ctx context.Context, method string, params []byte, version string) (map[string][]byte, error) {
 	ctx, cancel := context.WithCancel(ctx) // its end frees an HTTP response stream
 	defer cancel()
-	result, err := s.request(ctx, method, params, &exchange{version: version, inputs: s.opts.Forward}, nil)
+	x := &exchange{version: version, inputs: s.opts.Forward}
+	result, err := s.read(ctx, method, params, x)
+	if err != nil && s.opts.Endpoint != nil && !x.left.Load() {
+		return nil, unsent{err}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -214,7 +129,7 @@ func (s *Session) greet(ctx context.Context, method string, params []byte, versi
 
 // accept records what a handshake established. Every later request goes by it.
 func (s *Session) accept(version string, members map[string][]byte, info []byte) error {
-	g := &greeting{version: version, info: info, instructions: members["instructions"]}
+	g := &greeting{at: time.Now(), version: version, info: info, instructions: members["instructions"]}
 	if declared := members["capabilities"]; declared != nil && string(declared) != "null" {
 		var err error
 		g.capabilities, err = exact.Members(declared)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
@@ -49,7 +50,8 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	// The guard enforces the limit, and can name it.
 	const unreached = 2 * exact.MaxMessage
 	var t mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached, MaxRetries: 1,
+		Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached,
+		MaxRetries: math.MaxInt, // the call has its timeout, and [exchange.resumed] counts the failures
 	}
 	if endpoint.SSE {
 		t = &mcp.SSEClientTransport{Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -48,6 +49,31 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	return response, nil
 }
 
+func isBatch(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) }
+
+// decodeAll is decode for a message or a batch of them, which 2025-03-26 allows.
+func decodeAll(text []byte) (messages []jsonrpc.Message, err error) {
+	texts, _ := unbatch(text) // a log line may start with a bracket too
+	for _, text := range texts {
+		message, err := decode(text)
+		if message == nil {
+			return nil, err
+		}
+		messages = append(messages, message)
+	}
+	return messages, nil
+}
+
+func unbatch(text []byte) (texts []jsontext.Value, err error) {
+	if !isBatch(text) {
+		return []jsontext.Value{text}, nil
+	}
+	if err := json.Unmarshal(text, &texts, exact.Lenient); err != nil {
+		return nil, err
+	}
+	return texts, nil
+}
+
 // decodeID returns the zero ID for anything but a number or a string.
 func decodeID(text []byte) jsonrpc.ID {
 	var id jsonrpc.ID
@@ -79,14 +105,17 @@ func encode(message jsonrpc.Message) []byte {
 	return append(text, '}')
 }
 
-// decodeBody is decode for HTTP, where all that is sent must be a message.
-func decodeBody(body []byte) (jsonrpc.Message, error) {
-	message, err := decode(bytes.TrimSpace(body))
+// decodeBody is decodeAll for HTTP, where all that is sent must be a message.
+func decodeBody(body []byte) ([]jsonrpc.Message, error) {
+	messages, err := decodeAll(bytes.TrimSpace(body))
 	if err != nil {
 		return nil, err
 	}
-	if message == nil {
+	if messages == nil {
 		return nil, errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+	}
+	if isBatch(body) {
+		return messages, nil // the SDK gets them as we write them
 	}
 	// The SDK decodes the body again. Its parser's errors quote a piece of it, where a secret may be cut in two, and
 	// its transports keep only their text. So they are met here first. Its JSON-RPC errors are about the id alone.
@@ -94,5 +123,5 @@ func decodeBody(body []byte) (jsonrpc.Message, error) {
 	if _, aboutID := errors.AsType[*jsonrpc.Error](err); err != nil && !aboutID {
 		return nil, errInvalid
 	}
-	return message, nil
+	return messages, nil
 }

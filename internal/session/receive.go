@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -21,6 +22,10 @@ func (s *Session) receive() error {
 }
 
 func (s *Session) dispatch(message jsonrpc.Message) {
+	if m, inDoubt := message.(doubtful); inDoubt {
+		s.doubt(m.Response)
+		return
+	}
 	s.trace("<", message)
 	switch m := message.(type) {
 	case *jsonrpc.Response:
@@ -30,11 +35,47 @@ func (s *Session) dispatch(message jsonrpc.Message) {
 	}
 }
 
-// deliver hands a request its first answer. A second one finds nobody waiting.
-func (s *Session) deliver(response *jsonrpc.Response) {
-	id, _ := response.ID.Raw().(int64)
+// doubt delivers a response late, unless its request has another answer by then.
+func (s *Session) doubt(response *jsonrpc.Response) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if x := s.pending[s.requestOf(response)]; x != nil {
+		isFirst := x.doubtful == nil
+		x.doubtful = response // a log comes before what it tells of
+		if isFirst {
+			time.AfterFunc(benefitOfDoubt, func() { s.settle(x) })
+		}
+	}
+}
+
+func (s *Session) settle(x *exchange) {
+	s.mu.Lock()
+	response := x.doubtful
+	s.mu.Unlock()
+	s.dispatch(response)
+}
+
+// requestOf returns the id that a response answers. The caller holds s.mu.
+func (s *Session) requestOf(response *jsonrpc.Response) int64 {
+	switch id := response.ID.Raw().(type) {
+	case int64:
+		return id
+	case string:
+		number, _ := strconv.ParseInt(id, 10, 64)
+		return number
+	}
+	// Some servers refuse an unknown method without its id. In a handshake there is only one request.
+	if response.Error != nil && s.greeting.Load().version == "" {
+		return s.lastID
+	}
+	return 0
+}
+
+// deliver hands a request its first answer. A second one finds nobody waiting.
+func (s *Session) deliver(response *jsonrpc.Response) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	id := s.requestOf(response)
 	if x := s.pending[id]; x != nil {
 		delete(s.pending, id)
 		x.answer <- response

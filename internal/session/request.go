@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -38,6 +39,26 @@ func (s *Session) request(
 		return nil, s.giveUp(ctx, n, x, err)
 	}
 	return response.Result, s.answerError(response.Error)
+}
+
+// read is [Session.request] for one that changes nothing, and so can be repeated when the server says when.
+func (s *Session) read(ctx context.Context, method string, members []byte, x *exchange) ([]byte, error) {
+	const mostTries = 4
+	for try := 1; ; try++ {
+		result, err := s.request(ctx, method, members, x, nil)
+		status, refused := errors.AsType[*statusError](err)
+		if !refused || !status.passing() || status.retryAt.IsZero() || try == mostTries {
+			return result, err
+		}
+		if deadline, limited := ctx.Deadline(); limited && status.retryAt.After(deadline) {
+			return nil, err
+		}
+		select {
+		case <-time.After(time.Until(status.retryAt)):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
 }
 
 // register returns the id under which x gets its answer.

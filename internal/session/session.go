@@ -33,9 +33,12 @@ type exchange struct {
 	version  string      // of the protocol
 	headers  http.Header // over HTTP only
 	trace    wire.Trace
-	once     bool          // it is a call, which may act
-	inputs   []state.Input // what the server may ask for in return
-	sent     atomic.Bool   // the server may have seen it
+	once     bool              // it is a call, which may act
+	inputs   []state.Input     // what the server may ask for in return
+	sent     atomic.Bool       // the server may have seen it
+	left     atomic.Bool       // it has gone out over HTTP, even if it was then turned away
+	failures int               // to resume its stream, in a row
+	doubtful *jsonrpc.Response // the latest; the mutex of the session guards it
 	answer   chan *jsonrpc.Response
 	progress chan []byte // nil unless it was asked for
 }
@@ -55,6 +58,7 @@ type Session struct {
 
 	standalone func() <-chan struct{}   // see [Session.openStandalone]
 	greeting   atomic.Pointer[greeting] // never nil
+	watch      func()
 	changes    atomic.Uint64
 	strays     atomic.Bool // an answer came with an id that no request had
 
@@ -68,6 +72,7 @@ func open(ctx context.Context, opts *Options) (s *Session, err error) {
 	const backlog = 16
 	s = &Session{opts: opts, pending: make(map[int64]*exchange), unanswerable: make(chan *jsonrpc.Request, backlog)}
 	s.questions.queue = make(chan question, backlog)
+	s.watch = sync.OnceFunc(s.askForChanges)
 	s.standalone = sync.OnceValue(s.openStandalone)
 	s.greeting.Store(new(greeting))
 	s.life, s.fail = context.WithCancelCause(context.Background())

@@ -2,7 +2,6 @@ package session
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
 var errExited = errors.New("the server exited")
@@ -29,6 +29,8 @@ type child struct {
 	process *proc.Process
 	cleanup func()
 	lines   *bufio.Reader
+	found   []jsonrpc.Message // on the last line, and not yet read
+	skipped skipped
 	writing chan struct{} // a mutex that a context can give up on
 }
 
@@ -36,6 +38,9 @@ func startChild(opts *Options) (*child, error) {
 	command, cleanup, err := opts.Command()
 	if err != nil {
 		return nil, err
+	}
+	if opts.Trace != nil && command.Stderr == nil {
+		command.Stderr = &relay{secrets: opts.Secrets, report: func(line string) { opts.Trace("stderr: " + line) }}
 	}
 	process, err := proc.Start(command)
 	if err != nil {
@@ -62,18 +67,36 @@ func (c *child) Close() {
 }
 
 func (c *child) Read(context.Context) (jsonrpc.Message, error) {
-	for {
+	for len(c.found) == 0 {
 		line, err := readLine(c.lines, exact.MaxMessage)
 		if errors.Is(err, errTooLarge) {
 			return nil, err
 		}
+		var noise []byte
+		c.found, noise = sift(line)
+		c.skip(noise)
 		// The last message may lack its line break.
-		if err != nil && !bytes.HasSuffix(line, []byte("}")) {
+		if err != nil && len(c.found) == 0 {
 			return nil, errExited
 		}
-		if message, err := decode(line); message != nil || err != nil {
-			return message, err
-		}
+	}
+	message := c.found[0]
+	c.found = c.found[1:]
+	return message, nil
+}
+
+func (c *child) skip(noise []byte) {
+	const longest = 200
+	if len(noise) == 0 {
+		return
+	}
+	text := "(a line of more than 64 KiB)"
+	if len(noise) <= longestLine {
+		text = prose.Clip(c.opts.Secrets.Line(string(noise)), longest)
+	}
+	c.skipped.add(text)
+	if c.opts.Trace != nil {
+		c.opts.Trace("skipped on stdout: " + text)
 	}
 }
 
@@ -144,6 +167,10 @@ func (c *child) explain(err error) error {
 	}
 	if stderr != "" {
 		err = fmt.Errorf("%w\nIts stderr ends with:\n%s", err, hidden.Lines("  | ", stderr))
+	}
+	if noise := c.skipped.String(); noise != "" {
+		const form = "%w\nThis was skipped on its stdout, which is only for messages:\n%s"
+		err = fmt.Errorf(form, err, hidden.Lines("  | ", noise))
 	}
 	if hint != "" {
 		err = fmt.Errorf("%w\n%s", err, hint)

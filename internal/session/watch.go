@@ -12,10 +12,40 @@ import (
 
 // Watch asks the server to announce changes to its tools, where it has to be
 // asked. Announcements are only hints, so a refusal is not an error.
-func (s *Session) Watch() {
-	tools, _ := exact.Members(s.greeting.Load().capabilities["tools"])
+func (s *Session) Watch() { s.watch() }
+
+func (s *Session) announcesChanges() bool {
+	return string(exact.Lookup(s.greeting.Load().capabilities["tools"], "listChanged")) == "true"
+}
+
+// lateness is how long after its handshake a server may still be finding its tools.
+const lateness = 2 * time.Second
+
+// AwaitTools is for a listing that lacks a tool, and that began after so many [Session.Changes]. It waits until
+// another may have more, and reports false at once if the server announces nothing or has had its time.
+func (s *Session) AwaitTools(ctx context.Context, changes uint64) bool {
+	const pause = 10 * time.Millisecond
+	deadline := s.greeting.Load().at.Add(lateness)
+	if !s.announcesChanges() || time.Now().After(deadline) {
+		return false
+	}
+	s.Watch()
+	// At the deadline there is one more listing, since an announcement may have come before anyone listened.
+	for s.Changes() == changes && time.Now().Before(deadline) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return false
+		case <-s.life.Done():
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Session) askForChanges() {
 	switch {
-	case string(tools["listChanged"]) != "true":
+	case !s.announcesChanges():
 	case s.stateless():
 		s.keepOpen(func() error {
 			params := []byte(`"notifications":{"toolsListChanged":true}`)
@@ -99,8 +129,8 @@ func (r *remote) listen(answered func()) error {
 		if err != nil {
 			return err
 		}
-		if next.message != nil {
-			r.session.dispatch(next.message)
+		for _, message := range next.messages {
+			r.session.dispatch(message)
 		}
 	}
 }

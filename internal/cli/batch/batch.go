@@ -160,8 +160,12 @@ func call(ctx context.Context, client *mcpclient.Client, number int, line []byte
 	if result.Redacted && opts.Redacted != nil {
 		opts.Redacted()
 	}
-	if opts.Text {
-		return encode(r.id, number, exact.AppendQuote(nil, result.Text()), err)
+	if !opts.Text {
+		return encode(r.id, number, result.Raw, err)
 	}
-	return encode(r.id, number, result.Raw, err)
+	text, _, noText := Text(result)
+	if noText != nil {
+		return encode(r.id, number, result.Raw, cmp.Or(err, noText))
+	}
+	return encode(r.id, number, exact.AppendQuote(nil, text), err)
 }

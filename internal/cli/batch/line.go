@@ -59,7 +59,7 @@ func parseAnswers(list []byte) (answers []json.RawMessage, err error) {
 	return answers, nil
 }
 
-// encode writes an answer. One without a result has the error and the number of its line.
+// encode writes an answer. A failure that is not the tool's own has the error and the number of its line.
 func encode(id []byte, number int, result []byte, err error) answer {
 	status := mcpclient.StatusOf(err)
 	if id == nil {
@@ -70,7 +70,8 @@ func encode(id []byte, number int, result []byte, err error) answer {
 	if result != nil {
 		text = append(text, `,"result":`...)
 		text = append(text, exact.Compact(result)...)
-	} else if err != nil {
+	}
+	if err != nil && status != mcpclient.StatusToolError {
 		message := hidden.EscapeJSON(exact.AppendQuote(nil, advice.Message(err)))
 		text = fmt.Appendf(text, `,"error":%s,"line":%d`, message, number)
 	}

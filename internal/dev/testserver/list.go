@@ -17,7 +17,12 @@ func (s *Server) listTools(m *message, p peer) {
 	if script.After.Calls > 0 && s.calls >= script.After.Calls {
 		tools = script.After.Tools
 	}
+	place := s.pages % max(len(tools), 1)
+	s.pages++
 	s.mu.Unlock()
+	if s.has("late") && !s.hasAllTools.Load() {
+		tools = tools[:1]
+	}
 	if s.has("announce-first") {
 		p.send([]byte(toolsChanged))
 	}
@@ -37,6 +42,10 @@ func (s *Server) listTools(m *message, p peer) {
 		result(`{"tools":[],"nextCursor":"%d"}`, page+1)
 	case s.has("repeat-cursor"):
 		result(`{"tools":[],"nextCursor":"1"}`)
+	case s.has("one-cursor") && place < len(tools)-1:
+		result(`{"tools":[%s],"nextCursor":"next"}`, oneLine(tools[place]))
+	case s.has("one-cursor"):
+		result(`{"tools":[%s]}`, oneLine(tools[place]))
 	case s.has("many-entries"):
 		result(`{"tools":[%s{}],"nextCursor":"%d"}`, strings.Repeat("{},", 30_000), page+1)
 	case s.has("large-pages"):

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -31,10 +32,9 @@ func Main() {
 	p := peer{drop: func() { os.Exit(3) }, send: func(parts ...[]byte) {
 		mu.Lock()
 		defer mu.Unlock()
-		for _, part := range parts {
+		for _, part := range s.framed(parts) {
 			_, _ = out.Write(part)
 		}
-		_ = out.WriteByte('\n')
 		_ = out.Flush()
 	}}
 	lines := bufio.NewScanner(os.Stdin)
@@ -43,6 +43,17 @@ func Main() {
 		m := new(message)
 		if err := json.Unmarshal(lines.Bytes(), m); err != nil {
 			panic(err)
+		}
+		if s.has("log-messages") {
+			p.send([]byte("Received: "), lines.Bytes())
+			p.send(fmt.Appendf(nil, `Sending: {"jsonrpc":"2.0","id":%s,"result":{"shortened":true}}`, m.ID))
+			p.send(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"cut...`, m.ID))
+		}
+		if s.has("late") && m.Method == "notifications/initialized" {
+			time.AfterFunc(200*time.Millisecond, func() {
+				s.hasAllTools.Store(true)
+				p.send([]byte(toolsChanged))
+			})
 		}
 		if s.has("noise") {
 			p.send([]byte("log: got a message\n{\"level\":\"info\"}\n{ not json\n"))
@@ -68,7 +79,30 @@ func Main() {
 	}
 }
 
+// framed returns the parts of a message with what comes before and after it.
+func (s *Server) framed(parts [][]byte) [][]byte {
+	before, after := "", "\n"
+	switch {
+	case s.has("title"):
+		after = "\n\x1b]0;title\a"
+	case s.has("batches"):
+		before, after = "[", "]\n"
+	}
+	return slices.Concat([][]byte{[]byte(before)}, parts, [][]byte{[]byte(after)})
+}
+
 func (s *Server) misbehaveAtStart() {
+	if s.has("banner") {
+		fmt.Println("usage: server --token", os.Getenv("TOKEN"))
+	}
+	if s.has("log-in") {
+		fmt.Fprint(os.Stderr, "Visit https://login.example to go on: ")
+		for start := time.Now(); time.Since(start) < lifetime; time.Sleep(10 * time.Millisecond) {
+			if _, err := os.Stat("logged-in"); err == nil {
+				break
+			}
+		}
+	}
 	if s.has("slow-start") {
 		time.Sleep(300 * time.Millisecond)
 	}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Script is the content of the file, which is read again whenever it changes.
@@ -52,12 +53,14 @@ const stateless = "2026-07-28"
 type Server struct {
 	path string
 
-	mu      sync.Mutex
-	stamp   string
-	current *Script
-	calls   int
-	saving  sync.WaitGroup
-	replies chan []byte // from the client, to our own requests
+	mu          sync.Mutex
+	stamp       string
+	current     *Script
+	calls       int
+	pages       int         // that have been listed
+	hasAllTools atomic.Bool // with the fault "late"
+	saving      sync.WaitGroup
+	replies     chan []byte // from the client, to our own requests
 }
 
 // New returns a server for the script at path.
