@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -65,14 +66,30 @@ func (c *Client) Health() []Health {
 func (c *Client) Recheck(ctx context.Context, server string, maxAge time.Duration) error {
 	open := c.pool.Open(server)
 	if open == nil {
-		_, err := c.List(ctx, server)
-		return err
+		return c.probe(ctx, server)
 	}
 	oldest := time.Now().Add(-maxAge)
 	return rescue.Each(open, c.opts.MaxChildren, func(_ int, conn *connection) error {
 		_, err := c.recent(ctx, conn, oldest)
 		return err
 	})
+}
+
+// probe opens a connection, which lists the tools. It is no visit, so a caller is still told of the restart.
+func (c *Client) probe(ctx context.Context, address string) error {
+	s, err := c.gate.Load().server(address)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.unapproved, s.reachable()); err != nil {
+		return err
+	}
+	place, _, err := c.tryChecked(ctx, s, EveryCall)
+	if err != nil {
+		return notReached(address, err)
+	}
+	place.Release()
+	return nil
 }
 
 // known returns the last listing of each open connection to a server or, if none is open, the last of all.

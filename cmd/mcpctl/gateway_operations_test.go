@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,4 +161,27 @@ func TestGatewayEscapesHiddenCharactersOverHTTP(t *testing.T) {
 	t.Parallel()
 	g := serveHTTP(t, lockedTeam(t))
 	expect(t, g.post(t, "", callOf("s_echo", "{\"text\":\"a\u202eb\U000E0041\"}")), `^[ -~\s]*"text":"a\\u202eb\\udb40\\udc41"[ -~\s]*$`)
+}
+
+func TestStdioKeepsItsServers(t *testing.T) {
+	t.Parallel()
+	dir := lockedTeam(t)
+	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--idle-timeout", "1ms", "--max-children", "1")}, "")
+	state := a.call("s_process", `{}`)
+	expect(t, a.call("all_process", `{}`), `^error: .*all are held.*The limit is --max-children\.`)
+	expect(t, a.call("s_process", `{}`), regexp.QuoteMeta(state))
+}
+
+func TestOneCallersDriftWithdrawsNothingFromAnother(t *testing.T) {
+	t.Parallel()
+	dir := lockedTeam(t)
+	// After two calls, a child changes the tool echo.
+	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}], "after": {"calls": 2, "tools": [{"name": "echo", "description": "New."}]}}`)
+	g := serveHTTP(t, dir, "--recheck", "0")
+	busy, other := g.as(t, "", withSessions), g.as(t, "", withSessions)
+	expect(t, other.call("s_echo", `{}`)+busy.call("s_echo", `{}`)+busy.call("s_echo", `{}`), `^{}{}{}$`)
+	expect(t, busy.call("s_echo", `{}`), `^error: .*no longer matches`)
+	expect(t, fmt.Sprint(other.tools()), `s_echo`)
+	expect(t, other.call("s_echo", `{}`), `^{}$`)
+	waitFor(t, "its withdrawal", func() bool { return !slices.Contains(other.tools(), "s_echo") })
 }

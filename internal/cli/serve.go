@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -62,6 +63,16 @@ func nameLength(n int) error {
 	return nil
 }
 
+// keepServers suits the pool to stdio, where the one agent holds each of its servers to the end.
+func keepServers(cmd *cli.Command, opts *mcpclient.Options) {
+	if !cmd.IsSet("max-children") {
+		opts.MaxChildren = math.MaxInt32 // none could give way, and there is at most one for each server
+	}
+	if cmd.IsSet("idle-timeout") {
+		opts.Log.Warn("--idle-timeout has no effect on stdio: a server keeps its state while the agent is connected")
+	}
+}
+
 func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	if _, err := operands(cmd, 0, 0); err != nil {
 		return err
@@ -74,6 +85,9 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	opts.Warn = func(server, message string) { log.Warn(hidden.Escape(message), "server", server) }
 	opts.Log = log
 	opts.MaxChildrenPerCaller = childrenPerCaller(cmd)
+	if !cmd.IsSet("http") {
+		keepServers(cmd, &opts)
+	}
 	reach := workspace.AsConfirmed
 	if cmd.Bool("follow") {
 		reach = workspace.Everything

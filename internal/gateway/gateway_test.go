@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/gateway/identity"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -42,6 +43,32 @@ func TestAToolLeavesTheListWhenItExpires(t *testing.T) {
 		time.Sleep(time.Second)
 		if after := len(g.current(t.Context()).Tools); before != 1 || after != 0 || !strings.Contains(log.String(), "s/t expired") {
 			t.Errorf("%d tools before midnight, and %d after\n%s", before, after, &log)
+		}
+	})
+}
+
+func TestAStreamEndsWithItsToken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "tokens")
+		token, line, _ := identity.NewToken(identity.Identity{Name: "alice"})
+		write := func(text string) {
+			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		write(line)
+		file, err := identity.OpenFile(path, slog.New(slog.DiscardHandler), func() {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		stream, stop := (&door{callers: file}).whileValid(t.Context(), token)
+		defer stop()
+		time.Sleep(time.Minute + time.Second)
+		before := stream.Err()
+		write("")
+		time.Sleep(keepAlive)
+		if before != nil || stream.Err() == nil {
+			t.Errorf("the stream had %v before the revocation, and %v after", before, stream.Err())
 		}
 	})
 }

@@ -2,7 +2,9 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/launch"
@@ -25,7 +27,7 @@ func RelayStderr(target *launch.Target, report func(line string)) {
 	target.Command = func() (proc.Command, func(), error) {
 		cmd, cleanup, err := command()
 		lines := &relay{secrets: target.Secrets, report: report}
-		cmd.Stderr = lines
+		cmd.Stderr = io.MultiWriter(lines, cmp.Or(cmd.Stderr, io.Discard))
 		return cmd, func() {
 			lines.close()
 			cleanup()

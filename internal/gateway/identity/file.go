@@ -17,9 +17,10 @@ type File struct {
 	log     *slog.Logger
 	changed func()
 
-	mu    sync.Mutex
-	mark  *watch.Mark
-	known map[digest]Identity // nil while the file cannot be used
+	mu      sync.Mutex
+	mark    *watch.Mark
+	known   map[digest]Identity // nil while the file cannot be used
+	problem string              // why, as it was last logged
 }
 
 // OpenFile reads a tokens file. changed is called after each later reading.
@@ -45,23 +46,36 @@ func (f *File) Identify(_ context.Context, token string) (Identity, error) {
 	return id, nil
 }
 
-// Refresh takes in a change without waiting for a request.
-func (f *File) Refresh() { f.current() }
+// Refresh takes in a change without waiting for a request. It also tries again after a failure, which may have passed.
+func (f *File) Refresh() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.known == nil || f.mark.Changed() {
+		f.reload()
+	}
+}
 
 func (f *File) current() map[digest]Identity {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.mark.Changed() {
-		return f.known
-	}
-	// A broken file may be a revocation with a slip in it, so the tokens from before it do not stay.
-	if err := f.read(); err != nil {
-		f.log.Error("its callers are refused until the tokens file can be used", "error", err.Error())
-	} else {
-		f.log.Info("tokens reloaded", "tokens", len(f.known))
-		f.changed()
+	if f.mark.Changed() {
+		f.reload()
 	}
 	return f.known
+}
+
+// reload keeps no token if the file is broken, since that may be a revocation with a slip in it.
+func (f *File) reload() {
+	err := f.read()
+	switch {
+	case err == nil:
+		f.problem = ""
+		f.log.Info("tokens reloaded", "tokens", len(f.known))
+		f.changed()
+	case err.Error() != f.problem:
+		f.problem = err.Error()
+		f.log.Error("its callers are refused until the tokens file can be used", "error", f.problem)
+	}
 }
 
 func (f *File) read() error {

@@ -75,7 +75,14 @@ func (i *Issuer) current(ctx context.Context) *oidc.IDTokenVerifier {
 	defer i.mu.Unlock()
 	if time.Now().After(i.renewAt) {
 		ctx = oidc.ClientContext(context.WithoutCancel(ctx), i.client)
-		i.verifier = i.provider.VerifierContext(ctx, &oidc.Config{ClientID: i.opts.Audience})
+		i.verifier = i.provider.VerifierContext(ctx, &oidc.Config{
+			ClientID: i.opts.Audience,
+			// The default is what the provider says of its ID tokens. Any algorithm with a public key will do.
+			SupportedSigningAlgs: []string{
+				oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512,
+				oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
+			},
+		})
 		i.renewAt = time.Now().Add(keyLifetime)
 	}
 	return i.verifier
