@@ -46,13 +46,17 @@ func (d *Document) Resolve(ref string) (*exact.Node, string) {
 	}
 	target := d.root
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		if target.Kind() == '[' {
-			target = target.At(exact.Join("", token))
-		} else {
-			target = d.member(target, token)
-		}
+		target = d.step(target, token)
 	}
 	return target, pointer
+}
+
+// step returns what one token of a pointer leads to.
+func (d *Document) step(from *exact.Node, token string) *exact.Node {
+	if from.Kind() == '[' {
+		return from.At(exact.Join("", token))
+	}
+	return d.member(from, token)
 }
 
 // member is [exact.Node.Get] in constant time.

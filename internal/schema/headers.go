@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -50,6 +51,15 @@ func Headers(input *exact.Node) ([]Header, error) {
 		headers = append(headers, Header{name, pointer})
 	}
 	return headers, nil
+}
+
+// HasBadHeaders reports whether [Headers] fails. It is quick for a schema that has none.
+func HasBadHeaders(input *exact.Node) bool {
+	if !bytes.Contains(input.Raw, []byte("x-mcp-header")) {
+		return false
+	}
+	_, err := Headers(input)
+	return err != nil
 }
 
 // argumentPointer turns /properties/a/properties/b into /a/b.

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -20,6 +19,7 @@ type Parameter struct {
 
 // Parameters returns the parameters of an input schema in its own order.
 func Parameters(input *exact.Node) []Parameter {
+	input = Repair(input)
 	doc := NewDocument(input)
 	input = doc.Follow(input)
 	required := set(texts(input.Get("required")))
@@ -80,38 +80,10 @@ func (p Parameter) Read(text string) *exact.Node {
 	return exact.String(text)
 }
 
-// ForModel returns an input schema in the shape that model providers insist on:
-// an object with properties. A schema that has that shape is returned as it is.
-func ForModel(input *exact.Node) (*exact.Node, error) {
-	object := exact.String("object")
-	switch declared := input.Get("type"); {
-	case input == nil || input.Kind() == 'n':
-		input = exact.Object()
-	case input.Kind() != '{':
-		return nil, errors.New("its input schema is not a JSON object")
-	case isBareProperties(input):
-		input = exact.Object(input.Named("properties"))
-	case declared != nil && declared.Text() != "object":
-		return nil, errors.New("its input schema does not describe an object")
-	case declared == nil && input.Get("properties") == nil && slices.ContainsFunc(input.Children, constrains):
-		return nil, errors.New("its input schema has neither a type nor properties")
-	}
-	if input.Get("type") == nil {
-		input = exact.Object(append([]*exact.Node{object.Named("type")}, input.Children...)...)
-	}
-	properties := input.Get("properties")
-	if properties == nil {
-		return input.With("properties", exact.Object()), nil
-	}
-	if properties.Kind() != '{' {
-		return nil, errors.New("the properties of its input schema are not a JSON object")
-	}
-	return input, nil
-}
-
 // isBareProperties recognises {"path": {"type": "string"}}, written for a schema.
 func isBareProperties(s *exact.Node) bool {
 	return len(s.Children) > 0 && !slices.ContainsFunc(s.Children, func(m *exact.Node) bool {
-		return m.Kind() != '{' || m.Name != "items" && (holdsSchemas(m.Name) || namesSchemas(m.Name))
+		takesObject := holdsSchemas(m.Name) || namesSchemas(m.Name) || m.Name == "const" || m.Name == "dependentRequired"
+		return m.Kind() != '{' || takesObject && m.Name != "items"
 	})
 }

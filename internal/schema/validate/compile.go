@@ -21,19 +21,27 @@ const (
 	blankLocation = "mcpctl:///blank"
 )
 
-// Compile prepares a schema for use. It fails for a schema that is invalid,
-// that is past a limit on size, or that refers to another document.
+// Compile prepares a schema for use, read as [schema.Repair] has it. It fails for a schema
+// that is invalid, that is past a limit on size, or that refers to another document.
 func Compile(s *exact.Node, use Use) (*Validator, error) {
-	if s.Kind() != '{' {
-		return nil, errors.New("it is not a JSON object")
-	}
 	if err := checkSize(s); err != nil {
 		return nil, err
 	}
+	if repaired := schema.Repair(s); repaired != s {
+		s = repaired
+		if err := checkSize(s); err != nil {
+			return nil, err
+		}
+	}
+	if s.Kind() != '{' {
+		return nil, errors.New("it is not a JSON object")
+	}
 	doc := schema.NewDocument(s)
-	subschemas, err := reachable(doc, s)
-	if err != nil {
-		return nil, err
+	subschemas := doc.Reachable()
+	for sub := range subschemas {
+		if doc.Target(doc.Follow(sub)) != nil {
+			return nil, errors.New("its $ref leads in a circle")
+		}
 	}
 	source, err := decode(s, subschemas)
 	if err != nil {
@@ -46,12 +54,6 @@ func Compile(s *exact.Node, use Use) (*Validator, error) {
 	compiler.UseRegexpEngine(v.compilePattern)
 	compiler.AssertFormat()
 	compiler.RegisterFormat(&jsonschema.Format{Name: meter, Validate: v.step})
-	for sub := range subschemas {
-		// Servers write draft-07 without saying so.
-		if sub.Get("items").Kind() == '[' {
-			compiler.DefaultDraft(jsonschema.Draft7)
-		}
-	}
 	root, err := compile(compiler, location, source)
 	if err != nil {
 		return nil, err
@@ -63,6 +65,31 @@ func Compile(s *exact.Node, use Use) (*Validator, error) {
 	g := guarding{validator: v, use: use, doc: doc, blank: blank, done: make(map[*jsonschema.Schema]bool)}
 	v.compiled = g.guard(root, alternative)
 	return v, nil
+}
+
+// Check returns the error that [Compile] would, and whether s is plain. It compiles only a schema that is not.
+func Check(s *exact.Node) (plain bool, err error) {
+	if schema.IsPlain(s) && isWellWithinLimits(s) {
+		return true, nil
+	}
+	_, err = Compile(s, Output)
+	return false, err
+}
+
+// isWellWithinLimits is a quick way to tell that neither [checkSize] nor [decode] would refuse a schema.
+func isWellWithinLimits(s *exact.Node) bool {
+	const small, shortPointer = 16 << 10, 256
+	var fits func(n *exact.Node, pointer int) bool
+	fits = func(n *exact.Node, pointer int) bool {
+		for _, child := range n.Children {
+			const longestIndex = 5
+			if !fits(child, pointer+len("/")+max(2*len(child.Name), longestIndex)) { // a name may be all escapes
+				return false
+			}
+		}
+		return pointer <= shortPointer && (n.Kind() != '0' || n.Computable())
+	}
+	return len(s.Raw) <= small && fits(s, 0)
 }
 
 // compile has the library compile one document, and words its errors.
@@ -110,26 +137,4 @@ func checkSize(s *exact.Node) error {
 		return errors.New("the JSON pointers to its values go past the limit of 8 MiB in all")
 	}
 	return s.CheckPointers("")
-}
-
-// reachable returns the subschemas of root, with those that only a reference leads to.
-func reachable(doc *schema.Document, root *exact.Node) (map[*exact.Node]bool, error) {
-	found := make(map[*exact.Node]bool)
-	for pending := []*exact.Node{root}; len(pending) > 0; pending = pending[1:] {
-		if found[pending[0]] {
-			continue
-		}
-		for _, sub := range schema.Walk(pending[0]) {
-			found[sub] = true
-			target := doc.Target(sub)
-			if target == nil {
-				continue
-			}
-			if doc.Target(doc.Follow(sub)) != nil {
-				return nil, errors.New("its $ref leads in a circle")
-			}
-			pending = append(pending, target) // it may lie outside $defs
-		}
-	}
-	return found, nil
 }
