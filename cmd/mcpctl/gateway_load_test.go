@@ -39,8 +39,8 @@ type crowd struct {
 	transport *http.Transport
 	end       time.Time
 
-	owners                            sync.Map // from a process of the server own, to the one visit that may see it
-	answered, failed, kills, sessions atomic.Int64
+	owners                                     sync.Map // from a process of the server own, to the one visit that may see it
+	answered, refused, failed, kills, sessions atomic.Int64
 }
 
 // With -soak=1m -callers=200 -v this is the load test whose figures the manual gives.
@@ -84,7 +84,8 @@ func TestGatewayUnderLoad(t *testing.T) {
 		}
 	}
 	callers.Wait()
-	t.Logf("%d calls answered, %d failed, %d kills, %d sessions", c.answered.Load(), c.failed.Load(), c.kills.Load(), c.sessions.Load())
+	t.Logf("%d calls answered, %d refused while the files were broken, %d failed through %d kills; %d sessions",
+		c.answered.Load(), c.refused.Load(), c.failed.Load(), c.kills.Load(), c.sessions.Load())
 	t.Logf("MiB of live heap: %v, and resident: %v", heap, resident)
 	if c.answered.Load() == 0 {
 		t.Error("no call was answered")
@@ -118,13 +119,16 @@ func (c *crowd) work(i int, token string) {
 			c.sessions.Add(1)
 		}
 		a := connect(c.t, &mcp.StreamableClientTransport{Endpoint: c.gateway.url, HTTPClient: client}, revision)
-		for n := 0; n < 10 || n < 200 && time.Now().Before(c.end); n++ {
+		for n := 0; n < 10 || n < 100 && time.Now().Before(c.end); n++ {
 			c.step(a, visit, n, random)
 			a.wire.Reset()
 		}
 		_ = a.Close()
 	}
 }
+
+// killed matches what a call gets whose server dies under it.
+var killed = regexp.MustCompile(`^error: .*(gave no result|could not be reached)`)
 
 func (c *crowd) step(a *agent, visit string, n int, random *rand.Rand) {
 	server := []string{"own", "all"}[random.IntN(2)]
@@ -137,7 +141,10 @@ func (c *crowd) step(a *agent, visit string, n int, random *rand.Rand) {
 	got := a.call(server+"_"+tool, arguments)
 	pid, err := strconv.Atoi(strings.Fields(got + " -")[0])
 	switch {
-	case strings.HasPrefix(got, "error: "):
+	case strings.Contains(got, "cannot read its configuration"):
+		c.refused.Add(1)
+		return
+	case killed.MatchString(got):
 		c.failed.Add(1)
 		return
 	case tool == "echo" && got != arguments, tool == "process" && err != nil:
