@@ -76,7 +76,7 @@ func (d *door) identify(ctx context.Context, token string) (identity.Identity, e
 	return d.callers.Identify(ctx, token)
 }
 
-// whileValid ends a lasting stream once its token is revoked or has expired. It would keep the caller's servers running.
+// whileValid ends a lasting stream once its token is revoked or has expired, since it holds the caller's servers.
 func (d *door) whileValid(ctx context.Context, token string) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	stop := every(ctx, keepAlive, func() {

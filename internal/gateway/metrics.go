@@ -49,7 +49,7 @@ func (m *metrics) observe(s series, took time.Duration) {
 	m.calls[s] = h
 }
 
-// serveMetrics writes version 0.0.4 of Prometheus's text format. Its client library would slow the start of every command.
+// serveMetrics writes Prometheus's text format itself: the client library would bring protobuf into every command.
 func (g *Gateway) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	var page exposition
 	g.metrics.writeCalls(&page)
