@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/clients/allow"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
-	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
@@ -50,10 +48,6 @@ func (a *app) allow(ctx context.Context, cmd *cli.Command) error {
 	if hasTool {
 		names = append([]string{first}, names...)
 	}
-	onlyLists := len(names) == 0 && !cmd.Bool("read-only")
-	if scan.IsRemote(cmd.String("config")) && !onlyLists {
-		return errors.New("a configuration that is fetched from git is read-only; run allow in a clone of it")
-	}
 	w, err := workspace.Open(a.location(cmd))
 	if err != nil {
 		return err
@@ -66,7 +60,7 @@ func (a *app) allow(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if onlyLists {
+	if len(names) == 0 && !cmd.Bool("read-only") {
 		const advice = "\nNothing was written. Name the tools to allow, or pass --read-only.\n"
 		return a.print(append(toolTable(tools.Sorted()), advice...))
 	}

@@ -1,22 +1,17 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/clients/connect"
-	"github.com/mcpctl/mcpctl/internal/clients/scan"
-	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/words"
+	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -49,29 +44,14 @@ func (a *app) connect(ctx context.Context, cmd *cli.Command) error {
 		return errors.New("no file of an agent or editor was found\n" +
 			`Name the one to make, as in "mcpctl connect .mcp.json", or pass --user for your own`)
 	}
-	var changes []*connect.Rewrite
-	var notes []string
-	for i, path := range files {
-		isLinkedBefore := slices.ContainsFunc(files[:i], func(other string) bool { return scan.SameFile(path, other) })
-		if isLinkedBefore {
-			continue
-		}
-		r, err := gateway.Rewrite(path, slices.Contains(cmd.Args().Slice(), path))
-		if err != nil {
-			return fmt.Errorf("cannot connect %s: %w\nNo file was changed", path, err)
-		}
-		if r.Diff != "" {
-			changes = append(changes, r)
-		}
-		for _, note := range r.Notes {
-			notes = append(notes, path+": "+note)
-		}
+	changes, notes, err := gateway.Plan(files, cmd.Args().Slice())
+	if err != nil {
+		return err
 	}
-
 	if err := a.print(diffOf(changes)); err != nil {
 		return err
 	}
-	for _, note := range append(notes, gateway.Notes(changes)...) {
+	for _, note := range notes {
 		fmt.Fprintln(a.stderr, "Note:", hidden.Escape(note))
 	}
 	if changes == nil {
@@ -83,7 +63,8 @@ func (a *app) connect(ctx context.Context, cmd *cli.Command) error {
 	if err := connect.Write(ctx, changes); err != nil {
 		return err
 	}
-	return a.print(fmt.Appendf(nil, "Wrote %s. Restart the clients that are running.\n", words.Count(len(changes), "file")))
+	written := words.Count(len(changes), "file")
+	return a.print(fmt.Appendf(nil, "Wrote %s. Restart the clients that are running.\n", written))
 }
 
 func (a *app) gatewayToConnect(cmd *cli.Command) (*connect.Gateway, error) {
@@ -91,18 +72,17 @@ func (a *app) gatewayToConnect(cmd *cli.Command) (*connect.Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	project.Gateway = cmd.String("url")
-	g := &connect.Gateway{Project: project, Lock: new(state.Lock), TokenEnv: cmd.String("token-env"), Flags: serveFlags(cmd)}
-	location := a.location(cmd)
-	if _, err := os.Stat(location.LockPath()); err == nil {
-		g.Lock, err = location.ReadLock()
-		if err != nil {
-			return nil, err
-		}
-	}
-	if cmd.IsSet("url") && project.Gateway == "" {
+	project.GatewayURL = cmd.String("url")
+	if cmd.IsSet("url") && project.GatewayURL == "" {
 		return nil, errors.New("--url is empty")
 	}
+	lock, err := a.location(cmd).ReadLock()
+	if errors.Is(err, workspace.ErrNoLock) {
+		lock = new(state.Lock)
+	} else if err != nil {
+		return nil, err
+	}
+	g := &connect.Gateway{Project: project, Lock: lock, TokenEnv: cmd.String("token-env"), Flags: serveFlags(cmd)}
 	return g, g.Check()
 }
 
@@ -124,6 +104,7 @@ func serveFlags(cmd *cli.Command) (flags []connect.Flag) {
 	add("allow-mutation", false, mutableOf(cmd).only...)
 	add("var", false, cmd.StringSlice("var")...)
 	add("var-file", true, cmd.StringSlice("var-file")...)
+	add("policy", true, cmd.StringSlice("policy")...)
 	add("audit-log", true, cmd.String("audit-log"))
 	return flags
 }
@@ -145,14 +126,7 @@ func (a *app) approveRewrites(ctx context.Context, cmd *cli.Command, changes []*
 	if _, seen := terminal(a.stdout); !seen {
 		_, _ = a.stderr.Write(diffOf(changes)) // nobody approves what went to a file
 	}
-	fmt.Fprint(a.stderr, "Write these changes? Only \"yes\" is accepted: ")
-	input := stream.Interruptible(ctx, a.stdin)
-	defer input.Close()
-	answer, err := bufio.NewReader(input).ReadString('\n')
-	if errors.Is(err, io.EOF) {
-		fmt.Fprintln(a.stderr)
-	}
-	if strings.TrimSpace(answer) != "yes" {
+	if !a.askYes(ctx, "Write these changes?") {
 		return errors.New("not approved, so nothing was written")
 	}
 	return nil

@@ -87,7 +87,8 @@ func renderScan(result scan.Result, format report.Format) []byte {
 func (a *app) clientProject(cmd *cli.Command) (scan.Project, error) {
 	project := scan.Project{ConfigFlag: cmd.String("config"), LockFlag: cmd.String("lock"), Env: a.env}
 	config, err := a.location(cmd).LoadConfig()
-	if errors.Is(err, hclconfig.ErrNoFiles) && !cmd.IsSet("config") {
+	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
+	if errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed && !cmd.IsSet("config") {
 		return project, nil
 	}
 	project.Config = config

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/wire"
@@ -16,10 +17,10 @@ import (
 
 // Check says why no entry can be written for the gateway. It quotes no value, since one may be a secret.
 func (g *Gateway) Check() error {
-	url := g.Project.Gateway
-	isSecret := func(f Flag) bool { return secret.Find("", f.Value) != nil }
+	url := g.GatewayURL
+	isSecret := func(f Flag) bool { return (!f.IsPath || gitsource.Is(f.Value)) && secret.Find("", f.Value) != nil }
 	switch {
-	case slices.ContainsFunc(g.Flags, isSecret) || isSecret(Flag{Value: g.ConfigFlag}) && scan.IsRemote(g.ConfigFlag):
+	case slices.ContainsFunc(g.Flags, isSecret) || isSecret(Flag{Value: g.ConfigFlag, IsPath: true}):
 		return errors.New("a flag holds what looks like a secret, and would be copied into the clients' files")
 	case url == "" && g.TokenEnv != "":
 		return errors.New("--token-env goes with --url")
@@ -41,15 +42,15 @@ func (g *Gateway) Check() error {
 	return wire.CheckURL(template.Join(template.Part{Text: url}))
 }
 
-// Notes says what is left to do after the changes, so that clients have the tools that they had.
-func (g *Gateway) Notes(changes []*Rewrite) (notes []string) {
+// advice says what is left to do after the changes, so that clients have the tools that they had.
+func (g *Gateway) advice(changes []*Rewrite) (notes []string) {
 	if changes == nil {
 		return nil
 	}
 	if g.isRemote() {
-		if !slices.Contains(strings.Fields(g.Env.Get(scan.GatewaysEnv)), g.Project.Gateway) {
+		if !slices.Contains(strings.Fields(g.Env.Get(scan.GatewaysEnv)), g.GatewayURL) {
 			notes = append(notes, fmt.Sprintf("Set %s=%s wherever scan and plan run, or they take the gateway for unmanaged.",
-				scan.GatewaysEnv, g.Project.Gateway))
+				scan.GatewaysEnv, g.GatewayURL))
 		}
 		return notes
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 )
 
@@ -127,7 +128,7 @@ func (s *site) words(flags []Flag) (words []string) {
 
 // path returns what the gateway must be given for a path that we were given.
 func (s *site) path(given string) string {
-	if scan.IsRemote(given) {
+	if gitsource.Is(given) {
 		return given
 	}
 	root := s.root()

@@ -8,15 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// A Gateway is what clients are connected to: the one at [scan.Project.Gateway], or else one that each client starts.
+// A Gateway is what clients are connected to: the one at its GatewayURL, or else one that each client starts.
 type Gateway struct {
 	scan.Project
 	Lock *state.Lock // empty if there is none yet
@@ -43,6 +41,27 @@ type Rewrite struct {
 
 	stored []byte // nil for a file that is yet to be made
 	file   *clientfile.File
+}
+
+// Plan works out the changes to some files, of which a person has named some, and what to tell them. It writes nothing.
+func (g *Gateway) Plan(files, named []string) (changes []*Rewrite, notes []string, err error) {
+	for i, path := range files {
+		isLinkedBefore := slices.ContainsFunc(files[:i], func(other string) bool { return scan.SameFile(path, other) })
+		if isLinkedBefore {
+			continue
+		}
+		r, err := g.Rewrite(path, slices.Contains(named, path))
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot connect %s: %w\nNo file was changed", path, err)
+		}
+		if r.Diff != "" {
+			changes = append(changes, r)
+		}
+		for _, note := range r.Notes {
+			notes = append(notes, path+": "+note)
+		}
+	}
+	return changes, append(notes, g.advice(changes)...), nil
 }
 
 // Rewrite works out the change to one file, and writes nothing.
@@ -82,110 +101,4 @@ func (g *Gateway) read(path string) (*clientfile.File, error) {
 	return clientfile.Read(path)
 }
 
-// A site is one group of a file, which gets one gateway.
-type site struct {
-	*Gateway
-	rewrite *Rewrite
-	group   *clientfile.Group
-
-	gateway *scan.Verdict // the entry that it has for the gateway already
-	leaving []scan.Verdict
-	staying []scan.Verdict
-}
-
-func (g *Gateway) newSite(r *Rewrite, group *clientfile.Group, verdicts []scan.Verdict) *site {
-	s := &site{Gateway: g, rewrite: r, group: group}
-	isWanted := func(v scan.Verdict) bool { return v.IsOurs && v.IsRemote == g.isRemote() }
-	wanted := slices.IndexFunc(verdicts, isWanted)
-	if wanted >= 0 {
-		s.gateway = &verdicts[wanted]
-	}
-	for i, v := range verdicts {
-		givesWay := v.Status == scan.Direct || v.IsOurs && !isWanted(v)
-		switch {
-		case i == wanted:
-		case givesWay && s.obstacles(v) == nil:
-			s.leaving = append(s.leaving, v)
-		default:
-			s.staying = append(s.staying, v)
-		}
-	}
-	return s
-}
-
-// isConcerned reports whether the group has the gateway, or a server that belongs behind it.
-func (s *site) isConcerned() bool {
-	isDirect := func(v scan.Verdict) bool { return v.Status == scan.Direct }
-	return s.gateway != nil || s.leaving != nil || slices.ContainsFunc(s.staying, isDirect)
-}
-
-// connect puts the gateway in the place of the entries that leave.
-func (s *site) connect() error {
-	entry, err := s.entry()
-	if err != nil {
-		return err
-	}
-	change := clientfile.Change{Path: s.group.Path}
-	for _, v := range s.leaving {
-		change.Remove = append(change.Remove, v.Entry.Name)
-		s.show("- ", v.Entry.Node, v.Literals)
-		s.noteMoved(v)
-		if v.Declared != "" {
-			s.rewrite.Replaced = append(s.rewrite.Replaced, v.Declared)
-		}
-	}
-	switch {
-	case s.gateway == nil:
-		change.Put = entry.Named(s.freeName())
-		s.show("+ ", change.Put, nil)
-	case !exact.Equal(entry, s.gateway.Entry.Node):
-		change.Put = entry.Named(s.gateway.Entry.Name)
-		s.show("- ", s.gateway.Entry.Node, s.gateway.Literals)
-		s.show("+ ", change.Put, s.gateway.Literals)
-	}
-	s.noteStaying()
-	if change.Put == nil && change.Remove == nil {
-		return nil
-	}
-	s.rewrite.file, err = s.rewrite.file.Apply(change)
-	if err != nil {
-		return err
-	}
-	return s.checkResult()
-}
-
-// freeName returns a name for the gateway that no entry keeps.
-func (s *site) freeName() string {
-	name := scan.Program
-	isTaken := func(v scan.Verdict) bool { return v.Entry.Name == name }
-	for n := 2; slices.ContainsFunc(s.staying, isTaken); n++ {
-		name = scan.Program + "-" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// checkResult reads the new text as a scan will, which is also what makes a second run change nothing.
-func (s *site) checkResult() error {
-	file := s.rewrite.file
-	for _, group := range file.Groups {
-		if !slices.Equal(group.Path, s.group.Path) {
-			continue
-		}
-		next := s.newSite(s.rewrite, group, s.Judge(file, group))
-		if next.gateway == nil {
-			break
-		}
-		if next.gateway.Disabled {
-			s.note("%q is switched off there. Switch it on, or the client has none of its tools.", next.gateway.Name)
-		}
-		return nil
-	}
-	return fmt.Errorf("the entry would not be this project's gateway; a path or a flag may hold what %s takes "+
-		"for a variable", s.group.Client)
-}
-
-func (s *site) note(format string, args ...any) {
-	s.rewrite.Notes = append(s.rewrite.Notes, fmt.Sprintf(format, args...))
-}
-
-func (g *Gateway) isRemote() bool { return g.Project.Gateway != "" }
+func (g *Gateway) isRemote() bool { return g.GatewayURL != "" }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/connect"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -130,7 +132,7 @@ func TestEachClientsEntry(t *testing.T) {
 			} else if members != "" && !exact.Equal(lastEntry(t, path), entry) {
 				t.Errorf("%s\nwant %s\n%s", read(path), members, shown)
 			}
-			g.Project.Gateway, g.TokenEnv = "https://h/mcp", "T"
+			g.GatewayURL, g.TokenEnv = "https://h/mcp", "T"
 		}
 	}
 }
@@ -201,7 +203,7 @@ func TestAGatewayThatIsThere(t *testing.T) {
 
 	// It is the only home of that value now.
 	write(t, ".mcp.json", want)
-	g.Project.Gateway = "https://h/mcp"
+	g.GatewayURL = "https://h/mcp"
 	if shown := run(t, g, ".mcp.json"); !strings.Contains(read(".mcp.json"), "hush") || !strings.Contains(shown, `"ours" stays`) {
 		t.Errorf("%s\n%s", read(".mcp.json"), shown)
 	}
@@ -245,6 +247,26 @@ func TestAllFilesAreWrittenOrNone(t *testing.T) {
 	if info, _ := os.Stat(".mcp.json"); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode is now %v", info.Mode())
 	}
+}
+
+// Whatever a file holds, it is refused, or rewritten so that a second run changes nothing.
+func FuzzRewrite(f *testing.F) {
+	for _, seed := range [][2]string{
+		{".mcp.json", `{"mcpServers": {"a": {"command": "db"}, /* c */ "mcpctl": {"command": "mcpctl", "args": ["serve"], "env": {}}}}`},
+		{"opencode.json", `{"mcp": {"servers": {"a": {"type": "local", "command": ["db"], "environment": {"PASSWORD": "{env:A}"}}}}}`},
+		{".codex/config.toml", "[mcp_servers.a]\ncommand = 'db' # c\nenv_vars = ['A']\n[mcp_servers.g]\ncommand = 'mcpctl'\nargs = ['serve']\n"},
+		{".acorn.yml", "mcp:\n  a:\n    transport: {command: db}\n  g:\n    transport: {command: mcpctl, args: [serve]}\n"},
+	} {
+		for _, content := range testdraw.Mutants(seed[1], 60) {
+			f.Add(slices.Index(clientfile.ProjectNames(), seed[0]), content)
+		}
+	}
+	f.Fuzz(func(t *testing.T, name int, content string) {
+		path := clientfile.ProjectNames()[uint(name)%uint(len(clientfile.ProjectNames()))]
+		g := gateway(t)
+		write(t, path, content)
+		run(t, g, path)
+	})
 }
 
 func BenchmarkRewrite(b *testing.B) {

@@ -36,7 +36,7 @@ func (s *site) transport(entry *exact.Node) (*exact.Node, error) {
 		return nil, fmt.Errorf("%s takes no URL in its file; add the gateway as a connector in its settings", client)
 	}
 	if s.gateway == nil {
-		entry = atURL(client, s.Project.Gateway)
+		entry = atURL(client, s.GatewayURL)
 	}
 	if s.TokenEnv == "" {
 		return entry, nil

@@ -9,9 +9,9 @@ import (
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
-	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
@@ -79,7 +79,7 @@ func (s *site) needed() (names []string) {
 // ambient returns the environment variables that tell launchers and mcpctl itself about this machine.
 func (s *site) ambient() []string {
 	names := append(environ.Standard(), "MCPCTL_AUDIT_LOG", "MCPCTL_CACHE_DIR", "MCPCTL_POLICY", "MCPCTL_STATE_DIR")
-	if scan.IsRemote(s.ConfigFlag) {
+	if gitsource.Is(s.ConfigFlag) {
 		names = append(names, "SSH_AUTH_SOCK")
 	}
 	for _, entry := range s.Env {

@@ -36,7 +36,8 @@ func newReader(im *Importer, file string, entry clientfile.Entry) *reader {
 	name := ServerName(entry.Name)
 	s := &server{name: im.unique("server", name, "-"), disabled: entry.Disabled}
 	if s.name != name {
-		s.notes = []string{fmt.Sprintf("There is another server %s, so this one has a number. If they are one, keep one.", name)}
+		const clash = "Another server is called %s, so this one has a number. If the two are the same, remove one."
+		s.notes = []string{fmt.Sprintf(clash, name)}
 	}
 	if file != "" && s.name != entry.Name {
 		s.origin = fmt.Sprintf("%q in %s", entry.Name, file)

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
@@ -49,7 +50,11 @@ func (p Project) judgeGateway(v *Verdict, at place, l *importer.Launch) {
 	v.unchecked, v.Reason = true, "it serves another configuration"
 	// Whoever wrote the entry may have written that too, and no plan of this project shows it.
 	isInProject := func(path string) bool { return filepath.IsAbs(path) && paths.Within(path, paths.Real(at.root)) }
-	if at.root != "" && p.Config != nil && (isInProject(config) || isInProject(lock)) {
+	switch {
+	case at.root == "" || p.Config == nil:
+	case gitsource.Is(p.ConfigFlag): // such a project has no base, which would catch a branch that changes the source
+		v.Status = Unmanaged
+	case isInProject(config) || isInProject(lock):
 		v.Status, v.Reason = Unmanaged, "it serves other files of the project than the configuration and its lock"
 	}
 }
@@ -60,7 +65,7 @@ const GatewaysEnv = "MCPCTL_GATEWAYS"
 // isKnownGateway reports whether a URL is one that the environment vouches for.
 func (p Project) isKnownGateway(url importer.Text) bool {
 	text, whole := url.Literal()
-	return whole && (text == p.Gateway && text != "" || slices.Contains(strings.Fields(p.Env.Get(GatewaysEnv)), text))
+	return whole && (text == p.GatewayURL && text != "" || slices.Contains(strings.Fields(p.Env.Get(GatewaysEnv)), text))
 }
 
 func (p Project) judgeRemoteGateway(v *Verdict, l *importer.Launch) {
@@ -69,7 +74,7 @@ func (p Project) judgeRemoteGateway(v *Verdict, l *importer.Launch) {
 		return
 	}
 	url, _ := l.URL.Literal()
-	v.Status, v.IsRemote, v.IsOurs = Gated, true, url == p.Gateway
+	v.Status, v.IsRemote, v.IsOurs = Gated, true, url == p.GatewayURL
 }
 
 // isUs reports whether a command is this program. A relative path is not: the project could supply it.

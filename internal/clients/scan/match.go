@@ -123,13 +123,13 @@ func (m *matcher) same(text importer.Text, declared state.Template) bool {
 // sameShape reports whether text has a reference or a secret just where declared has a credential.
 func (m *matcher) sameShape(text importer.Text, declared state.Template) bool {
 	const hole = "\x00" // neither can hold one
-	var shape string
+	var shape strings.Builder
 	var given []importer.Part
 	for _, part := range text {
 		if part.IsText() || part.Locked {
-			shape += m.expand(importer.Text{part})
+			shape.WriteString(m.expand(importer.Text{part}))
 		} else {
-			shape += hole
+			shape.WriteString(hole)
 			given = append(given, part)
 		}
 	}
@@ -140,7 +140,7 @@ func (m *matcher) sameShape(text importer.Text, declared state.Template) bool {
 	})
 	// With a default, a variable that nobody sets would stand for any text.
 	fits := func(part importer.Part, env string) bool { return part.Fallback == "" || part.Name == env }
-	if shape != declaredShape || !slices.EqualFunc(given, credentials, fits) {
+	if shape.String() != declaredShape || !slices.EqualFunc(given, credentials, fits) {
 		return false
 	}
 	for i, env := range credentials {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/trust"
 )
 
@@ -37,7 +38,7 @@ func (b Bypass) Message() string {
 // ProjectFiles returns the clients' files in the working folder, and in that of a local configuration.
 func (p Project) ProjectFiles() []string {
 	files := clientfile.InProject(".")
-	if p.Config != nil && !IsRemote(p.ConfigFlag) && !SameFile(p.Config.Dir, ".") {
+	if p.Config != nil && !gitsource.Is(p.ConfigFlag) && !SameFile(p.Config.Dir, ".") {
 		files = append(files, clientfile.InProject(p.Config.Dir)...)
 	}
 	return files

@@ -23,8 +23,8 @@ type Project struct {
 	// ConfigFlag and LockFlag are --config and --lock as they were given, or empty.
 	ConfigFlag, LockFlag string
 	Env                  environ.Env
-	// Gateway is the URL of the project's gateway, if it has one.
-	Gateway string
+	// GatewayURL is where the project's gateway listens, if clients do not start it.
+	GatewayURL string
 }
 
 // A Server is one entry of a client's file. Its texts hold no secret, and are not escaped.

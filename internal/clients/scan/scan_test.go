@@ -1,11 +1,14 @@
 package scan_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
@@ -195,5 +198,44 @@ func BenchmarkUnmanaged(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestGatewaysElsewhere(t *testing.T) {
+	p := project(t)
+	p.ConfigFlag, p.Env = "git::https://h/ours", []string{scan.GatewaysEnv + "=https://a/mcp https://b/mcp"}
+	for entry, want := range map[string]scan.Status{
+		`"command": "mcpctl", "args": ["serve", "--config", "git::https://h/ours"]`:   scan.Gated,
+		`"command": "mcpctl", "args": ["serve", "--config", "git::https://h/theirs"]`: scan.Unmanaged,
+		`"command": "mcpctl", "args": ["serve"]`:                                      scan.Unmanaged,
+		`"type": "http", "url": "https://b/mcp"`:                                      scan.Gated,
+		`"url": "https://b/mcp/other"`:                                                scan.Unmanaged,
+		`"url": "https://b/mcp${X}"`:                                                  scan.Unmanaged,
+		`"url": "https://b/mcp", "headersHelper": "./x"`:                              scan.Unmanaged,
+		`"url": "https://b/mcp", "command": "x"`:                                      scan.Unmanaged,
+	} {
+		write(t, ".mcp.json", `{"mcpServers": {"mcpctl": {`+entry+`}}}`)
+		if r := p.Files([]string{".mcp.json"}); r.Count(want) != 1 {
+			t.Errorf("%s\nwant %s, got %s", entry, want, exact.Marshal(r))
+		}
+	}
+}
+
+func TestSARIFFitsItsSchema(t *testing.T) {
+	path := os.Getenv("MCPCTL_TEST_SARIF_SCHEMA")
+	if path == "" {
+		t.Skip("set MCPCTL_TEST_SARIF_SCHEMA to check against the official schema")
+	}
+	schema, err := jsonschema.NewCompiler().Compile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := project(t)
+	write(t, "my file.json", `{"mcpServers": {"[a](b)": {"command": "x", "env": {"TOKEN": "hush-0123"}}, "db": {"command": "./db"}}}`)
+	for _, files := range [][]string{nil, {"my file.json", "missing.json"}} {
+		log, _ := jsonschema.UnmarshalJSON(bytes.NewReader(p.Files(files).SARIF(filepath.ToSlash)))
+		if err := schema.Validate(log); err != nil {
+			t.Error(err)
+		}
 	}
 }

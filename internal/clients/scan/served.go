@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -30,7 +30,7 @@ func locate(dir, configFlag, lockFlag string) (config, lock string) {
 	if lockFlag != "" {
 		lock = paths.Real(resolve(dir, lockFlag))
 	}
-	if IsRemote(configFlag) {
+	if gitsource.Is(configFlag) {
 		return configFlag, lock
 	}
 	config = resolve(dir, configFlag)
@@ -39,6 +39,3 @@ func locate(dir, configFlag, lockFlag string) (config, lock string) {
 	}
 	return paths.Real(config), cmp.Or(lock, paths.Real(filepath.Join(config, state.FileName)))
 }
-
-// IsRemote reports whether the value of a flag names a source in git, and so no path.
-func IsRemote(value string) bool { return strings.HasPrefix(value, "git::") }
