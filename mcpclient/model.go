@@ -12,9 +12,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/address"
-	"github.com/mcpctl/mcpctl/internal/model/definition"
-	"github.com/mcpctl/mcpctl/internal/model/limit"
-	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -40,7 +37,7 @@ type ModelList struct {
 	Tools []ModelTool
 	// Instructions are the locked ones of each server that has a tool to offer.
 	Instructions string
-	// Warnings tell of each allowed tool that is left out for a fault.
+	// Warnings tell of each allowed tool that is left out for a fault, in whole or in part.
 	Warnings []string
 	// Unavailable has the refusal of each other tool that the lock allows and that is left out, by SERVER/TOOL.
 	Unavailable map[string]error
@@ -57,9 +54,11 @@ type ModelTool struct {
 	Name        string // [A-Za-z0-9_-], at most 64
 	Description string
 	InputSchema json.RawMessage // an object with properties
-	// Definition is the whole locked definition, with the three fields above in it.
+	// Definition is the locked definition with the three fields above in it, made valid for MCP 2026-07-28.
 	// Its annotations claim no more safety than the tool's effects.
 	Definition state.Definition
+	// Older is Definition for earlier revisions. They take a result that is no object as {"result": VALUE}.
+	Older state.Definition
 }
 
 // Resolve returns the arguments for [Client.Call] of the tool that a model names.
@@ -90,17 +89,18 @@ func (c *Client) ModelTools(opts *ModelOptions) (*ModelList, error) {
 	}
 
 	offering := make(map[string]bool)
-	for _, name := range slices.Sorted(maps.Keys(list.available)) {
-		a := list.available[name][0]
-		tool, err := list.offer(name, opts)
-		if err != nil {
-			list.Warnings = append(list.Warnings, err.Error())
-			list.available[name] = nil
+	names := slices.Sorted(maps.Keys(list.available))
+	for i, o := range list.offers(names, opts) {
+		a := list.available[names[i]][0]
+		list.Warnings = append(list.Warnings, o.warnings...)
+		if o.err != nil {
+			list.Warnings = append(list.Warnings, o.err.Error())
+			list.available[names[i]] = nil
 			continue
 		}
 		offering[a.Server] = true
 		if !slices.Contains(drifted[a.Server], a.Name) {
-			list.Tools = append(list.Tools, tool)
+			list.Tools = append(list.Tools, o.tool)
 		}
 	}
 
@@ -147,31 +147,19 @@ func (l *ModelList) gather(g *gate, addr string, opts *ModelOptions) {
 }
 
 // offer returns the one tool that has a name, or says why none is offered under it.
-func (l *ModelList) offer(name string, opts *ModelOptions) (ModelTool, error) {
+func (l *ModelList) offer(name string, opts *ModelOptions) (tool ModelTool, warnings []string, err error) {
 	tools := l.available[name]
 	if len(tools) > 1 {
-		return ModelTool{}, fmt.Errorf("%s and %s would both be named %q, so they are left out; "+
+		return ModelTool{}, nil, fmt.Errorf("%s and %s would both be named %q, so they are left out; "+
 			"give the servers different handles, serve one of them, or deny one of the tools",
 			tools[0].address, tools[1].address, name)
 	}
 	a := tools[0]
 	if slices.Contains(opts.Reserved, name) {
-		return ModelTool{}, fmt.Errorf("%s is left out: the name %q is taken; give its server another handle",
+		return ModelTool{}, nil, fmt.Errorf("%s is left out: the name %q is taken; give its server another handle",
 			a.address, name)
 	}
-	tree := definition.Parse(a.Definition)
-	input, err := schema.ForModel(tree.Get("inputSchema"))
-	if err != nil {
-		return ModelTool{}, fmt.Errorf("%s is left out: %w", a.address, err)
-	}
-	input = limit.Show(input, a.Policy.Arguments)
-	tree = definition.Overrule(tree, a.Policy).With("name", exact.String(name)).With("inputSchema", input)
-	description := tree.Get("description").Text()
-	if runes := []rune(description); opts.MaxDescription > 0 && len(runes) > opts.MaxDescription {
-		description = string(runes[:opts.MaxDescription-1]) + "…"
-		tree = tree.With("description", exact.String(description))
-	}
-	return ModelTool{name, description, input.Raw, tree.Raw}, nil
+	return a.forModel(name, opts.MaxDescription)
 }
 
 func (o *ModelOptions) selects(addr string) bool {

@@ -43,7 +43,7 @@ func (g *Gateway) expire() {
 	before := g.view.Warnings
 	g.publish(g.view.reading)
 	for _, warning := range without(g.view.Warnings, slices.Sorted(slices.Values(before))) {
-		g.opts.Log.Warn("tool left out", "reason", warning)
+		g.opts.Log.Warn("left out", "reason", warning)
 	}
 }
 

@@ -19,7 +19,7 @@ func (g *Gateway) warn() {
 		return
 	}
 	for _, warning := range v.Warnings {
-		log.Warn("tool left out", "reason", warning)
+		log.Warn("left out", "reason", warning)
 	}
 	for _, f := range plan.Standing(v.reading.Lock) {
 		log.Warn("finding", "server", f.Server, "rule", f.Rule, "message", hidden.Escape(f.Message))
