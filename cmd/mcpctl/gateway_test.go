@@ -289,7 +289,7 @@ func TestAnExpiredSessionDoesNotMakeARunningCallSafeToRetry(t *testing.T) {
 	go func() { running <- a.call("s_sleep", `{"ms":1500}`) }()
 	waitFor(t, "the call", logged(t, dir, "tools/call sleep"))
 	a.call("s_expire", `{}`)
-	expect(t, a.call("s_expire", `{}`), `safe to retry`)
+	expect(t, a.call("s_expire", `{}`), `^{}$`) // the server had not seen it, so it goes to a new session
 	expect(t, <-running, `may have run|^{"ms":1500}$`)
 }
 
