@@ -146,23 +146,23 @@ func (c *Checks) judge(s subject) (failed []state.FailedCheck) {
 // verdict fails whatever a condition cannot be worked out for: a server must not pass by being odd.
 func (c *Checks) verdict(block *check) (message string, fails bool) {
 	l, r := c.loader, &c.reading
-	r.doubt = r.server.untried
-	holds := !r.doubt && block.shortcut(r)
-	condition := outcome{value: cty.BoolVal(holds)}
+	r.doubt = false
+	holds := block.shortcut(r)
+	condition := outcome{value: cty.BoolVal(holds), holds: holds}
 	if r.doubt {
 		condition = block.condition.evaluate(l, r)
 	}
 	switch {
 	case l.stopped:
 		return tooCostly, true
+	case condition.holds:
+		return "", false
 	case condition.problem != "":
 		return "Its condition cannot be worked out. " + condition.problem, true
 	case !condition.value.IsKnown() && r.server.untried:
 		return "", false
 	case !condition.value.IsKnown():
 		return "Its condition needs a variable that has no value.", true
-	case condition.value.True():
-		return "", false
 	}
 	if text := textOf(block.message.evaluate(l, r).value); text != "" {
 		return text, true

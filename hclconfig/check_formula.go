@@ -1,16 +1,13 @@
 package hclconfig
 
 import (
-	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // Checks run for each subject, so no fixed budget would fit every lock. Each subject adds to the budget of a load,
@@ -26,78 +23,6 @@ func (l *loader) refill() {
 	l.steps = max(min(l.steps, maxSteps)-subjectSteps, 0)
 	l.stopped = false
 	l.diags = nil
-}
-
-// A reading is a subject, with those of its attributes that have been needed so far.
-type reading struct {
-	subject
-	facts []fact // in the order of attributes
-	key   []byte // scratch space
-	doubt bool   // a part of the current condition has no value
-}
-
-// A fact is the value of an attribute, with the forms in which it is compared.
-type fact struct {
-	isRead bool
-	value  cty.Value
-	texts  []string // of a string, or of the elements of a list
-	lower  string   // of a string; empty until it is needed
-	key    []byte   // equal only for equal values; nil until it is needed
-}
-
-func (r *reading) begin(s subject) {
-	if r.facts == nil {
-		r.facts = make([]fact, len(attributes()))
-	}
-	sameServer := r.server == s.server
-	for i, a := range attributes() {
-		if a.root == state.KindTool || !sameServer {
-			r.facts[i] = fact{}
-		}
-	}
-	r.subject = s
-}
-
-func (r *reading) fact(i int) *fact {
-	f := &r.facts[i]
-	if f.isRead {
-		return f
-	}
-	f.isRead = true
-	f.value = attributes()[i].read(&r.subject)
-	switch t := f.value.Type(); {
-	case t == cty.String:
-		f.texts = []string{textOf(f.value)}
-	case t.IsTupleType():
-		for _, element := range f.value.Elements() {
-			f.texts = append(f.texts, textOf(element))
-		}
-	}
-	return f
-}
-
-// appendKey writes a value of any attribute's shape.
-func appendKey(key []byte, value cty.Value) []byte {
-	switch t := value.Type(); {
-	case !value.IsKnown():
-		return append(key, '?')
-	case value.IsNull():
-		return append(key, '-')
-	case t == cty.Bool:
-		return strconv.AppendBool(key, value.True())
-	case t == cty.String:
-		key = strconv.AppendInt(key, int64(len(value.AsString())), 10)
-		return append(append(key, ':'), value.AsString()...)
-	case t.IsObjectType():
-		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
-			key = appendKey(append(key, name...), value.GetAttr(name))
-		}
-	default:
-		for _, element := range value.Elements() {
-			key = appendKey(key, element)
-		}
-	}
-	return append(key, ';')
 }
 
 // A formula is an expression about a subject. Most subjects are alike in the few attributes that
@@ -122,6 +47,7 @@ func newFormula(expr hclsyntax.Expression, want cty.Type) *formula {
 // An outcome is a value, which is unknown if there is a problem.
 type outcome struct {
 	value   cty.Value
+	holds   bool // the value is true
 	problem string
 }
 
@@ -161,7 +87,7 @@ func (f *formula) work(l *loader, r *reading) outcome {
 	case textOf(value) != "":
 		return outcome{value: cty.StringVal(prose.Clip(l.references.display(value.AsString()), longest))}
 	default:
-		return outcome{value: value}
+		return outcome{value: value, holds: isTrue(value)}
 	}
-	return outcome{cty.DynamicVal, secret.Mask("", prose.Clip(l.references.display(problem), longest))}
+	return outcome{value: cty.DynamicVal, problem: secret.Mask("", prose.Clip(l.references.display(problem), longest))}
 }

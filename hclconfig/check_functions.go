@@ -43,7 +43,7 @@ func quantifier(decisive bool) function.Function {
 			for _, element := range args[0].Elements() {
 				if !element.IsKnown() {
 					result = cty.UnknownVal(cty.Bool)
-				} else if element.RawEquals(cty.True) == decisive {
+				} else if isTrue(element) == decisive {
 					return cty.BoolVal(decisive), nil
 				}
 			}

@@ -97,7 +97,7 @@ func (b *body) findVoidTests(root hclsyntax.Expression) {
 					n.Name, hint(b.loader, n.Name, b.loader.scope.Functions))
 			case (n.Name == "can" || n.Name == "try") && len(n.Args) > 0:
 				b.checkAttempt(n.Args[0])
-			case n.Name == "regex" && len(n.Args) == 2:
+			case (n.Name == "regex" || n.Name == "regexall") && len(n.Args) == 2:
 				b.checkPattern(n.Args[0])
 			case len(n.Args) >= 2:
 				b.checkCall(n.Name, n.Args[0], n.Args[1])

@@ -1,10 +1,8 @@
 package hclconfig
 
 import (
-	"regexp"
-	"regexp/syntax"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -21,9 +19,9 @@ func (l *loader) predicate(expr hclsyntax.Expression) predicate {
 	if test == nil {
 		part := newFormula(expr, cty.Bool)
 		test = func(r *reading) bool {
-			value := part.evaluate(l, r).value
-			r.doubt = r.doubt || !value.IsKnown()
-			return value.IsKnown() && value.True()
+			result := part.evaluate(l, r)
+			r.doubt = r.doubt || !result.value.IsKnown()
+			return result.holds
 		}
 	}
 	return func(r *reading) bool {
@@ -45,7 +43,7 @@ func (l *loader) direct(expr hclsyntax.Expression) predicate {
 		return l.call(n)
 	}
 	if i := attributeIn(expr); i >= 0 && attributes()[i].shape == cty.Bool {
-		return func(r *reading) bool { return r.fact(i).value.True() }
+		return func(r *reading) bool { return r.fact(i).holds }
 	}
 	return nil
 }
@@ -58,6 +56,9 @@ func not(p predicate) predicate {
 }
 
 func (l *loader) operation(n *hclsyntax.BinaryOpExpr) predicate {
+	if measured := argumentOf("length", n.LHS); measured != nil {
+		return l.lengthTest(measured, n.Op, n.RHS)
+	}
 	equal := func(a, b string) bool { return a == b }
 	switch n.Op {
 	case hclsyntax.OpEqual:
@@ -74,13 +75,37 @@ func (l *loader) operation(n *hclsyntax.BinaryOpExpr) predicate {
 	return nil
 }
 
+// lengthTest is for the length of a text against a whole number, and for that of regexall against zero.
+func (l *loader) lengthTest(measured hclsyntax.Expression, op *hclsyntax.Operation, to hclsyntax.Expression) predicate {
+	orders := map[*hclsyntax.Operation][]int{
+		hclsyntax.OpLessThan: {-1}, hclsyntax.OpLessThanOrEqual: {-1, 0}, hclsyntax.OpEqual: {0},
+		hclsyntax.OpGreaterThan: {1}, hclsyntax.OpGreaterThanOrEqual: {0, 1}, hclsyntax.OpNotEqual: {-1, 1},
+	}[op]
+	bound, isWhole := l.constantCount(to)
+	if orders == nil || !isWhole {
+		return nil
+	}
+	holds := func(length int64) bool { return slices.Contains(orders, cmp.Compare(length, bound)) }
+	if i := attributeIn(measured); i >= 0 && attributes()[i].shape == cty.String {
+		return func(r *reading) bool { return holds(r.fact(i).length()) }
+	}
+	matches := l.match("regexall", measured)
+	if matches == nil || bound != 0 {
+		return nil
+	}
+	return func(r *reading) bool {
+		if matches(r) {
+			return holds(1)
+		}
+		return holds(0)
+	}
+}
+
 func (l *loader) call(n *hclsyntax.FunctionCallExpr) predicate {
 	switch {
-	case n.ExpandFinal:
-		return nil
-	case n.Name == "can" && len(n.Args) == 1:
-		return l.match(n.Args[0])
-	case len(n.Args) != 2:
+	case n.Name == "can":
+		return l.match("regex", argumentOf("can", n))
+	case len(n.Args) != 2 || n.ExpandFinal:
 		return nil
 	case n.Name == "contains":
 		return l.membership(n.Args[0], n.Args[1])
@@ -88,91 +113,4 @@ func (l *loader) call(n *hclsyntax.FunctionCallExpr) predicate {
 		return l.relation(n.Args[0], n.Args[1], textRelation(n.Name))
 	}
 	return nil
-}
-
-// relation is for a text of the subject and a constant one.
-func (l *loader) relation(left, right hclsyntax.Expression, holds func(text, constant string) bool) predicate {
-	text := l.text(left)
-	constant, isText := l.constantText(right)
-	if text == nil || !isText {
-		return nil
-	}
-	return func(r *reading) bool { return holds(text(r), constant) }
-}
-
-// membership is for a list of the subject and a constant text, or the other way round.
-func (l *loader) membership(list, element hclsyntax.Expression) predicate {
-	if i := attributeIn(list); i >= 0 && attributes()[i].shape.IsListType() {
-		wanted, isText := l.constantText(element)
-		if !isText {
-			return nil
-		}
-		return func(r *reading) bool {
-			l.spend(float64(len(r.fact(i).texts)) / pairsPerStep)
-			return slices.Contains(r.fact(i).texts, wanted)
-		}
-	}
-	text := l.text(element)
-	constant, isConstant := l.constant(list)
-	isMapping := constant.Type().IsObjectType() || constant.Type().IsMapType()
-	if text == nil || !isConstant || lengthOf(constant) == 0 || isMapping {
-		return nil
-	}
-	members := make(map[string]bool)
-	for _, member := range constant.Elements() {
-		if member.Type() != cty.String || member.IsNull() {
-			return nil
-		}
-		members[member.AsString()] = true
-	}
-	return func(r *reading) bool { return members[text(r)] }
-}
-
-// match is for the call within can(regex(PATTERN, TEXT)).
-func (l *loader) match(expr hclsyntax.Expression) predicate {
-	n, isCall := bare(expr).(*hclsyntax.FunctionCallExpr)
-	if !isCall || n.Name != "regex" || len(n.Args) != 2 || n.ExpandFinal {
-		return nil
-	}
-	text := l.text(n.Args[1])
-	pattern, isText := l.constantText(n.Args[0])
-	l.chargePattern(pattern, 0)
-	if text == nil || !isText || l.stopped {
-		return nil
-	}
-	compiled, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil
-	}
-	parsed, _ := syntax.Parse(pattern, syntax.Perl) // it has just been compiled
-	size := instructions(parsed)
-	return func(r *reading) bool {
-		given := text(r)
-		l.spend(size * textSteps(len(given)) / bytesPerStep)
-		return !l.stopped && compiled.MatchString(given)
-	}
-}
-
-// text returns how to read a text attribute, as it is or in lower case, or else nil.
-func (l *loader) text(expr hclsyntax.Expression) func(*reading) string {
-	n, isCall := bare(expr).(*hclsyntax.FunctionCallExpr)
-	isLowered := isCall && n.Name == "lower" && len(n.Args) == 1 && !n.ExpandFinal
-	if isLowered {
-		expr = n.Args[0]
-	}
-	i := attributeIn(expr)
-	if i < 0 || attributes()[i].shape != cty.String {
-		return nil
-	}
-	return func(r *reading) string {
-		f := r.fact(i)
-		l.spend(textSteps(len(f.texts[0])) / bytesPerStep)
-		if !isLowered {
-			return f.texts[0]
-		}
-		if f.lower == "" {
-			f.lower = cty.NormalizeString(strings.ToLower(f.texts[0]))
-		}
-		return f.lower
-	}
 }

@@ -1,6 +1,7 @@
 package hclconfig
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -22,7 +23,15 @@ type subject struct {
 	isTool     bool
 	name       string
 	policy     state.Policy
-	definition state.Definition
+	definition *exact.Node // only its top level; nil until it is needed
+}
+
+// member returns a member of the tool's definition, or nil.
+func (s *subject) member(name string) []byte {
+	if s.definition == nil {
+		s.definition = exact.Shallow(s.server.Catalog.Tools[s.name])
+	}
+	return s.definition.Get(name).JSON()
 }
 
 type serverSubject struct {
@@ -43,7 +52,7 @@ func newServerSubject(address string, locked *state.Server, untried bool) *serve
 }
 
 func (s *serverSubject) tool(name string) subject {
-	return subject{server: s, isTool: true, name: name, policy: s.Policies[name], definition: s.Catalog.Tools[name]}
+	return subject{server: s, isTool: true, name: name, policy: s.Policies[name]}
 }
 
 // An attribute is one thing that a check can know of its subject.
@@ -67,10 +76,9 @@ func toolAttributes() []*attribute {
 	list := cty.List(cty.String)
 	return []*attribute{
 		of("name", cty.String, func(s *subject) cty.Value { return cty.StringVal(s.name) }),
-		of("description", cty.String, func(s *subject) cty.Value {
-			return cty.StringVal(exact.Text(exact.Lookup(s.definition, "description")))
-		}),
-		of("annotations", cty.Object(annotationTypes()), annotations),
+		of("title", cty.String, title),
+		of("description", cty.String, description),
+		of("annotations", cty.Object(hintTypes()), annotations),
 		of("parameters", list, parameters),
 		of("effects", list, effects, plainTexts(state.Effects())...),
 		of("declares_effects", cty.Bool, func(s *subject) cty.Value {
@@ -140,31 +148,39 @@ func effects(s *subject) cty.Value {
 	return texts(s.policy.Effects)
 }
 
+func title(s *subject) cty.Value {
+	older := exact.Lookup(s.member("annotations"), "title")
+	return cty.StringVal(cmp.Or(exact.Text(s.member("title")), exact.Text(older)))
+}
+
+func description(s *subject) cty.Value { return cty.StringVal(exact.Text(s.member("description"))) }
+
 func parameters(s *subject) cty.Value {
+	input := s.member("inputSchema")
+	if exact.Lookup(input, "$ref") != nil {
+		root := definition.Parse(input)
+		input = schema.NewDocument(root).Follow(root).JSON()
+	}
 	var names []string
-	for _, p := range schema.Parameters(definition.Parse(exact.Lookup(s.definition, "inputSchema"))) {
-		names = append(names, p.Name)
+	for _, property := range exact.Shallow(exact.Lookup(input, "properties")).Members() {
+		names = append(names, property.Name)
 	}
 	return texts(names)
 }
 
-func annotationTypes() map[string]cty.Type {
+func hintTypes() map[string]cty.Type {
 	return map[string]cty.Type{
-		"title": cty.String, "readOnlyHint": cty.Bool, "destructiveHint": cty.Bool,
-		"idempotentHint": cty.Bool, "openWorldHint": cty.Bool,
+		"readOnlyHint": cty.Bool, "destructiveHint": cty.Bool, "idempotentHint": cty.Bool, "openWorldHint": cty.Bool,
 	}
 }
 
-// annotations has only what the tool states, and in the protocol's own types.
+// annotations has only the hints that the tool states, as true or false.
 func annotations(s *subject) cty.Value {
 	stated := make(map[string]cty.Value)
-	all := exact.Lookup(s.definition, "annotations")
-	for name, shape := range annotationTypes() {
-		switch raw := exact.Lookup(all, name); {
-		case shape == cty.String && len(raw) > 0 && raw[0] == '"':
-			stated[name] = cty.StringVal(exact.Text(raw))
-		case shape == cty.Bool && (string(raw) == "true" || string(raw) == "false"):
-			stated[name] = cty.BoolVal(string(raw) == "true")
+	all := s.member("annotations")
+	for name := range hintTypes() {
+		if hint := string(exact.Lookup(all, name)); hint == "true" || hint == "false" {
+			stated[name] = cty.BoolVal(hint == "true")
 		}
 	}
 	return cty.ObjectVal(stated)

@@ -1,6 +1,7 @@
 package hclconfig
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,6 +20,15 @@ func bare(expr hclsyntax.Expression) hclsyntax.Expression {
 		return bare(n.Expression)
 	}
 	return expr
+}
+
+// argumentOf returns the only argument of an expression that calls a function, or else nil.
+func argumentOf(function string, expr hclsyntax.Expression) hclsyntax.Expression {
+	call, isCall := bare(expr).(*hclsyntax.FunctionCallExpr)
+	if !isCall || call.Name != function || len(call.Args) != 1 || call.ExpandFinal {
+		return nil
+	}
+	return call.Args[0]
 }
 
 // attributeIn returns the place of the attribute that an expression is, or -1.
@@ -67,4 +77,13 @@ func (l *loader) constant(expr hclsyntax.Expression) (value cty.Value, isConstan
 func (l *loader) constantText(expr hclsyntax.Expression) (text string, isText bool) {
 	value, isConstant := l.constant(expr)
 	return textOf(value), isConstant && value.Type() == cty.String && !value.IsNull()
+}
+
+func (l *loader) constantCount(expr hclsyntax.Expression) (count int64, isWhole bool) {
+	value, isConstant := l.constant(expr)
+	if !isConstant || value.Type() != cty.Number || value.IsNull() {
+		return 0, false
+	}
+	count, accuracy := value.AsBigFloat().Int64()
+	return count, accuracy == big.Exact
 }

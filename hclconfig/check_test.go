@@ -76,6 +76,7 @@ func TestWhatACheckSees(t *testing.T) {
 		{"tool", `tool.name == "get" && server.name == "web.eu"`, "get"},
 		{"tool", `tool["description"] == ""`, "old get"},
 		{"tool", `strcontains(lower(tool.description), "café")`, "Drop_all"},
+		{"tool", `tool.title == "T"`, "Drop_all"},
 		{"tool", `tool.effects == []`, "get"},
 		{"tool", `tool.effects == ["mutation"]`, "old"},
 		{"tool", `length(setintersection(tool.effects, ["mutation", "destructive"])) == 0`, "get"},
@@ -158,7 +159,7 @@ func TestShortcutsAgreeWithHCL(t *testing.T) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	text := func() string {
 		return fmt.Sprintf(pick("%s", "lower(%s)", "upper(%s)"),
-			pick("tool.name", "tool.description", "tool.reason", "server.name", "server.host"))
+			pick("tool.name", "tool.description", "tool.reason", "server.name", "server.host", "server.package"))
 	}
 	word := func() string {
 		return pick(`""`, `"get"`, `"drop_all"`, `"Drop"`, `"café."`, `"cafe\u0301"`, `"child"`, `"path"`, `local.word`)
@@ -175,13 +176,15 @@ func TestShortcutsAgreeWithHCL(t *testing.T) {
 			"contains("+pick("[%s]", "toset([%s])", `[%s, "old"]`, "[%s, 1]")+", "+text()+")",
 			"contains("+pick("tool.parameters", "tool.limited", "server.args")+", "+word()+")",
 			"can(regex("+pick(`"^d"`, `"(?i)drop"`, `"(l+)$"`, `""`, `"é"`)+", "+text()+"))",
+			"length(regexall("+pick(`"l"`, `"^$"`, `"(x)?"`)+", "+text()+"))"+pick(" == ", " != ", " > ", " <= ")+pick("0", "1"),
 			pick("tool.confirm", "server.pinned", "tool.annotations.readOnlyHint", "length(tool.name) > 3"),
+			"length("+text()+")"+pick(" < ", " <= ", " > ", " >= ", " == ")+pick("0", "3", "11", "12", "2.5"),
 		)
 	}
 	lock := checkedLock()
 	verdicts := func(condition string) (failing []string) {
 		source := checkBlock("tool", "c", condition) + `locals { word = "old" }`
-		for _, f := range mustLoadPolicy(t, source).Run(lock, nil) {
+		for _, f := range mustLoadPolicy(t, source).Run(lock, []string{"web.eu"}) {
 			failing = append(failing, f.Name+": "+f.Message)
 		}
 		return failing
