@@ -14,11 +14,16 @@ import (
 // Check runs the gate for a call as far as it goes without a connection.
 // It starts nothing, needs no credential, asks nobody and records nothing.
 func (c *Client) Check(server, tool string, arguments json.RawMessage) error {
-	a, _, err := c.gate.Load().admit(&request{methodCall, state.KindTool, server, tool, orNone(arguments)})
-	if err != nil {
+	return c.CheckContext(context.Background(), server, tool, arguments)
+}
+
+// CheckContext is [Client.Check] for the caller, and under the narrowing, of a context.
+func (c *Client) CheckContext(ctx context.Context, server, tool string, arguments json.RawMessage) error {
+	call := &call{client: c, request: request{methodCall, state.KindTool, server, tool, orNone(arguments)}}
+	if err := call.decide(ctx); err != nil {
 		return err
 	}
-	return a.server.verified()
+	return call.approval.server.verified()
 }
 
 // Call sends one call through the gate, at most once. arguments is a JSON object, or nil for none.
@@ -78,11 +83,7 @@ func (c *call) run(ctx context.Context) (result *Result, err error) {
 // admit passes the whole gate, and returns a place on a connection where the tool is the approved one.
 func (c *call) admit(ctx context.Context) (place *lease, err error) {
 	for {
-		c.approval, c.parsed, err = c.client.gate.Load().admit(&c.request)
-		if c.approval != nil {
-			err = cmp.Or(c.approval.admits(CallerOf(ctx)), err) // first, since other refusals tell of the tool
-		}
-		if err != nil {
+		if err := c.decide(ctx); err != nil {
 			return nil, err
 		}
 		if c.needsConfirmation() {
@@ -99,9 +100,21 @@ func (c *call) admit(ctx context.Context) (place *lease, err error) {
 	}
 }
 
+// decide is the part of the gate that needs neither a person nor a connection.
+func (c *call) decide(ctx context.Context) (err error) {
+	c.approval, c.parsed, err = c.client.gate.Load().admit(&c.request)
+	if c.approval == nil {
+		return err
+	}
+	// The groups come first, since other refusals tell of the tool.
+	return cmp.Or(c.approval.admits(CallerOf(ctx)), c.approval.availableUnder(c.client.narrowed(ctx)), err)
+}
+
 // recheck is the part of the gate that needs a connection.
 func (c *call) recheck(ctx context.Context) (*lease, error) {
-	place, live, err := c.client.checked(ctx, c.approval.server, c.client.opts.Recheck)
+	maxAge := c.client.opts.Recheck
+	maxAge = min(maxAge, cmp.Or(c.client.narrowed(ctx).Recheck, maxAge))
+	place, live, err := c.client.checked(ctx, c.approval.server, maxAge)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 // available applies what the lock alone does not decide: the date, and which effects this run may have.
-func (a *approval) available() error {
+func (a *approval) available() error { return a.availableUnder(a.server.gate.opts) }
+
+func (a *approval) availableUnder(opts *Options) error {
 	if a.hasExpired() {
 		return failure(StatusRefused, "the approval of %s expired at the end of %s (UTC)", a.address, a.Policy.Expires).
 			advise(`Nothing was sent. To renew it, set a later expires in its allow block and run "mcpctl apply".`).
@@ -21,18 +23,21 @@ func (a *approval) available() error {
 	if i := slices.IndexFunc(effects, state.Effect.Forbidden); i >= 0 {
 		return failure(StatusRefused, "%s has the effect %q, which is never available", a.address, effects[i])
 	}
-	if a.Policy.Mutates() && !a.server.gate.opts.mayMutate(a.Server, a.Name) {
+	if a.Policy.Mutates() && !opts.mayMutate(a.Server, a.Name) {
 		return a.mutationRefused().as(ErrMutation)
 	}
-	if a.needsNetwork() {
+	if a.isRuledOut(opts) {
 		return failure(StatusRefused, "%s has the effect %q, and this run is offline", a.address, state.NetworkRead).
 			as(ErrOffline)
 	}
-	return a.server.reachable()
+	return a.server.reachableUnder(opts)
 }
 
-func (a *approval) needsNetwork() bool {
-	return a.server.gate.opts.Offline && slices.Contains(a.Policy.Effects, state.NetworkRead)
+func (a *approval) needsNetwork() bool { return a.isRuledOut(a.server.gate.opts) }
+
+// isRuledOut reports whether the tool needs the network, and opts are offline.
+func (a *approval) isRuledOut(opts *Options) bool {
+	return opts.Offline && slices.Contains(a.Policy.Effects, state.NetworkRead)
 }
 
 func (a *approval) mutationRefused() *Error {

@@ -173,7 +173,7 @@ func (s *server) shared() bool {
 	return s.locked.Options.Shared && (s.declared == nil || s.declared.Options.Shared)
 }
 
-func (s *server) reachable() error { return checkOffline(s.gate.opts, s.address, &s.locked.Launch) }
+func (s *server) reachable() error { return s.reachableUnder(s.gate.opts) }
 
 func checkOffline(opts *Options, address string, l *state.Launch) error {
 	if opts.Offline && l.Endpoint() != nil {

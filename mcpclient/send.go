@@ -35,7 +35,7 @@ func (c *call) converse(ctx context.Context, place *lease) (*Result, error) {
 		case err != nil:
 			return nil, err
 		case exact.Text(members["resultType"]) != "input_required":
-			return c.result(raw, members, conn)
+			return c.result(raw, members, conn, c.client.opts.Reveal && c.client.narrowed(ctx).Reveal)
 		}
 
 		continuation, err = interview.continuation(ctx, members)
@@ -89,7 +89,7 @@ func (c *call) send(ctx context.Context, place *lease, interview interview, cont
 }
 
 // result checks and redacts the last word of a server.
-func (c *call) result(raw []byte, members map[string][]byte, conn *connection) (*Result, error) {
+func (c *call) result(raw []byte, members map[string][]byte, conn *connection, reveal bool) (*Result, error) {
 	a := c.approval
 	result := &Result{Raw: raw, IsError: string(members["isError"]) == "true"}
 	if !isComplete(members) {
@@ -101,7 +101,7 @@ func (c *call) result(raw []byte, members map[string][]byte, conn *connection) (
 			return nil, err.advise(mayHaveRun)
 		}
 	}
-	if !c.client.opts.Reveal {
+	if !reveal {
 		result.Raw, result.Redacted = conn.secrets.JSON(raw)
 	}
 	if result.IsError {

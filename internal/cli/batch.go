@@ -11,7 +11,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/cli/batch"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
@@ -29,11 +28,11 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		return fmt.Errorf("cannot read the batch: %w", err)
 	}
 	defer in.Close()
-	files, err := a.follow(ctx, cmd, workspace.AsStarted, a.poolOptions(cmd))
+	g, closeGate, err := a.followGate(ctx, cmd, a.poolOptions(cmd))
 	if err != nil {
 		return err
 	}
-	defer a.closeClient(files.Client)
+	defer closeGate()
 
 	opts := batch.Options{
 		Parallelism: cmd.Int("parallelism"),
@@ -41,13 +40,10 @@ func (a *app) batch(ctx context.Context, cmd *cli.Command) error {
 		Check:       cmd.Bool("check"),
 		Text:        cmd.Bool("text"),
 		Roots:       caller.Roots,
-		Refresh:     func() error { return files.Refresh(ctx).Err },
 		Redacted:    sync.OnceFunc(a.noteRedaction),
 	}
-	stopPolling := files.Poll(ctx)
-	defer stopPolling()
 	finished := rescue.Go(func() error {
-		status, err := batch.Run(ctx, files.Client, in, a.stdout, opts)
+		status, err := batch.Run(ctx, g, in, a.stdout, opts)
 		if status == mcpclient.StatusOK {
 			return err
 		}

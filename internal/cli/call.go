@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/cli/batch"
 	"github.com/mcpctl/mcpctl/internal/cli/dialog"
+	"github.com/mcpctl/mcpctl/internal/cli/gate"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -18,7 +19,7 @@ import (
 )
 
 func (a *app) scriptCommands() []*cli.Command {
-	return []*cli.Command{a.listCommand(), a.callCommand(), a.loginCommand(), a.logoutCommand()}
+	return []*cli.Command{a.listCommand(), a.callCommand(), a.execCommand(), a.loginCommand(), a.logoutCommand()}
 }
 
 func (a *app) callCommand() *cli.Command {
@@ -79,25 +80,29 @@ func (a *app) call(ctx context.Context, cmd *cli.Command) error {
 	}
 	opts := a.poolOptions(cmd)
 	opts.Recheck = mcpclient.EveryCall // one call has no use for announcements
-	client, err := a.openClient(ctx, cmd, opts)
+	g, closeGate, err := a.openGate(ctx, cmd, opts)
 	if err != nil {
 		return err
 	}
-	defer a.closeClient(client) // after the result is printed, since a child may take its time to save
+	defer closeGate() // after the result is printed, since a child may take its time to save
 
-	approved, _ := client.Tool(server, tool) // the gate gives the same refusal below, and records it
-	arguments, err := a.arguments(ctx, cmd, approved)
+	call := gate.Call{Server: server, Tool: tool}
+	var approved mcpclient.Tool
+	if cmd.IsSet("arg") {
+		approved, _ = g.Tool(ctx, server, tool) // the gate gives the same refusal below, and records it
+	}
+	call.Arguments, err = a.arguments(ctx, cmd, approved)
 	if err != nil {
 		return err
 	}
 	if cmd.Bool("check") {
-		return client.Check(server, tool, arguments)
+		return g.Check(ctx, call)
 	}
 	caller, err := a.dialog(cmd)
 	if err != nil {
 		return err
 	}
-	result, err := client.Call(caller.Context(ctx), server, tool, arguments)
+	result, err := g.Call(ctx, call, caller)
 	if result == nil {
 		return err
 	}

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
-	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/plan"
 )
@@ -57,12 +54,6 @@ func (a *app) confirm(ctx context.Context, p *plan.Plan) bool {
 	if _, seen := terminal(a.stdout); !seen {
 		_, _ = a.stderr.Write(report.Render(p, report.Text, report.Options{})) // nobody approves what went to a file
 	}
-	fmt.Fprint(a.stderr, "\nLock these changes? Only \"yes\" is accepted: ")
-	input := stream.Interruptible(ctx, a.stdin)
-	defer input.Close()
-	answer, err := bufio.NewReader(input).ReadString('\n')
-	if err != nil {
-		fmt.Fprintln(a.stderr)
-	}
-	return strings.TrimSpace(answer) == "yes"
+	fmt.Fprintln(a.stderr)
+	return a.askYes(ctx, "Lock these changes?")
 }

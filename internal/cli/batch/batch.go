@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/mcpctl/mcpctl/internal/cli/dialog"
+	"github.com/mcpctl/mcpctl/internal/cli/gate"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/stream"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
@@ -25,8 +26,6 @@ type Options struct {
 	Check       bool     // run the gate, and connect to nothing
 	Text        bool     // give a result's text, not the result
 	Roots       []string // for servers that ask
-	// Refresh, if set, is called before each call to bring the client up to date. Its error refuses the call.
-	Refresh func() error
 	// Redacted, if set, is called when a result had a credential replaced.
 	Redacted func()
 }
@@ -40,7 +39,7 @@ type answer struct {
 // Run answers each line of in as soon as it can, in order and in constant memory.
 // It returns the status of the first failure. Every call that was sent is reported.
 func Run(
-	ctx context.Context, client *mcpclient.Client, in io.Reader, out io.Writer, opts Options,
+	ctx context.Context, g gate.Gate, in io.Reader, out io.Writer, opts Options,
 ) (status mcpclient.Status, err error) {
 	// Stopping ends the reading, and leaves the calls in flight to finish.
 	reading, stop := context.WithCancel(ctx)
@@ -57,7 +56,7 @@ func Run(
 		}
 	}
 	do := func(number int, line []byte) answer {
-		a := call(ctx, client, number, line, opts)
+		a := call(ctx, g, number, line, opts)
 		if a.status != mcpclient.StatusOK && !opts.KeepGoing {
 			stop()
 		}
@@ -136,24 +135,16 @@ func eachLine(ctx context.Context, in io.Reader, do func(number int, line []byte
 }
 
 // call answers one line.
-func call(ctx context.Context, client *mcpclient.Client, number int, line []byte, opts Options) answer {
+func call(ctx context.Context, g gate.Gate, number int, line []byte, opts Options) answer {
 	r, err := parse(line)
 	if err != nil {
 		const shape = `{"id": ..., "server": "...", "tool": "...", "arguments": {...}}`
 		return encode(r.id, number, nil, fmt.Errorf("line %d: %w; a line is %s", number, err, shape))
 	}
-	if opts.Refresh != nil {
-		err = opts.Refresh()
+	if opts.Check {
+		return encode(r.id, number, nil, g.Check(ctx, r.Call))
 	}
-	switch {
-	case opts.Check:
-		return encode(r.id, number, nil, cmp.Or(err, client.Check(r.server, r.tool, r.arguments)))
-	case err != nil:
-		client.RecordRefusal(ctx, r.server+"/"+r.tool, r.arguments)
-		return encode(r.id, number, nil, fmt.Errorf("the call was not made, because the files have changed: %w", err))
-	}
-	caller := dialog.Dialog{Forms: r.answers, Roots: opts.Roots}
-	result, err := client.Call(caller.Context(ctx), r.server, r.tool, r.arguments)
+	result, err := g.Call(ctx, r.Call, &dialog.Dialog{Forms: r.answers, Roots: opts.Roots})
 	if result == nil {
 		return encode(r.id, number, nil, err)
 	}

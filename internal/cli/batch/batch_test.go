@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/mcpctl/mcpctl/internal/cli/batch"
+	"github.com/mcpctl/mcpctl/internal/cli/gate"
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
@@ -23,7 +24,7 @@ func FuzzBatch(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, in []byte) {
 		var out bytes.Buffer
-		if _, err := batch.Run(t.Context(), client, bytes.NewReader(in), &out, batch.Options{Check: true, KeepGoing: true}); err != nil {
+		if _, err := batch.Run(t.Context(), gate.Own{Client: client}, bytes.NewReader(in), &out, batch.Options{Check: true, KeepGoing: true}); err != nil {
 			t.Fatal(err)
 		}
 		unanswered := 0

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/cli/dialog"
+	"github.com/mcpctl/mcpctl/internal/cli/gate"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -15,9 +16,9 @@ import (
 
 // A request is one line of input.
 type request struct {
-	id, arguments json.RawMessage
-	server, tool  string
-	answers       []json.RawMessage
+	gate.Call
+	id      json.RawMessage
+	answers []json.RawMessage
 }
 
 // parse refuses an unknown member: a misspelt "arguments" would make a call without any.
@@ -27,17 +28,17 @@ func parse(line []byte) (r request, err error) {
 	if err != nil {
 		return r, errors.New(exact.Explain(err))
 	}
-	r.server = exact.Text(members["server"])
-	r.tool = exact.Text(members["tool"])
+	r.Server = exact.Text(members["server"])
+	r.Tool = exact.Text(members["tool"])
 	if string(members["arguments"]) != "null" {
-		r.arguments = members["arguments"]
+		r.Arguments = members["arguments"]
 	}
 	for name := range members {
 		if !slices.Contains([]string{"id", "server", "tool", "arguments", "answers"}, name) {
 			return r, fmt.Errorf("unknown member %q", name)
 		}
 	}
-	if r.server == "" || r.tool == "" {
+	if r.Server == "" || r.Tool == "" {
 		return r, errors.New("server and tool must be strings")
 	}
 	r.answers, err = parseAnswers(members["answers"])

@@ -35,10 +35,10 @@ type Dialog struct {
 // Context returns the context for the call.
 func (d *Dialog) Context(ctx context.Context) context.Context {
 	var inputs []state.Input
-	if d.Terminal != nil || d.Forms != nil {
+	if d.Terminal != nil || len(d.Forms) > 0 {
 		inputs = append(inputs, state.Elicitation)
 	}
-	if d.Roots != nil {
+	if len(d.Roots) > 0 {
 		inputs = append(inputs, state.Roots)
 	}
 	if d.Terminal != nil {
