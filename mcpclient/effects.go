@@ -33,8 +33,6 @@ func (a *approval) availableUnder(opts *Options) error {
 	return a.server.reachableUnder(opts)
 }
 
-func (a *approval) needsNetwork() bool { return a.isRuledOut(a.server.gate.opts) }
-
 // isRuledOut reports whether the tool needs the network, and opts are offline.
 func (a *approval) isRuledOut(opts *Options) bool {
 	return opts.Offline && slices.Contains(a.Policy.Effects, state.NetworkRead)

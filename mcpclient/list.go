@@ -37,7 +37,8 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.unapproved, s.reachable()); err != nil {
+	narrowed := c.narrowed(ctx)
+	if err := cmp.Or(s.unapproved, s.reachable(), s.reachableUnder(narrowed)); err != nil {
 		return nil, err
 	}
 	lease, live, err := c.checked(ctx, s, EveryCall)
@@ -48,7 +49,7 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 	}
 	lease.Release()
 
-	tools, refused, drift := s.matching(live)
+	tools, refused, drift := s.matching(live, narrowed)
 	if refused != nil {
 		return tools, failure(StatusRefused, "%s", strings.Join(slices.Concat(refused, drift), "\n"))
 	}
@@ -61,7 +62,7 @@ func (c *Client) List(ctx context.Context, server string) ([]Tool, error) {
 
 // matching returns the tools that a listing has as they are approved,
 // and a sentence on each that the application refuses or that has drifted.
-func (s *server) matching(live *listing) (tools []Tool, refused, drift []string) {
+func (s *server) matching(live *listing, narrowed *Options) (tools []Tool, refused, drift []string) {
 	tools = []Tool{}
 	for _, name := range slices.Sorted(maps.Keys(s.locked.Catalog.Tools)) {
 		a, err := s.approve(name)
@@ -72,7 +73,7 @@ func (s *server) matching(live *listing) (tools []Tool, refused, drift []string)
 			drift = append(drift, e.Reason)
 		} else if errors.Is(err, errVetoed) {
 			refused = append(refused, err.Error())
-		} else if err == nil && !a.needsNetwork() && !a.hasExpired() {
+		} else if err == nil && !a.isRuledOut(s.gate.opts) && !a.isRuledOut(narrowed) && !a.hasExpired() {
 			tools = append(tools, a.Tool)
 		}
 	}
