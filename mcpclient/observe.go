@@ -3,11 +3,13 @@ package mcpclient
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/launch"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -66,8 +68,13 @@ func Observe(ctx context.Context, config *state.Config, address string, opts *Ob
 	o.Catalog, err = readCatalog(ctx, server, next, &run)
 
 	latest, lookupErr := code.Latest()
-	if lookupErr == nil && !latest.SameRelease(code.Pins.Package) {
+	if lookupErr == nil && !latest.Equal(code.Pins.Package) {
 		o.Latest = latest
+	}
+	// With an empty cache, code that was replaced cannot be installed. That is a finding, and no failure to look.
+	if errors.Is(err, machine.ErrReplaced) && o.Latest.Version == code.Pins.Package.Version {
+		o.Catalog, o.Incomplete = locked.Catalog, "its package was replaced, so it was not started"
+		return o, nil
 	}
 	return o, cmp.Or(fromLaunch(err), lookupErr)
 }

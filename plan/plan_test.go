@@ -170,7 +170,7 @@ func TestFindings(t *testing.T) {
 		{edited(func(s *state.Server) { s.Launch.Stdio.InheritEnv = []string{"PATH", "GITHUB_TOKEN"} }), "secret-in-inherit-env"},
 		{edited(func(s *state.Server) {
 			s.Launch.Stdio = &state.Stdio{Command: "docker", Args: []state.Template{"run", "x"}}
-		}), "floating-version docker-flags"},
+		}), "docker-flags"},
 		{edited(func(s *state.Server) { s.Launch.Stdio = &state.Stdio{Command: "npx", Args: []state.Template{"./x"}} }), "npx-not-pinned"},
 	} {
 		prior := lockOf(`{"name":"send_email"}`, `{"name":"add"}`, `{"name":"click"}`)

@@ -163,7 +163,7 @@ var (
 	malformedItem     = finding("malformed", Medium, "Readers could disagree on an item, so it cannot be called.")
 	unusableSchema    = finding("unusable-schema", Medium, "A tool's schema cannot be used to check a call.")
 	floatingVersion   = finding("floating-version", Medium, "A launcher is given a version or image that can change.")
-	npxNotPinned      = finding("npx-not-pinned", Medium, "A form of npx is not understood, and runs as written.")
+	npxNotPinned      = finding("npx-not-pinned", Medium, "A form of npx or uvx is not understood, and runs as written.")
 	dockerFlags       = finding("docker-flags", Medium, "docker run lacks -i or --rm.")
 	gatewayNameClash  = finding("gateway-name-clash", Medium, "Two allowed tools have one name in the gateway.")
 	sandboxWritesLock = finding("sandbox-writes-lock", Medium, "A sandbox lets a child write what approves it.")

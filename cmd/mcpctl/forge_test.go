@@ -4,12 +4,14 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,4 +162,9 @@ func forgeAPI(work string) http.Handler {
 		_ = writeJSON(work+"/comments.json", posted)
 	})
 	return mux
+}
+
+func writeJSON(name string, value any) error {
+	text, err := json.Marshal(value)
+	return errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, text, 0o666))
 }

@@ -38,7 +38,7 @@ func TestReal(t *testing.T) {
 		return setup(env)
 	}
 	p.Cmds["port"], p.Cmds["reachable"] = port, reachable
-	p.Cmds["registry"], p.Cmds["publish"], p.Cmds["forge"] = registry, publish, forge
+	p.Cmds["forge"] = forge
 	testscript.Run(t, p)
 }
 

@@ -32,7 +32,7 @@ func TestSandboxReal(t *testing.T) {
 	if ranOnLoopbackAlone(t) {
 		return
 	}
-	registry := mirror(t, nodeModules(t))
+	address := mirror(t, nodeModules(t))
 
 	p := params("testdata/sandbox_real")
 	setup := p.Setup
@@ -45,7 +45,7 @@ func TestSandboxReal(t *testing.T) {
 		if err := os.CopyFS(env.WorkDir, os.DirFS("../../examples/sandbox")); err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(env.Getenv("HOME"), ".npmrc"), []byte("registry="+registry+"\n"), 0o666)
+		return os.WriteFile(filepath.Join(env.Getenv("HOME"), ".npmrc"), []byte("registry="+address+"\n"), 0o666)
 	}
 	p.Cmds["standin"], p.Cmds["reachable"] = standIn, reachable
 	testscript.Run(t, p)

@@ -6,48 +6,73 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"os"
-	"path"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 )
 
-// TestStandIns runs the scripts that need npm or docker, with this program in place of both.
-// $WORK/registry holds NAME.json for each package, server.json for all that runs, and the logs npm.log and runs.log.
+// TestStandIns runs the scripts that need npm or docker, with this program in place of both. The registry is a real
+// one, and so is the install from it. $WORK/standin has server.json for all that runs, and npm.log and runs.log.
+// A package's program is a script that hands over to the stand-in "installed".
 func TestStandIns(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-ins are symbolic links")
 	}
-	p := params("testdata/standin")
+	p := withRegistry(params("testdata/standin"))
 	setup := p.Setup
 	p.Setup = func(env *testscript.Env) error {
-		bin := filepath.Join(env.WorkDir, "registry", "bin")
+		bin := filepath.Join(env.WorkDir, "standin", "bin")
 		env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
-		env.Setenv("MCPCTL_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
-		return errors.Join(linkToSelf(bin, "npm"), linkToSelf(bin, "docker"), setup(env))
+		self, err := os.Executable()
+		err = errors.Join(err, os.MkdirAll(bin, 0o777))
+		for _, name := range []string{"npm", "docker", "podman", "uvx", "installed"} {
+			err = errors.Join(err, os.Symlink(self, filepath.Join(bin, name)))
+		}
+		return errors.Join(err, setup(env))
 	}
+	p.Cmds["unused"] = unused
 	testscript.Run(t, p)
+}
+
+// unused PATTERN DAYS makes it that long since the installs that match were last used.
+func unused(ts *testscript.TestScript, _ bool, args []string) {
+	markers, _ := filepath.Glob(filepath.Join(ts.Getenv("MCPCTL_CACHE_DIR"), "packages", args[0], "complete"))
+	hours, err := time.ParseDuration(args[1] + "h")
+	ts.Check(err)
+	if markers == nil {
+		ts.Fatalf("no install matches %s", args[0])
+	}
+	for _, marker := range markers {
+		ts.Check(os.Chtimes(marker, time.Time{}, time.Now().Add(-24*hours)))
+	}
 }
 
 // The stand-ins are not among the commands, which would hide the real npm from the tests that need it.
 func init() {
-	dir, name := filepath.Split(os.Args[0])
+	program, _ := exec.LookPath(os.Args[0])
+	dir, name := filepath.Split(program)
+	s, args := standIns(filepath.Join(dir, "..")), os.Args[1:]
 	var err error
-	switch {
-	case filepath.Base(dir) == ".bin":
-		err = runInstalled(filepath.Join(dir, ".."), name)
-	case name == "npm":
-		err = fakeRegistry(filepath.Join(dir, "..")).npm(os.Args[1:])
-	case name == "docker":
-		err = fakeRegistry(filepath.Join(dir, "..")).serve("docker")
+	switch name {
+	case "npm":
+		err = s.npm(args)
+	case "docker", "podman":
+		err = s.engine(name, args)
+	case "uvx":
+		err = s.serve(name, args)
+	case "installed":
+		err = s.serve(args[0]+" "+filepath.Base(args[1]), args[2:])
 	default:
 		return
 	}
@@ -57,40 +82,13 @@ func init() {
 	syscall.Exit(0) // under the race detector, os.Exit would first sleep for a second
 }
 
-func linkToSelf(dir, name string) error {
-	self, err := os.Executable()
-	return errors.Join(err, os.MkdirAll(dir, 0o777), os.Symlink(self, filepath.Join(dir, name)))
-}
+// standIns is the folder that they work from.
+type standIns string
 
-// A fakeRegistry is the folder that the stand-ins work from.
-type fakeRegistry string
+func (s standIns) path(name string) string { return filepath.Join(string(s), name) }
 
-type fakePackage struct {
-	Tags     map[string]string `json:"tags"`
-	Releases []fakeRelease     `json:"releases"`
-}
-
-// A fakeRelease has the members that "npm view" prints, and those that an install needs.
-type fakeRelease struct {
-	Version    string `json:"version"`
-	Integrity  string `json:"dist.integrity,omitempty"`
-	Latest     string `json:"dist-tags.latest"`
-	Deprecated string `json:"deprecated,omitempty"`
-
-	Bin       map[string]string `json:"bin,omitempty"`
-	HasScript bool              `json:"script,omitempty"`
-}
-
-// An installation tells an installed program what it is.
-type installation struct {
-	Registry fakeRegistry
-	Release  string
-}
-
-func (r fakeRegistry) path(name string) string { return filepath.Join(string(r), name) }
-
-func (r fakeRegistry) record(name, line string) error {
-	f, err := os.OpenFile(r.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+func (s standIns) record(name, line string) error {
+	f, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
@@ -98,109 +96,8 @@ func (r fakeRegistry) record(name, line string) error {
 	return errors.Join(err, f.Close())
 }
 
-func (r fakeRegistry) npm(args []string) error {
-	if err := r.record("npm.log", fmt.Sprint(strings.Join(args, " "), " with ", os.Environ())); err != nil {
-		return err
-	}
-	switch args[0] {
-	case "view":
-		return r.view(args[1])
-	case "install":
-		return r.install(slices.Contains(args, "--ignore-scripts"))
-	case "rebuild":
-		return r.record("runs.log", "install script")
-	}
-	return fmt.Errorf("unknown command %q", args[0])
-}
-
-// matching returns the releases that a version, a tag or a range of the form ^MAJOR stands for.
-func (r fakeRegistry) matching(name, wanted string) ([]fakeRelease, error) {
-	var p fakePackage
-	if err := readJSON(r.path(path.Base(name)+".json"), &p); err != nil {
-		return nil, fmt.Errorf("404 Not Found: %w", err)
-	}
-	version := cmp.Or(p.Tags[wanted], wanted)
-	major, isRange := strings.CutPrefix(wanted, "^")
-	var found []fakeRelease
-	for _, release := range p.Releases {
-		if release.Version == version || isRange && strings.HasPrefix(release.Version, major+".") {
-			release.Latest = p.Tags["latest"]
-			found = append(found, release)
-		}
-	}
-	return found, nil
-}
-
-// view prints nothing, an object or an array, as npm does for no release, one or several.
-func (r fakeRegistry) view(spec string) error {
-	name, wanted := spec, "latest"
-	if at := strings.LastIndex(spec, "@"); at > 0 {
-		name, wanted = spec[:at], spec[at+1:]
-	}
-	releases, err := r.matching(name, wanted)
-	switch len(releases) {
-	case 0:
-		return err
-	case 1:
-		return json.NewEncoder(os.Stdout).Encode(releases[0])
-	}
-	return json.NewEncoder(os.Stdout).Encode(releases)
-}
-
-// install fills the working folder with what its package.json asks for.
-func (r fakeRegistry) install(ignoreScripts bool) error {
-	var project struct{ Dependencies map[string]string }
-	if err := readJSON("package.json", &project); err != nil {
-		return err
-	}
-	tree := make(map[string]any)
-	for name, version := range project.Dependencies {
-		releases, err := r.matching(name, version)
-		if len(releases) != 1 {
-			return errors.Join(fmt.Errorf("no matching version for %s@%s", name, version), err)
-		}
-		release := releases[0]
-		if err := r.unpack(name, release); err != nil {
-			return err
-		}
-		if release.HasScript && !ignoreScripts {
-			if err := r.record("runs.log", "install script"); err != nil {
-				return err
-			}
-		}
-		tree["node_modules/"+name] = map[string]any{"integrity": release.Integrity, "hasInstallScript": release.HasScript}
-	}
-	return writeJSON("package-lock.json", map[string]any{"packages": tree})
-}
-
-func (r fakeRegistry) unpack(name string, release fakeRelease) error {
-	manifest := map[string]any{"bin": release.Bin}
-	if release.Bin == nil {
-		manifest["bin"] = "index.js"
-		release.Bin = map[string]string{path.Base(name): "index.js"}
-	}
-	for program := range release.Bin {
-		if err := linkToSelf("node_modules/.bin", program); err != nil {
-			return err
-		}
-	}
-	return errors.Join(
-		writeJSON("node_modules/"+name+"/package.json", manifest),
-		writeJSON("node_modules/installation.json", installation{r, name + "@" + release.Version}),
-	)
-}
-
-// runInstalled is every program of every package.
-func runInstalled(modules, program string) error {
-	var in installation
-	if err := readJSON(filepath.Join(modules, "installation.json"), &in); err != nil {
-		return err
-	}
-	return in.Registry.serve(in.Release + " " + program)
-}
-
 // serve records what was started, with which arguments and where, and then is the test server.
-func (r fakeRegistry) serve(what string) error {
+func (s standIns) serve(what string, args []string) error {
 	entries, err := os.ReadDir(".")
 	if err != nil {
 		return err
@@ -209,23 +106,97 @@ func (r fakeRegistry) serve(what string) error {
 	if len(entries) > 0 {
 		place = "the project"
 	}
-	if err := r.record("runs.log", fmt.Sprintf("%s %v in %s", what, os.Args[1:], place)); err != nil {
+	if err := s.record("runs.log", fmt.Sprintf("%s %v in %s", what, args, place)); err != nil {
 		return err
 	}
-	os.Args = []string{os.Args[0], r.path("server.json")}
+	os.Args = []string{os.Args[0], s.path("server.json")}
 	testserver.Main()
 	return nil
 }
 
-func readJSON(name string, into any) error {
-	text, err := os.ReadFile(name)
+// engine has an image once it has been told to pull it. It fetches nothing.
+func (s standIns) engine(name string, args []string) error {
+	image := args[len(args)-1]
+	switch {
+	case slices.Contains(args, "pull"):
+		return s.record("pulls.log", strings.Join(args, " "))
+	case slices.Contains(args, "inspect"):
+		if pulled, _ := os.ReadFile(s.path("pulls.log")); !strings.Contains(string(pulled), image) {
+			return errors.New("no such image")
+		}
+		return nil
+	}
+	return s.serve(name, args)
+}
+
+func (s standIns) npm(args []string) error {
+	if err := s.record("npm.log", fmt.Sprint(strings.Join(args, " "), " with ", os.Environ())); err != nil {
+		return err
+	}
+	npmrc := filepath.Join(os.Getenv("HOME"), ".npmrc")
+	switch args[0] {
+	case "config":
+		return json.NewEncoder(os.Stdout).Encode(map[string]string{"userconfig": npmrc})
+	case "install":
+		text, err := os.ReadFile(npmrc)
+		address, _, _ := strings.Cut(strings.TrimPrefix(string(text), "registry="), "\n")
+		return errors.Join(err, resolveFlat(address))
+	case "rebuild":
+		return s.record("runs.log", "install script of "+args[1])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+// resolveFlat writes the package-lock.json of the working folder. It knows versions and tags, and takes
+// any range for the tag latest.
+func resolveFlat(registry string) error {
+	type manifest struct {
+		Version      string
+		Dependencies map[string]string
+		Bin, Scripts map[string]string
+		Dist         struct{ Integrity string }
+	}
+	tree := make(map[string]any)
+	var add func(manifest) error
+	add = func(parent manifest) error {
+		for name, wanted := range parent.Dependencies {
+			var index struct {
+				Tags     map[string]string `json:"dist-tags"`
+				Versions map[string]manifest
+			}
+			if err := getJSON(registry+name, &index); err != nil {
+				return err
+			}
+			m, isExact := index.Versions[wanted]
+			if !isExact {
+				m = index.Versions[cmp.Or(index.Tags[wanted], index.Tags["latest"])]
+			}
+			tree["node_modules/"+name] = map[string]any{
+				"version": m.Version, "integrity": m.Dist.Integrity, "bin": m.Bin, "hasInstallScript": m.Scripts != nil,
+			}
+			if err := add(m); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var project manifest
+	text, err := os.ReadFile("package.json")
+	if err := errors.Join(err, json.Unmarshal(text, &project), add(project)); err != nil {
+		return err
+	}
+	text, err = json.Marshal(map[string]any{"packages": tree})
+	return errors.Join(err, os.WriteFile("package-lock.json", text, 0o666))
+}
+
+func getJSON(address string, into any) error {
+	response, err := http.Get(address)
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, into)
-}
-
-func writeJSON(name string, value any) error {
-	text, err := json.Marshal(value)
-	return errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, text, 0o666))
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s - GET %s", response.Status, address)
+	}
+	return json.NewDecoder(response.Body).Decode(into)
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +16,15 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 // A child is a program that has been found, and the folder where it runs.
 type child struct {
-	source.Program
+	machine.Program
 	dir string
+	env []string // what its package needs beyond the launch's
 }
 
 func (s *Server) prepareChild(ctx context.Context, target *Target, pinned state.Pins) error {
@@ -36,7 +39,11 @@ func (s *Server) prepareChild(ctx context.Context, target *Target, pinned state.
 	if info, err := os.Stat(c.dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("its dir, %s, is not a folder", c.dir)
 	}
-	c.Program, err = s.program(ctx, c.dir, pinned.Package)
+	c.Program, err = s.program(ctx, c.dir, pinned.Package, confined)
+	if err != nil {
+		return err
+	}
+	c.env, err = s.placeData(c.Data)
 	if err != nil {
 		return err
 	}
@@ -60,6 +67,14 @@ func (s *Server) command(c child, value func(env string) string) proc.Command {
 	for _, name := range slices.Sorted(maps.Keys(stdio.Env)) {
 		cmd.Env = append(cmd.Env, name+"="+Expand(stdio.Env[name], value)) // the last one wins
 	}
+	cmd.Env = append(cmd.Env, c.env...)
+	if c.Bin != "" {
+		rest := filepath.SplitList(cmp.Or(environ.Env(cmd.Env).Get("PATH"), s.Env.Get("PATH")))
+		cmd.Env = append(cmd.Env, "PATH="+strings.Join(append([]string{c.Bin}, rest...), string(os.PathListSeparator)))
+	}
+	if c.Script != "" {
+		cmd.Args = []string{c.Script}
+	}
 	for _, arg := range c.Args {
 		cmd.Args = append(cmd.Args, Expand(arg, value))
 	}
@@ -77,23 +92,23 @@ func (s *Server) place(cmd proc.Command) (proc.Command, func(), error) {
 }
 
 // program returns what runs: the pinned package, or else the command as it is written.
-func (s *Server) program(ctx context.Context, dir string, pinned state.Package) (source.Program, error) {
+func (s *Server) program(ctx context.Context, dir string, pinned state.Package, confined bool) (
+	program machine.Program, err error,
+) {
 	stdio := s.Launch.Stdio
-	wanted := source.Of(stdio).Package
-	if wanted == nil {
-		path, err := lookPath(dir, stdio.Command)
-		return source.Program{Path: path, Args: stdio.Args}, err
+	program.Args = stdio.Args
+	if wanted := source.Of(stdio).Package; wanted != nil {
+		m, err := s.machine(confined)
+		if err != nil {
+			return machine.Program{}, err
+		}
+		program, err = wanted.Program(ctx, m, pinned)
+		if err != nil {
+			return machine.Program{}, s.fromSource(err)
+		}
 	}
-	machine, err := s.machine()
-	if err != nil {
-		return source.Program{}, err
-	}
-	program, err := wanted.Install(ctx, machine, pinned)
-	switch {
-	case errors.Is(err, source.ErrReplaced):
-		err = drifted("the package of "+s.Address+" no longer matches the lock", err)
-	case errors.Is(err, source.ErrNotCached):
-		err = &Error{Kind: NotCached, Reason: s.Address + " could not be reached", Cause: err}
+	if program.Path == "" {
+		program.Path, err = lookPath(dir, stdio.Command)
 	}
 	return program, err
 }

@@ -88,7 +88,14 @@ func (s *Server) grantHome(spec *sandbox.Spec) error {
 		return err
 	}
 	spec.Forbidden = []string{own, cache, logins}
+	var err error
+	spec.Home, err = s.home()
+	return err
+}
+
+// home returns the folder that is kept for this server in this project.
+func (s *Server) home() (string, error) {
+	own, err := userdir.State(s.Env)
 	project := exact.HexDigest([]byte(paths.Real(s.Dir)))[:32]
-	spec.Home = filepath.Join(own, "homes", project, s.Address)
-	return nil
+	return filepath.Join(own, "homes", project, s.Address), err
 }

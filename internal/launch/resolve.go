@@ -3,11 +3,10 @@ package launch
 import (
 	"context"
 	"errors"
-	"slices"
 
-	"github.com/mcpctl/mcpctl/internal/file/userdir"
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -33,7 +32,8 @@ type Resolution struct {
 	Changed bool
 	// Missing, if set, names a locked pattern that no longer matches any file. The server cannot be started.
 	Missing error
-	// Latest waits for the release that the registry now offers. That is asked for while the pinned one runs.
+	// Latest waits for what the registry now offers or serves, which is Pins.Package if nothing differs.
+	// That is asked for while the pinned code runs.
 	Latest func() (state.Package, error)
 }
 
@@ -57,41 +57,56 @@ func (s *Server) Resolve(ctx context.Context, locked *state.Server, upgrade bool
 		return r, nil
 	}
 	if wanted := source.Of(s.Launch.Stdio).Package; wanted != nil {
-		err = s.askRegistry(ctx, wanted, locked.Pins.Package, &r)
+		err = s.askRegistry(ctx, wanted, locked, &r)
 	}
 	return r, err
 }
 
-// askRegistry waits for the answer only if there is no pinned release to run meanwhile.
-func (s *Server) askRegistry(ctx context.Context, wanted source.Package, locked state.Package, r *Resolution) error {
-	isPinned := r.Pins.Package.Version != ""
-	if s.Offline && isPinned {
-		return nil
-	} else if s.Offline {
-		return &Error{Kind: Offline, Reason: "the package of " + s.Address + " must be looked up"}
-	}
-	machine, err := s.machine()
+// askRegistry waits for the answer only if there is no whole pin to run meanwhile.
+func (s *Server) askRegistry(ctx context.Context, wanted source.Package, locked *state.Server, r *Resolution) error {
+	m, err := s.machine(false)
 	if err != nil {
 		return err
 	}
+	expected := r.Pins.Package
+	isNew := expected.Version == ""
+	if isNew || expected.IsDated() {
+		r.Pins.Package, err = s.pin(ctx, wanted, m, expected, locked)
+	}
+	pinned := r.Pins.Package
+	r.Latest = func() (state.Package, error) { return pinned, nil }
+	if err != nil || isNew || s.Offline {
+		return s.fromSource(err)
+	}
+
 	var latest state.Package
 	done := rescue.Go(func() (err error) {
-		latest, err = wanted.Resolve(ctx, machine, locked)
+		latest, err = wanted.Review(ctx, m, pinned)
 		return err
 	})
 	r.Latest = func() (state.Package, error) {
 		err := <-done
-		return latest, err
+		return latest, s.fromSource(err)
 	}
-	if !isPinned {
-		r.Pins.Package, err = r.Latest()
-	}
-	return err
+	return nil
 }
 
-func (s *Server) machine() (source.Machine, error) {
-	cache, err := userdir.Cache(s.Env)
-	credentials := s.Launch.Credentials()
-	env := s.Env.Filter(func(name string) bool { return !slices.Contains(credentials, name) })
-	return source.Machine{Cache: cache, Env: env, Offline: s.Offline}, err
+// pin resolves a package that has no pin by content yet, or that is to be upgraded.
+func (s *Server) pin(ctx context.Context, wanted source.Package, m machine.Machine, expected state.Package,
+	locked *state.Server,
+) (state.Package, error) {
+	was := locked.Pins.Package
+	resolved, err := wanted.Resolve(ctx, m, expected)
+	ranWithout := expected.IsDated() || was.IsZero() && s.Launch.Equal(&locked.Launch)
+	switch {
+	case errors.Is(err, machine.ErrOffline) && ranWithout:
+		return was, nil // what format 1 approved runs as it did
+	case err != nil:
+		return state.Package{}, err
+	case expected.IsDated() && !resolved.SameRelease(was):
+		return was, nil // it was replaced, which is for a review to say
+	case resolved.Equal(was):
+		return was, nil // with the date that it has, which another mirror may not give
+	}
+	return resolved, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch"
-	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -35,7 +34,12 @@ func (b *Base) Judge(addr string, l *state.Launch, pinned state.Pins) Verdict {
 	if b == nil {
 		return Verdict{}
 	}
-	switch trusted := b.Lock.Servers[addr]; {
+	trusted := b.Lock.Servers[addr]
+	// A package that the base runs without a pin is about to get one from its registry, and not from the branch.
+	if trusted != nil && trusted.Pins.Package.IsZero() && pinned.Package.Version == "" {
+		pinned.Package = state.Package{}
+	}
+	switch {
 	case trusted == nil:
 		return b.hold(addr, l, pinned, "It is not in the base's lock.")
 	case !trusted.Launch.Equal(l):
@@ -78,12 +82,8 @@ func (b *Base) hold(addr string, l *state.Launch, pinned state.Pins, reason stri
 	return Verdict{Held: held, Touched: true}
 }
 
-// digest takes in all that the branch controls, so trust ends with the next push.
+// digest takes in all that the branch controls, its locked tree too, so trust ends with the next push.
 func (b *Base) digest(addr string, l *state.Launch, pinned state.Pins) string {
-	// An exact version in the launch already says which release runs, before it is locked and after.
-	if wanted := source.Of(l.Stdio).Package; wanted != nil && wanted.IsExact() {
-		pinned.Package = state.Package{}
-	}
 	covered := []json.RawMessage{exact.Marshal(addr), exact.Marshal(l), exact.Marshal(pinned)}
 	if l.Stdio != nil {
 		covered = append(covered, exact.Marshal(b.branch.contents))

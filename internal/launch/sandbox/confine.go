@@ -81,7 +81,8 @@ func (b *box) build(m machine, cmd proc.Command, spec Spec) (confined proc.Comma
 	files, err := grant.Resolve(grant.Request{
 		Command: cmd, Projects: spec.Projects, Read: spec.Read, Write: spec.Write, Make: spec.Make,
 		Forbidden: spec.Forbidden,
-		Code:      slices.Concat(spec.Code, []string{b.scratch.root}), Own: []string{spec.Home, b.scratch.temp},
+		Code:      slices.Concat(spec.Code, []string{b.scratch.root}),
+		Own:       slices.Concat(spec.Own, []string{spec.Home, b.scratch.temp}),
 	})
 	if err != nil {
 		return proc.Command{}, err

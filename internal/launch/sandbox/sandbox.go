@@ -43,6 +43,8 @@ type Spec struct {
 	Forbidden []string
 	// Code is more that running needs, to read and execute.
 	Code []string
+	// Own are folders of mcpctl's that may be written, as Home may.
+	Own []string
 
 	// Hosts are all that the server may connect to. The hosts of a secret are not implied.
 	Hosts   []hosts.Pattern

@@ -47,19 +47,25 @@ func (c commandLine) optsOut() bool { return c.stdio.PinPackage != nil && !*c.st
 
 // operand returns the first argument that is not a flag or a flag's value, and the flags before it.
 func operand(args []string, takesValue func(flag string) bool) (first string, flags map[string]string) {
+	at, flags := operandAt(args, takesValue)
+	if at == len(args) {
+		return "", flags
+	}
+	return args[at], flags
+}
+
+// operandAt returns len(args) if there is no operand.
+func operandAt(args []string, takesValue func(flag string) bool) (at int, flags map[string]string) {
 	flags = make(map[string]string)
-	for i := 0; i < len(args); i++ {
-		if !strings.HasPrefix(args[i], "-") {
-			return args[i], flags
-		}
-		flag, value, joined := strings.Cut(args[i], "=")
-		if !joined && takesValue(flag) && i+1 < len(args) {
-			i++
-			value = args[i]
+	for ; at < len(args) && strings.HasPrefix(args[at], "-"); at++ {
+		flag, value, joined := strings.Cut(args[at], "=")
+		if !joined && takesValue(flag) && at+1 < len(args) {
+			at++
+			value = args[at]
 		}
 		flags[flag] = value
 	}
-	return "", flags
+	return at, flags
 }
 
 func oneOf(flags ...string) func(string) bool {

@@ -2,14 +2,9 @@ package source
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source/npm"
-	"github.com/mcpctl/mcpctl/state"
 )
 
 // node pins the usual forms of npx, and remarks on the other ways to run a package from npm.
@@ -19,7 +14,7 @@ func node(line commandLine) (Code, bool) {
 		return Code{Floating: floatingNode(args)}, true
 	}
 	if request, understood := npm.ParseNpx(line.stdio.Args); isNpx && understood {
-		return Code{Package: npmPackage{request, line.stdio}}, true
+		return Code{Package: npm.Package{Request: request, Launch: line.stdio}}, true
 	}
 	if _, found := line.after("npx", "npm exec", "npm x", "cmd /c npx"); found && !line.optsOut() {
 		return Code{NotUnderstood: `This form of npx runs as written, so its package is not pinned. ` +
@@ -43,42 +38,4 @@ func floatingNode(args []string) string {
 	}
 	repository, _, _ := strings.Cut(spec, "#")
 	return floats(spec, repository+"#COMMIT")
-}
-
-// An npmPackage is the [Package] of an npx launch.
-type npmPackage struct {
-	request npm.Request
-	stdio   *state.Stdio
-}
-
-func (p npmPackage) Spec() string  { return p.request.Spec }
-func (p npmPackage) IsExact() bool { return p.request.Version != "" }
-
-func (p npmPackage) Resolve(ctx context.Context, m Machine, locked state.Package) (state.Package, error) {
-	return p.installer(m).Resolve(ctx, locked)
-}
-
-func (p npmPackage) Install(ctx context.Context, m Machine, pinned state.Package) (Program, error) {
-	installer := p.installer(m)
-	folder, cached, err := installer.Locate(pinned)
-	if err != nil {
-		return Program{}, err
-	}
-	if !cached && m.Offline {
-		err = ErrNotCached
-	} else if !cached {
-		err = installer.Install(ctx, pinned, folder)
-	}
-	if errors.Is(err, npm.ErrIntegrity) {
-		err = ErrReplaced
-	}
-	if err != nil {
-		return Program{}, fmt.Errorf("cannot install %s@%s: %w", pinned.Name, pinned.Version, err)
-	}
-	path, err := installer.Program(folder)
-	return Program{Path: path, Args: p.request.Args, Folder: folder}, err
-}
-
-func (p npmPackage) installer(m Machine) *npm.Installer {
-	return npm.NewInstaller(p.request, p.stdio, filepath.Join(m.Cache, "npm"), m.Env)
 }

@@ -1,12 +1,11 @@
 // Package source knows where the code of a launch comes from: npm, PyPI, a Go module or an image.
-// Each ecosystem has a file of its own.
+// Each ecosystem has a file that reads its launchers, and those that can be pinned have a package below this one.
 package source
 
 import (
 	"context"
-	"errors"
 
-	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -25,39 +24,23 @@ type Code struct {
 	DockerFlags   string
 }
 
-// A Package is a release in a registry, as a launch asks for it.
+// A Package is code in a registry, as a launch asks for it. No method runs any of it, but for install scripts.
+// One that needs the network fails with [machine.ErrOffline] or [machine.ErrNotCached] where it may not use it.
 type Package interface {
-	// Spec is the request as it is written, such as "name@^1".
+	// Spec is the request as it is written, such as "name@^1". A pin of another spec is not this launch's.
 	Spec() string
-	// IsExact reports whether the spec names one version.
-	IsExact() bool
-	// Resolve returns the release that the spec means now: locked itself, if that still is it. It runs none of it.
-	Resolve(ctx context.Context, m Machine, locked state.Package) (state.Package, error)
-	// Install returns the program of a pinned release, which it fetches if the cache lacks it.
-	Install(ctx context.Context, m Machine, pinned state.Package) (Program, error)
+	// Resolve returns the pin of what the spec means now. If dated is a pin of lock format 1, it completes that one.
+	Resolve(ctx context.Context, m machine.Machine, dated state.Package) (state.Package, error)
+	// Review returns what the registry now says. That is the pin with other digests if anything in it was replaced,
+	// else the release that the spec now means, without its tree, and else the pin itself.
+	Review(ctx context.Context, m machine.Machine, pinned state.Package) (state.Package, error)
+	// Newest returns the latest version, whatever the spec allows. It is never an earlier one than is pinned.
+	Newest(ctx context.Context, m machine.Machine, pinned state.Package) (version string, err error)
+	// Install fetches a pin unless the cache has it, and fails with [machine.ErrReplaced] for any other content.
+	Install(ctx context.Context, m machine.Machine, pinned state.Package) (fetched bool, err error)
+	// Program returns what to run, having installed what that needs.
+	Program(ctx context.Context, m machine.Machine, pinned state.Package) (machine.Program, error)
 }
-
-// A Machine is where packages are fetched.
-type Machine struct {
-	Cache string
-	// Env has the user's settings for the package manager, and none of the server's credentials.
-	Env     environ.Env
-	Offline bool
-}
-
-// A Program is an installed package, ready to run.
-type Program struct {
-	Path string
-	Args []state.Template
-	// Folder holds all of the package's code.
-	Folder string
-}
-
-// The errors of [Package.Install] that callers act on.
-var (
-	ErrReplaced  = errors.New("the registry serves other content for this version than the lock pins")
-	ErrNotCached = errors.New("it is not in the cache yet")
-)
 
 // Of reads a launch. It starts nothing. s may be nil.
 func Of(s *state.Stdio) Code {
@@ -65,7 +48,7 @@ func Of(s *state.Stdio) Code {
 		return Code{}
 	}
 	line := newCommandLine(s)
-	for _, ecosystem := range []func(commandLine) (Code, bool){node, python, goModule, image} {
+	for _, ecosystem := range []func(commandLine) (Code, bool){node, python, goModule, container} {
 		if code, recognised := ecosystem(line); recognised {
 			return code
 		}

@@ -1,7 +1,6 @@
 package source_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -18,27 +17,55 @@ func stdio(line string) *state.Stdio {
 	return s
 }
 
+const digest = "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
 func TestPackages(t *testing.T) {
 	for line, want := range map[string]string{
-		"npx -y @a/b@^1 x -y":               "@a/b@^1 false",
-		"npx.cmd a@latest":                  "a@latest false",
-		"npx a@1.2":                         "a@1.2 false",
-		"npx --yes --package=a@1.2.3 bin x": "a@1.2.3 true",
-		"npx -p a@v1.0.0-rc.1 bin":          "a@v1.0.0-rc.1 true",
+		"npx -y @a/b@^1 x -y":               "@a/b@^1",
+		"npx.cmd a@latest":                  "a@latest",
+		"npx --yes --package=a@1.2.3 bin x": "a@1.2.3",
 		"npx -p a -p b bin":                 "",
 		"npx -p a node":                     "",
 		"npx --registry=r a":                "",
 		"npx github:a/b":                    "",
-		"npx a/b":                           "",
 		"npx ./a":                           "",
-		"npx a.tgz":                         "",
 		"npx a@${env:V}":                    "",
 		"npx -y":                            "",
 		"node a":                            "",
+
+		"uvx a --with b":                     "a",
+		"uvx -q a@latest":                    "a",
+		"uvx a@1.2":                          "a==1.2",
+		"uv tool run --from a[x]>=1,<2 b":    "a[x]>=1,<2",
+		"uvx -w b,c==1 --python=3.12 a":      "a --with=b --with=c==1 --python=3.12",
+		"uvx --prerelease allow a":           "a --prerelease=allow",
+		"uvx --index https://h/simple a":     "a",
+		"uvx --index https://${env:T}@h/s a": "",
+		"uvx --from git+https://h/r b":       "",
+		"uvx --from . b":                     "",
+		"uvx --from a.whl b":                 "",
+		"uvx --with ./b a":                   "",
+		"uvx --with-requirements r.txt a":    "",
+		"uvx --python ./python a":            "",
+		"uvx --from a python server.py":      "",
+		"uvx --from a ../b":                  "",
+		"uvx --from":                         "",
+		"pipx run a":                         "",
+
+		"docker run -i --rm -e A -v a:b img:1.4 x":         "img:1.4",
+		"docker run -ie A -eB --env=C h:5000/a/b other":    "h:5000/a/b",
+		"docker --context run container run --init img":    "img",
+		"podman --remote run --replace -- img:1@" + digest: "img:1@" + digest,
+		"docker run " + digest:                             "",
+		"docker run img:${env:TAG}":                        "",
+		"docker exec -i img":                               "",
+		"docker compose run img":                           "",
+		"docker run -i":                                    "",
+		"docker -":                                         "",
 	} {
 		got := ""
 		if wanted := source.Of(stdio(line)).Package; wanted != nil {
-			got = fmt.Sprint(wanted.Spec(), " ", wanted.IsExact())
+			got = wanted.Spec()
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
@@ -46,13 +73,33 @@ func TestPackages(t *testing.T) {
 	}
 }
 
+// Without the index that a credential names, uv would take a package of the same name from the public one.
+func TestIndexWithCredentialIsNotPinned(t *testing.T) {
+	s := stdio("uvx a")
+	s.Env = map[string]state.Template{"UV_INDEX_URL": "https://${env:T}@h/simple"}
+	if code := source.Of(s); code.Package != nil || code.NotUnderstood == "" {
+		t.Errorf("got %+v", code)
+	}
+}
+
+func FuzzOf(f *testing.F) {
+	for _, line := range []string{"npx -p", "uvx --with", "uv tool run -p 3.12 a", "docker run - --", "podman container"} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		if code := source.Of(stdio(line + " x")); code.Package != nil && code.Package.Spec() == "" {
+			t.Errorf("%q has a package without a spec", line)
+		}
+	})
+}
+
 func TestRemarks(t *testing.T) {
 	for line, want := range map[string]string{
 		"npx -y a":                       "",
 		"npx github:a/b":                 "pin_package = false",
-		"uvx --python 3.12 a@latest":     `"a==X.Y.Z"`,
-		"uvx --from a[x]>=1 b":           `"a[x]==X.Y.Z"`,
-		"uvx a==1.2":                     "",
+		"uvx --python 3.12 a@latest":     "",
+		"uvx --offline --from a[x]>=1 b": `"a[x]==X.Y.Z"`,
+		"uvx --offline a==1.2":           "pin_package = false",
 		"uvx --from git+https://h/r@v b": `"git+https://h/r@COMMIT"`,
 		"pipx run a":                     `"a==X.Y.Z"`,
 		"pnpm dlx @a/b@1":                `"@a/b@X.Y.Z"`,
@@ -61,7 +108,9 @@ func TestRemarks(t *testing.T) {
 		"go run example.com/a@v1.2.3":    "",
 		"go run ./cmd/a":                 "",
 
-		"docker run -i --rm -e A -v a:b img:1.4 x": `"img:1.4@sha256:DIGEST"`,
+		"docker run -i --rm -e A -v a:b img:1.4 x": "",
+		"docker run -i --rm img:${env:T}":          "@sha256:DIGEST",
+		"docker run --rm -ei img":                  "Without -i",
 		"docker run -it --rm img@sha256:0 -x":      "",
 		"docker run --rm img@sha256:0 -i":          "Without -i",
 		"docker run --interactive img@sha256:0":    "Without --rm",

@@ -2,136 +2,170 @@ package npm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
-	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// ErrIntegrity reports that the registry now serves other content under a pinned version.
-var ErrIntegrity = errors.New("the package's integrity is not the pinned one")
-
-// The cache has a folder for each release, and in it one for each date at which
-// its dependencies were resolved. That one appears whole, by a rename, or not at all.
-func (in *Installer) releaseDir(p state.Package) string {
-	key := exact.HexDigest([]byte(p.Name + "@" + p.Version + " " + p.Integrity))
-	return filepath.Join(in.cache, path.Base(p.Name)+"-"+key[:32])
+// Install puts a pinned tree into the cache, and reports whether that lacked it.
+func (p Package) Install(ctx context.Context, m machine.Machine, pinned state.Package) (bool, error) {
+	_, fetched, err := p.install(ctx, m, pinned)
+	return fetched, err
 }
 
-// before returns the date at which to resolve the dependencies of a release that
-// is about to be pinned: now, or that of a fresh install, so that an apply locks
-// what the plan before it ran.
-func (in *Installer) before(p state.Package) time.Time {
-	const fresh = 15 * time.Minute
-	entries, _ := os.ReadDir(in.releaseDir(p)) // there may be none
-	for _, entry := range slices.Backward(entries) {
-		ms, err := strconv.ParseInt(entry.Name(), 10, 64)
-		if err == nil && time.Since(time.UnixMilli(ms)).Abs() < fresh {
-			return time.UnixMilli(ms).UTC()
-		}
-	}
-	return time.Now().UTC().Truncate(time.Millisecond)
-}
-
-// Locate returns the folder of a pinned release, and whether it is installed there.
-func (in *Installer) Locate(p state.Package) (dir string, installed bool, err error) {
-	if err := in.check(p); err != nil {
+func (p Package) install(ctx context.Context, m machine.Machine, pinned state.Package) (string, bool, error) {
+	if err := p.check(pinned); err != nil {
 		return "", false, err
 	}
-	dir = filepath.Join(in.releaseDir(p), strconv.FormatInt(p.Before.UnixMilli(), 10))
-	return dir, exists(dir), nil
+	if folder, found := format1Folder(m, pinned); found {
+		return folder, false, nil
+	}
+	entry := m.Entry(path.Base(p.Name), p.key(m, pinned))
+	fetched, err := entry.Ensure(ctx, filepath.Join(modules, filepath.FromSlash(p.Name)), func() error {
+		return p.fill(ctx, m, pinned, entry.Folder())
+	})
+	if err != nil {
+		return "", false, fmt.Errorf("cannot install %s@%s: %w", pinned.Name, pinned.Version, err)
+	}
+	return entry.Folder(), fetched, nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+// key has all that decides what an install holds. Where scripts run, that is also how and where they do.
+func (p Package) key(m machine.Machine, pinned state.Package) []byte {
+	pinned.Spec, pinned.Released = "", time.Time{}
+	key := exact.Marshal(pinned)
+	if !pinned.IsDated() && !slices.ContainsFunc(pinned.Tree, func(d state.Dependency) bool { return d.Script }) {
+		return key
+	}
+	key = fmt.Appendf(key, "%q %q %v", m.Cache, machine.Settings(p.Launch, isSetting),
+		scriptPolicyOf(newSettings(m, p.Launch).early()))
+	if m.Sandbox != nil {
+		key = fmt.Appendf(key, " confined to %q", m.Sandbox.Hosts)
+	}
+	return key
 }
 
-// Install puts a pinned release into dir, which is from [Installer.Locate].
-func (in *Installer) Install(ctx context.Context, p state.Package, dir string) error {
-	parent := filepath.Dir(dir)
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(ctx, parent)
+// fill installs into an empty folder. No script runs until every package is known to be the pinned one.
+func (p Package) fill(ctx context.Context, m machine.Machine, pinned state.Package, root string) error {
+	c, err := p.open(ctx, m)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	if exists(dir) {
-		return nil // another process was first
-	}
-	// With the folder locked, any other partial install is that of a process that was killed.
-	abandoned, _ := filepath.Glob(filepath.Join(parent, "partial-*"))
-	for _, old := range abandoned {
-		_ = os.RemoveAll(old)
-	}
-	work, err := os.MkdirTemp(parent, "partial-")
+	defer c.close()
+	tree, err := p.treeOf(ctx, c, pinned)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
-	if err := in.fill(ctx, p, work); err != nil {
+	tree, err = p.forThisPlatform(ctx, c, tree)
+	if err != nil {
 		return err
 	}
-	return os.Rename(work, dir)
+	if err := c.fetchTree(ctx, root, tree); err != nil {
+		return err
+	}
+	if err := linkPrograms(root, tree, p.Name); err != nil {
+		return err
+	}
+	if err := writeManifest(root, map[string]string{p.Name: pinned.Version}); err != nil {
+		return err
+	}
+	return c.runScripts(ctx, root, tree, p.Name)
 }
 
-// fill installs into an empty folder. No script runs until the content is known to be the pinned one.
-func (in *Installer) fill(ctx context.Context, p state.Package, dir string) error {
-	dependencies := exact.Marshal(map[string]string{p.Name: p.Version})
-	manifest := fmt.Appendf(nil, `{"private": true, "dependencies": %s}`, dependencies)
-	if err := os.WriteFile(filepath.Join(dir, "package.json"), manifest, 0o600); err != nil {
-		return err
+// treeOf resolves the tree of a dated pin.
+func (p Package) treeOf(ctx context.Context, c *client, pinned state.Package) ([]state.Dependency, error) {
+	if !pinned.IsDated() {
+		return pinned.Tree, nil
 	}
-	_, err := in.run(ctx, dir, in.env, "install", "--before", p.Before.Format(time.RFC3339Nano),
-		"--ignore-scripts", "--package-lock", "--bin-links", "--prefer-online")
-	if err != nil {
-		return err
+	resolved, err := p.resolve(ctx, c, pinned)
+	if err == nil && resolved.Integrity != strongest(pinned.Integrity) {
+		err = machine.ErrReplaced
 	}
-	tree, err := readTree(dir)
-	if err != nil {
-		return err
-	}
-	if tree["node_modules/"+p.Name].Integrity != p.Integrity {
-		return ErrIntegrity
-	}
-	for _, entry := range tree {
-		if entry.HasInstallScript {
-			// The scripts are the packages' own code, so they do not get the registry's token.
-			harmless := in.env.Filter(func(name string) bool { return !secret.LooksNamed(name) })
-			_, err := in.run(ctx, dir, harmless, "rebuild")
+	return resolved.Tree, err
+}
+
+// fetchTree goes a level at a time, since a package's folder holds those of the packages below it.
+func (c *client) fetchTree(ctx context.Context, root string, tree []state.Dependency) error {
+	ctx, cancel := machine.Bounded(ctx)
+	defer cancel()
+	for depth := 0; ; depth++ {
+		level := slices.DeleteFunc(slices.Clone(tree), func(d state.Dependency) bool { return depthOf(d) != depth })
+		if len(level) == 0 {
+			return nil
+		}
+		err := each(ctx, level, func(ctx context.Context, _ int, d state.Dependency) error {
+			if err := c.fetch(ctx, d, folderOf(root, d)); err != nil {
+				return fmt.Errorf("%s: %w", d.ID(), err)
+			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-// A treeEntry is one package of a package-lock.json.
-type treeEntry struct {
-	Integrity        string `json:"integrity"`
-	HasInstallScript bool   `json:"hasInstallScript"`
+// fetch unpacks a tarball only once it is known to be the pinned one.
+func (c *client) fetch(ctx context.Context, d state.Dependency, folder string) error {
+	tarball, err := os.CreateTemp(c.scratch, "tarball-")
+	if err != nil {
+		return err
+	}
+	defer tarball.Close()
+	if err := c.registry.download(ctx, d, tarball); err != nil {
+		return err
+	}
+	return unpack(tarball, folder)
 }
 
-func readTree(dir string) (map[string]treeEntry, error) {
-	text, err := os.ReadFile(filepath.Join(dir, "package-lock.json"))
+// forThisPlatform leaves out the optional packages that are for other systems, and what lies in their folders.
+func (p Package) forThisPlatform(ctx context.Context, c *client, tree []state.Dependency) ([]state.Dependency, error) {
+	if !slices.ContainsFunc(tree, func(d state.Dependency) bool { return len(d.OS)+len(d.CPU) > 0 }) {
+		return tree, nil
+	}
+	// Node.js may be built for another processor than mcpctl is.
+	node, err := machine.Tool(p.Launch.Command, "node")
 	if err != nil {
 		return nil, err
 	}
-	var lock struct {
-		Packages map[string]treeEntry `json:"packages"`
+	ask := proc.Command{Path: node, Args: []string{"-p", "process.platform+' '+process.arch"}, Dir: c.scratch}
+	ask.Env = c.settings.forScripts()
+	answer, err := machine.Run(ctx, "node", ask)
+	if err != nil {
+		return nil, err
 	}
-	err = json.Unmarshal(text, &lock)
-	return lock.Packages, err
+	system, processor, _ := strings.Cut(strings.TrimSpace(string(answer)), " ")
+	return selectFor(tree, system, processor)
+}
+
+func selectFor(tree []state.Dependency, system, processor string) ([]state.Dependency, error) {
+	selected := slices.Clone(tree)
+	for _, d := range tree {
+		if admits(d.OS, system) && admits(d.CPU, processor) {
+			continue
+		}
+		if !d.Optional {
+			return nil, fmt.Errorf("%s does not run on %s %s", d.ID(), system, processor)
+		}
+		selected = slices.DeleteFunc(selected, func(other state.Dependency) bool {
+			return strings.HasPrefix(placeOf(other)+nested, placeOf(d)+nested)
+		})
+	}
+	return selected, nil
+}
+
+// admits reads a list such as ["linux", "darwin"] or ["!win32"].
+func admits(list []string, value string) bool {
+	namesAny := slices.ContainsFunc(list, func(item string) bool { return !strings.HasPrefix(item, "!") })
+	named := slices.Contains(list, value) || slices.Equal(list, []string{"any"})
+	return !slices.Contains(list, "!"+value) && (named || !namesAny)
 }

@@ -1,75 +1,104 @@
-// Package npm resolves and installs the packages of npx launches, with the
-// user's own npm, in a cache that belongs to mcpctl.
+// Package npm pins and installs the packages of npx launches.
+//
+// The user's own npm chooses a tree and runs install scripts. An install from the lock chooses nothing, so the
+// tarballs are fetched here, with npm's settings: that takes a fraction of the time of "npm ci".
 package npm
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"os/exec"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
-	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
-	"github.com/mcpctl/mcpctl/internal/model/template"
-	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-const commandTimeout = 10 * time.Minute
-
-// An Installer acts for one launch.
-type Installer struct {
-	request Request
-	cache   string
-	npm     string
-	env     environ.Env
+// A Package is what one npx launch runs.
+type Package struct {
+	Request
+	Launch *state.Stdio
 }
 
-// NewInstaller returns the installer for an npx launch. Of env, npm gets only what it needs.
-func NewInstaller(request Request, launch *state.Stdio, cache string, env environ.Env) *Installer {
-	in := &Installer{request: request, cache: cache, npm: "npm"}
-	in.env = slices.Concat(
-		env.Select(environ.Standard()...),
-		env.Select("NPM_TOKEN", "NODE_AUTH_TOKEN"), // what an .npmrc usually refers to
-		env.Filter(isSetting),
-	)
-	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
-		if value, literal := template.Literal(launch.Env[name]); literal && isSetting(name) {
-			in.env = append(in.env, name+"="+value)
-		}
-	}
-	// A launch that names one installation of Node.js gets the npm of that one.
-	if filepath.IsAbs(launch.Command) {
-		in.npm = filepath.Join(filepath.Dir(launch.Command), "npm")
-	}
-	return in
+// Spec returns the request as it is written.
+func (p Package) Spec() string { return p.Request.Spec }
+
+// A client is the user's npm with its settings, for one lookup or install. The caller closes it.
+type client struct {
+	machine  machine.Machine
+	npm      string
+	scratch  string
+	settings *settings
+	registry *registry
 }
 
-// isSetting reports whether npm reads an environment variable as one of its settings.
-func isSetting(name string) bool { return strings.HasPrefix(strings.ToLower(name), "npm_config_") }
+func (p Package) open(ctx context.Context, m machine.Machine) (*client, error) {
+	if m.Offline {
+		return nil, machine.ErrOffline
+	}
+	npm, err := machine.Tool(p.Launch.Command, "npm")
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := m.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	c := &client{machine: m, npm: npm, scratch: scratch, settings: newSettings(m, p.Launch)}
+	if err := c.configure(ctx); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
 
-// run runs npm with dir as its project, so that it looks in no other folder for an .npmrc.
-func (in *Installer) run(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	program, err := exec.LookPath(in.npm)
-	if err != nil {
-		return nil, errors.New("npm is not on PATH, and an npx launch needs it; install Node.js")
+func (c *client) configure(ctx context.Context) error {
+	if err := writeManifest(c.scratch, nil); err != nil {
+		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, commandTimeout, errors.New("it took more than 10 minutes"))
-	defer cancel()
-	args = append(args, "--prefix", dir, "--global=false", "--loglevel=error",
-		"--no-audit", "--no-fund", "--no-update-notifier", "--fetch-retries=1", "--fetch-retry-mintimeout=500")
-	stdout, stderr, err := proc.Output(ctx, proc.Command{Path: program, Args: args, Env: env, Dir: dir})
+	printed, err := c.run(ctx, c.settings.env, "config", "list", "--json")
 	if err != nil {
-		const mostLines = 12
-		lines := strings.Split(strings.TrimSpace(secret.Mask("", stderr)), "\n")
-		start := strings.Join(lines[:min(len(lines), mostLines)], "\n")
-		return nil, fmt.Errorf("npm %s failed (%w):\n%s", args[0], err, hidden.Lines("  | ", start))
+		return err
 	}
-	return stdout, nil
+	if err := c.settings.load(printed); err != nil {
+		return err
+	}
+	c.registry = newRegistry(c.settings)
+	return nil
+}
+
+func (c *client) close() {
+	if c.registry != nil {
+		c.registry.close()
+	}
+	_ = os.RemoveAll(c.scratch)
+}
+
+// run runs npm in the scratch folder.
+func (c *client) run(ctx context.Context, env []string, args ...string) ([]byte, error) {
+	output, err := machine.Run(ctx, "npm "+args[0], c.command(c.scratch, env, args...), c.settings.secrets...)
+	if err != nil && ctx.Err() == nil {
+		message, _, _ := strings.Cut(err.Error(), "\n  | npm error A complete log") // it goes with the folder
+		return nil, errors.New(message)
+	}
+	return output, err
+}
+
+// command has npm take dir for its project, so that it reads the .npmrc of no folder above.
+// --prefix would do that too, but it also moves npm's global settings there.
+func (c *client) command(dir string, env []string, args ...string) proc.Command {
+	args = append(args, "--workspaces=false", "--global=false", "--loglevel=error", "--no-update-notifier")
+	return proc.Command{Path: c.npm, Args: args, Env: env, Dir: dir}
+}
+
+// writeManifest makes dir a project of npm.
+func writeManifest(dir string, dependencies map[string]string) error {
+	manifest := struct {
+		Private      bool              `json:"private"`
+		Dependencies map[string]string `json:"dependencies,omitempty"`
+	}{true, dependencies}
+	return os.WriteFile(filepath.Join(dir, "package.json"), exact.Marshal(manifest), 0o666)
 }

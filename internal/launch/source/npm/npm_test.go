@@ -43,19 +43,3 @@ func TestParseNpx(t *testing.T) {
 		}
 	}
 }
-
-func TestIntegrity(t *testing.T) {
-	tests := []struct {
-		release release
-		want    string
-	}{
-		{release{Integrity: "sha512-a", Shasum: "00ff"}, "sha512-a"},
-		{release{Shasum: "00ff"}, "sha1-AP8="},
-		{release{Shasum: "not hex"}, ""},
-	}
-	for _, test := range tests {
-		if got := test.release.integrity(); got != test.want {
-			t.Errorf("%+v: got %q, want %q", test.release, got, test.want)
-		}
-	}
-}

@@ -1,7 +1,9 @@
 package npm
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -12,43 +14,72 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/state"
 )
 
-// Program returns the path of what npx would run from the package that is installed in dir.
-func (in *Installer) Program(dir string) (string, error) {
-	bin, err := in.programName(dir)
+// Program returns what npx would run from a pinned tree, which it installs if the cache lacks it.
+func (p Package) Program(ctx context.Context, m machine.Machine, pinned state.Package) (machine.Program, error) {
+	root, _, err := p.install(ctx, m, pinned)
 	if err != nil {
-		return "", err
+		return machine.Program{}, err
 	}
-	program, err := exec.LookPath(filepath.Join(dir, "node_modules", ".bin", bin))
+	name, err := p.programName(root, pinned)
 	if err != nil {
-		return "", fmt.Errorf("the package %s has no program %q", in.request.Name, bin)
+		return machine.Program{}, err
 	}
-	return program, nil
+	bin := filepath.Join(root, modules, ".bin")
+	program, err := exec.LookPath(filepath.Join(bin, name))
+	// A confined script could have left a link in its place, and a sandbox grants the program that it is to run.
+	leaves := m.Sandbox != nil && !paths.Within(paths.Real(program), paths.Real(root))
+	if err != nil || leaves {
+		return machine.Program{}, fmt.Errorf("the package %s has no program %q", p.Name, name)
+	}
+	return machine.Program{Path: program, Args: p.Args, Folder: root, Bin: bin, Data: dataOf(m, pinned)}, nil
 }
 
 // programName picks among a package's programs as npx does.
-func (in *Installer) programName(dir string) (string, error) {
-	if in.request.Bin != "" {
-		return in.request.Bin, nil
-	}
-	name := in.request.Name
-	manifest, err := os.ReadFile(filepath.Join(dir, "node_modules", filepath.FromSlash(name), "package.json"))
-	if err != nil {
-		return "", fmt.Errorf("the cache is damaged: %w\nDelete %s", err, dir)
-	}
-	members, _ := exact.Members(manifest)
-	var programs map[string]string
-	err = json.Unmarshal(members["bin"], &programs) // a string is the one program, under the package's name
-	if err != nil || programs[path.Base(name)] != "" {
-		return path.Base(name), nil
+func (p Package) programName(root string, pinned state.Package) (string, error) {
+	programs := topOf(pinned.Tree, p.Name).Bin
+	if pinned.IsDated() {
+		programs = installedPrograms(root, p.Name)
 	}
 	// Several names for one file count as one program.
 	files := slices.Compact(slices.Sorted(maps.Values(programs)))
-	if len(files) != 1 {
-		return "", fmt.Errorf("the package %s has no main program; "+
-			`name one with args = ["-y", "--package", "%[1]s", "PROGRAM"]`, name)
+	switch {
+	case p.Bin != "":
+		return p.Bin, nil
+	case programs[path.Base(p.Name)] != "":
+		return path.Base(p.Name), nil
+	case len(files) == 1:
+		return path.Base(slices.Sorted(maps.Keys(programs))[0]), nil
 	}
-	first := slices.Sorted(maps.Keys(programs))[0]
-	return path.Base(first), nil
+	return "", fmt.Errorf("the package %s has no main program; "+
+		`name one with args = ["-y", "--package", "%[1]s", "PROGRAM"]`, p.Name)
+}
+
+// installedPrograms reads the manifest of a package, in which a string is the one program, under its own name.
+func installedPrograms(root, name string) (programs map[string]string) {
+	manifest, _ := os.ReadFile(filepath.Join(root, modules, filepath.FromSlash(name), "package.json"))
+	bin := exact.Lookup(manifest, "bin")
+	if json.Unmarshal(bin, &programs) != nil {
+		return map[string]string{path.Base(name): "."}
+	}
+	return programs
+}
+
+// dataOf knows the server that keeps its user's data beside its code, where every project would share it
+// and an upgrade would lose it. Until its tree is locked, it runs as it did.
+func dataOf(m machine.Machine, pinned state.Package) *machine.Data {
+	if pinned.Name != "@modelcontextprotocol/server-memory" || pinned.IsDated() {
+		return nil
+	}
+	data := &machine.Data{Variable: "MEMORY_FILE_PATH", Name: "memory.jsonl"}
+	release := format1Release(m, pinned)
+	former, _ := fs.Glob(os.DirFS(release), path.Join("*", modules, pinned.Name, "dist", "memory.json*"))
+	if len(former) > 0 {
+		data.Former = filepath.Join(release, filepath.FromSlash(former[len(former)-1]))
+	}
+	return data
 }

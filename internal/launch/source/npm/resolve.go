@@ -1,103 +1,110 @@
 package npm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/mod/semver"
-
-	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// A release is the fields that "npm view" is asked for.
-type release struct {
-	Version    string         `json:"version"`
-	Integrity  string         `json:"dist.integrity"`
-	Shasum     string         `json:"dist.shasum"`
-	Latest     string         `json:"dist-tags.latest"`
-	Deprecated jsontext.Value `json:"deprecated"`
-}
-
-// Resolve returns the release that npx would pick now: locked itself, if that still is it.
-// It reads only the registry's metadata.
-func (in *Installer) Resolve(ctx context.Context, locked state.Package) (state.Package, error) {
-	releases, err := in.view(ctx)
+// Resolve returns what npx would install now. With a dated pin, it returns the tree that the date stands for.
+func (p Package) Resolve(ctx context.Context, m machine.Machine, dated state.Package) (state.Package, error) {
+	c, err := p.open(ctx, m)
 	if err != nil {
 		return state.Package{}, err
 	}
-	picked := pick(releases)
-	p := state.Package{Spec: in.request.Spec, Name: in.request.Name, Version: picked.Version}
-	p.Integrity = picked.integrity()
-	if p.SameRelease(locked) {
-		return locked, nil
-	}
-	p.Before = in.before(p)
-	return p, in.check(p)
+	defer c.close()
+	resolved, err := p.resolve(ctx, c, dated)
+	resolved.Released = c.released(ctx, resolved)
+	return resolved, err
 }
 
-// view returns the releases that satisfy the request. There is at least one.
-func (in *Installer) view(ctx context.Context) ([]release, error) {
-	if err := os.MkdirAll(in.cache, 0o700); err != nil {
-		return nil, err
+func (p Package) resolve(ctx context.Context, c *client, dated state.Package) (state.Package, error) {
+	wanted, flags := p.wanted(), []string(nil)
+	if dated.IsDated() {
+		if err := p.check(dated); err != nil {
+			return state.Package{}, err
+		}
+		wanted, flags = dated.Version, []string{"--before=" + dated.Before.Format(time.RFC3339Nano)}
 	}
-	// With its own cache, npm answers from there when the registry is down, and a new release would be missed.
-	scratch, err := os.MkdirTemp(in.cache, "view-")
+	resolved, err := c.choose(ctx, p.Name, wanted, flags...)
 	if err != nil {
-		return nil, err
+		return state.Package{}, err
 	}
-	defer os.RemoveAll(scratch)
-	out, err := in.run(ctx, scratch, in.env, "view", in.request.Spec,
-		"version", "dist.integrity", "dist.shasum", "dist-tags.latest", "deprecated", "--json", "--cache", scratch)
+	resolved.Spec = p.Spec()
+	for _, d := range resolved.Tree {
+		if d.Integrity == "" {
+			return state.Package{}, fmt.Errorf("%q cannot be pinned: %q comes from git or a URL, or has no integrity\n%s",
+				p.Spec(), d.Name, machine.OptOut)
+		}
+	}
+	if err := p.fault(resolved); err != nil {
+		return state.Package{}, fmt.Errorf("%q cannot be pinned: %w\n%s", p.Spec(), err, machine.OptOut)
+	}
+	return resolved, nil
+}
+
+// anyVersion is what a bare name asks for: the latest, unless that is deprecated, too young, or for another Node.js.
+const anyVersion = "*"
+
+// wanted returns the version, range or tag of the request.
+func (p Package) wanted() string {
+	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(p.Spec(), p.Name), "@"), anyVersion)
+}
+
+// noChildren keeps npm from starting any program. To learn what a package from git depends on,
+// older versions build it, whatever --ignore-scripts says.
+const noChildren = `require("child_process").ChildProcess.prototype.spawn = () => {
+  throw Object.assign(new Error("ENOCHILD"), { code: "ENOCHILD" });
+};`
+
+var errForeign = errors.New("a package of its tree comes from git or a URL")
+
+// choose has npm resolve a tree, by the rules and the settings that npx would follow. It installs nothing.
+func (c *client) choose(ctx context.Context, name, wanted string, flags ...string) (state.Package, error) {
+	if err := writeManifest(c.scratch, map[string]string{name: wanted}); err != nil {
+		return state.Package{}, err
+	}
+	if err := os.WriteFile(filepath.Join(c.scratch, "alone.cjs"), []byte(noChildren), 0o600); err != nil {
+		return state.Package{}, err
+	}
+	env := append(slices.Clone(c.settings.env), "NODE_OPTIONS=--require ./alone.cjs")
+	_, err := c.run(ctx, env, append([]string{
+		"install", "--package-lock-only", "--ignore-scripts", "--no-audit", "--no-fund",
+		"--fetch-retries=1", "--fetch-retry-mintimeout=500",
+		// With its own cache, npm would answer from there when the registry is down.
+		"--cache", filepath.Join(c.scratch, "cache"), "--offline=false",
+		// No setting may change the form of the answer.
+		"--package-lock", "--save", "--dry-run=false", "--lockfile-version=3", "--install-strategy=hoisted",
+		"--omit-lockfile-registry-resolved",
+	}, flags...)...)
+	isSaid := func(code string) bool { return strings.Contains(err.Error(), code) }
+	if err != nil && slices.ContainsFunc([]string{"ENOCHILD", "EALLOWGIT", "EALLOWREMOTE"}, isSaid) {
+		err = fmt.Errorf("%s cannot be pinned: %w\n%s", name, errForeign, machine.OptOut)
+	}
 	if err != nil {
-		return nil, err
+		return state.Package{}, err
 	}
-	// npm prints an array for a range that several releases satisfy, and else one or none.
-	out = bytes.TrimSpace(out)
-	if !bytes.HasPrefix(out, []byte("[")) {
-		out = slices.Concat([]byte("["), out, []byte("]"))
-	}
-	var releases []release
-	if err := json.Unmarshal(out, &releases); err != nil || len(releases) == 0 {
-		return nil, fmt.Errorf("the registry has no release that matches %q", in.request.Spec)
-	}
-	return releases, nil
+	tree, err := readTree(c.scratch)
+	top := topOf(tree, name)
+	return state.Package{Name: name, Version: top.Version, Integrity: top.Integrity, Tree: tree}, err
 }
 
-// pick prefers a release that is not deprecated, then the one that is tagged as latest, then the highest.
-func pick(releases []release) release {
-	current := slices.DeleteFunc(slices.Clone(releases), func(r release) bool { return exact.Text(r.Deprecated) != "" })
-	if len(current) > 0 {
-		releases = current
+// released is zero if it cannot be learnt. It pins nothing.
+func (c *client) released(ctx context.Context, p state.Package) time.Time {
+	if p.Version == "" {
+		return time.Time{}
 	}
-	if i := slices.IndexFunc(releases, func(r release) bool { return r.Version == r.Latest }); i >= 0 {
-		return releases[i]
-	}
-	return slices.MaxFunc(releases, func(a, b release) int { return semver.Compare("v"+a.Version, "v"+b.Version) })
-}
-
-// integrity falls back on the SHA-1 sum, which is all that old releases have.
-func (r release) integrity() string {
-	if sum, _ := hex.DecodeString(r.Shasum); r.Integrity == "" && len(sum) > 0 {
-		return "sha1-" + base64.StdEncoding.EncodeToString(sum)
-	}
-	return r.Integrity
-}
-
-// check keeps a lock, or a registry, from naming another package than the launch does.
-func (in *Installer) check(p state.Package) error {
-	r := in.request
-	asRequested := p.Spec == r.Spec && p.Name == r.Name && cmp.Or(r.Version, p.Version) == p.Version
-	if !asRequested || !semver.IsValid("v"+p.Version) || p.Integrity == "" {
-		return fmt.Errorf("there is no valid version and integrity for the package %q; upgrade it", r.Spec)
-	}
-	return nil
+	ctx, cancel := machine.Bounded(ctx)
+	defer cancel()
+	found, _ := c.registry.index(ctx, p.Name, fullIndex)
+	return found.released(p.Version)
 }

@@ -1,0 +1,177 @@
+package npm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/state"
+)
+
+const (
+	modules = "node_modules"
+	nested  = "/" + modules + "/"
+)
+
+// A lockEntry is one package of a package-lock.json.
+type lockEntry struct {
+	Name      string            `json:"name"` // only of an alias
+	Version   string            `json:"version"`
+	Integrity string            `json:"integrity"`
+	Resolved  string            `json:"resolved"`
+	InBundle  bool              `json:"inBundle"`
+	Optional  bool              `json:"optional"`
+	Script    bool              `json:"hasInstallScript"`
+	Bin       map[string]string `json:"bin"`
+	OS        jsontext.Value    `json:"os"`
+	CPU       jsontext.Value    `json:"cpu"`
+}
+
+// readTree returns what npm has resolved in dir. npm was told to leave out the addresses of a registry's
+// packages, so one that has an address comes from elsewhere. It is given no integrity.
+func readTree(dir string) (tree []state.Dependency, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, "package-lock.json"))
+	if err != nil {
+		return nil, err
+	}
+	var lock struct {
+		Packages map[string]lockEntry `json:"packages"`
+	}
+	if err := json.Unmarshal(text, &lock); err != nil {
+		return nil, fmt.Errorf("npm's package-lock.json cannot be read: %w", err)
+	}
+	for key, entry := range lock.Packages {
+		place, isPackage := strings.CutPrefix(key, modules+"/")
+		if !isPackage || entry.InBundle {
+			continue // what is bundled is in the tarball of the package above it
+		}
+		d := state.Dependency{
+			Name: cmp.Or(entry.Name, lastName(place)), Version: entry.Version, Bin: entry.Bin,
+			Script: entry.Script, Optional: entry.Optional, OS: list(entry.OS), CPU: list(entry.CPU),
+		}
+		if place != d.Name {
+			d.Path = place
+		}
+		if entry.Resolved == "" {
+			d.Integrity = strongest(entry.Integrity)
+		}
+		tree = append(tree, d)
+	}
+	slices.SortFunc(tree, func(a, b state.Dependency) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path))
+	})
+	return tree, nil
+}
+
+// list reads a member that is a string or a list of them.
+func list(value jsontext.Value) (items []string) {
+	if json.Unmarshal(value, &items) != nil {
+		return strings.Fields(exact.Text(value))
+	}
+	return items
+}
+
+// placeOf returns a package's folder below node_modules, with slashes.
+func placeOf(d state.Dependency) string { return cmp.Or(d.Path, d.Name) }
+
+func folderOf(root string, d state.Dependency) string {
+	return filepath.Join(root, modules, filepath.FromSlash(placeOf(d)))
+}
+
+func lastName(place string) string {
+	names := strings.Split(place, nested)
+	return names[len(names)-1]
+}
+
+// parentOf returns the place of the package in whose folder d lies, or "".
+func parentOf(d state.Dependency) string {
+	return d.Path[:max(strings.LastIndex(d.Path, nested), 0)]
+}
+
+func depthOf(d state.Dependency) int { return strings.Count(d.Path, nested) }
+
+// topOf returns the package that is at the top of a tree under a name.
+func topOf(tree []state.Dependency, name string) state.Dependency {
+	for _, d := range tree {
+		if d.Name == name && d.Path == "" {
+			return d
+		}
+	}
+	return state.Dependency{}
+}
+
+var (
+	validName    = pattern(`^(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*$`)
+	validVersion = pattern(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+	validProgram = pattern(`^[\w@$+~-][\w@$+~.,= -]*$`)
+)
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+// check refuses a pin that is not of the launch's package, or that could put anything anywhere. A branch may have
+// edited the lock.
+func (p Package) check(pinned state.Package) error {
+	if err := p.fault(pinned); err != nil {
+		return fmt.Errorf("the lock's pin of %q is not valid: %w\n%s", p.Spec(), err, machine.Repin)
+	}
+	return nil
+}
+
+func (p Package) fault(pinned state.Package) error {
+	asRequested := pinned.Spec == p.Spec() && pinned.Name == p.Name && cmp.Or(p.Version, pinned.Version) == pinned.Version
+	if !asRequested || !validVersion().MatchString(pinned.Version) {
+		return errors.New("it is not a release of that package")
+	}
+	if pinned.IsDated() && strongest(pinned.Integrity) != "" {
+		return nil
+	}
+	if top := topOf(pinned.Tree, p.Name); top.Version != pinned.Version || top.Integrity != pinned.Integrity {
+		return errors.New("its tree does not have that release")
+	}
+	places := make(map[string]int)
+	for _, d := range pinned.Tree {
+		places[placeOf(d)]++
+	}
+	for _, d := range pinned.Tree {
+		if problem := problemOf(d, places); problem != "" {
+			return fmt.Errorf("%q %s", d.ID(), problem)
+		}
+	}
+	return nil
+}
+
+func problemOf(d state.Dependency, places map[string]int) string {
+	_, _, hasDigest := parseIntegrity(d.Integrity)
+	isOdd := func(name string) bool { return !validName().MatchString(name) || strings.EqualFold(name, modules) }
+	leavesPackage := func(name string) bool {
+		return !validProgram().MatchString(name) || !filepath.IsLocal(d.Bin[name]) ||
+			strings.ContainsAny(d.Bin[name], "\\\"%\r\n")
+	}
+	switch {
+	case isOdd(d.Name) || !validVersion().MatchString(d.Version):
+		return "is not a version of a registry's package"
+	case !hasDigest:
+		return "has no valid integrity"
+	case slices.ContainsFunc(strings.Split(placeOf(d), nested), isOdd), parentOf(d) != "" && places[parentOf(d)] == 0:
+		return "has a path that is not in the tree"
+	case places[placeOf(d)] > 1:
+		return "has the path of another package"
+	case slices.ContainsFunc(slices.Collect(maps.Keys(d.Bin)), leavesPackage):
+		return "has a program that is not in its folder"
+	}
+	return ""
+}
