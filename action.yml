@@ -25,6 +25,9 @@ inputs:
   changed:
     description: Whether to check only the servers that the pull request touches.
     default: "false"
+  cache:
+    description: Whether to keep the installed packages between runs. Only a push, a schedule or a manual run saves them.
+    default: "true"
   comment:
     description: "Whether to keep one comment on the pull request up to date. Needs pull-requests: write."
     default: "true"
@@ -79,6 +82,37 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/release.sh"
       env:
         INPUT_TOKEN: ${{ inputs.token }}
+
+    - name: Find the cache
+      id: cache
+      if: inputs.cache == 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/cache.sh"
+      env:
+        INPUT_CONFIG: ${{ inputs.config }}
+
+    - id: restore
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.cache.outputs.prefix }}${{ hashFiles('**/mcpctl.lock.json') }}
+        restore-keys: ${{ steps.cache.outputs.prefix }}
+
+    - name: Install
+      id: install
+      if: steps.cache.outputs.saves == 'true' && steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+      env:
+        INPUT_CONFIG: ${{ inputs.config }}
+
+    # Before the plan, in which a server that has no sandbox could write there.
+    - if: steps.install.outputs.installed == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.restore.outputs.cache-primary-key }}
 
     - name: Plan
       id: plan

@@ -64,7 +64,10 @@ func Observe(ctx context.Context, config *state.Config, address string, opts *Ob
 		return o, nil
 	}
 	declared := config.Servers[address]
-	next := &state.Server{Launch: declared.Launch, Pins: code.Pins, Options: declared.Options, Catalog: locked.Catalog}
+	next := &state.Server{
+		Launch: declared.Launch, Pins: code.Pins, Options: declared.Options, Allowlist: declared.Allowlist,
+		Catalog: locked.Catalog,
+	}
 	o.Catalog, err = readCatalog(ctx, server, next, &run)
 
 	latest, lookupErr := code.Latest()
@@ -92,7 +95,7 @@ func readCatalog(ctx context.Context, server *launch.Server, s *state.Server, op
 	kinds := slices.DeleteFunc(state.ListKinds(), func(kind state.Kind) bool {
 		return kind == state.KindResource && !s.Options.PinResources
 	})
-	return opened.Catalog(ctx, kinds...)
+	return wholeCatalog(ctx, opened, s, kinds)
 }
 
 // declaredLauncher returns how to start a server as it is declared, whatever the lock says.

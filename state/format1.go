@@ -172,7 +172,17 @@ func (e *endpoint1) migrate() *Endpoint {
 	}
 	return &Endpoint{
 		URL: e.URL, BearerToken: e.BearerToken, Headers: e.Headers,
-		CAFile: e.CAFile, CADigest: e.CADigest, OAuth: (*OAuth)(e.OAuth),
+		CAFile: e.CAFile, CADigest: e.CADigest, OAuth: e.OAuth.migrate(),
+	}
+}
+
+func (o *oauth1) migrate() *OAuth {
+	if o == nil {
+		return nil
+	}
+	return &OAuth{
+		Issuer: o.Issuer, ClientID: o.ClientID, Scopes: o.Scopes,
+		ClientSecret: o.ClientSecret, PrivateKey: o.PrivateKey, Grant: o.Grant,
 	}
 }
 

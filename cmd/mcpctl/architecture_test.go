@@ -16,10 +16,12 @@ func TestLayers(t *testing.T) {
 	}
 	// Each of these may be imported only by the packages that are named, or that lie below one.
 	for guarded, users := range map[string][]string{
-		"internal/session":           {"mcpclient"},
-		"internal/pool":              {"mcpclient"},
-		"internal/launch/proc":       {"internal/launch", "internal/session"},
-		"internal/launch/source/npm": {"internal/launch/source"},
+		"internal/session":             {"mcpclient"},
+		"internal/pool":                {"mcpclient"},
+		"internal/launch/proc":         {"internal/launch", "internal/session"},
+		"internal/launch/source/npm":   {"internal/launch/source"},
+		"internal/launch/source/uv":    {"internal/launch/source"},
+		"internal/launch/source/image": {"internal/launch/source"},
 	} {
 		if imports[guarded] == nil {
 			t.Errorf("there is no package %s", guarded)

@@ -48,6 +48,7 @@ func pinsParams(dir, bin string) testscript.Params {
 	setup := p.Setup
 	p.Setup = func(env *testscript.Env) error {
 		env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+		env.Setenv("PROJECT", absolute("../.."))
 		if err := os.CopyFS(filepath.Join(env.WorkDir, "src"), os.DirFS(filepath.Join(dir, "src"))); err != nil {
 			return err
 		}

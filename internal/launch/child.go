@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func lookPath(dir, command string) (string, error) {
 	if !bare {
 		command = pins.Path(dir, command)
 	}
-	path, err := exec.LookPath(command)
+	path, err := proc.LookPath(command)
 	switch {
 	case err == nil:
 		return path, nil

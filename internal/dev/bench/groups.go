@@ -25,6 +25,7 @@ func (b *bench) groups() []group {
 	return []group{
 		{"sizes", b.sizes}, {"changed", b.changed}, {"http", b.http}, {"large-lock", b.largeLock}, {"batch", b.batch},
 		{"gateway", b.gateway}, {"offline", b.offline}, {"everything", b.everything}, {"npx", b.npx},
+		{"installs", b.installs},
 	}
 }
 
@@ -185,7 +186,7 @@ func (b *bench) npx() {
 	if !onPath("npx") {
 		return
 	}
-	dir := b.locked(1, 1, "stdio {\ncommand = \"npx\"\nargs = [\"-y\", \""+name+"\"]\ninherit_env = [\"@standard\"]\n}")
+	dir := b.locked(1, 1, byNpx(name))
 	b.compare("server-everything by npx",
 		in(dir, "bare", "bare list npx -y "+name),
 		in(dir, "**plan**", "mcpctl plan").onNode(),

@@ -70,6 +70,7 @@ type contender struct {
 	status  int
 	reports bool // it prints the time to report, in place of its own
 	slow    bool // three runs are enough
+	empty   bool // it starts with empty caches
 	node    bool // its server is larger than it, so its peak memory says nothing
 }
 
@@ -81,6 +82,11 @@ func (c contender) run() time.Duration {
 		cmd.Stdout = &stdout
 	} else {
 		cmd.Stderr = &stderr
+	}
+	if c.empty {
+		env, remove := emptyCaches()
+		defer remove()
+		cmd.Env = env
 	}
 	start := time.Now()
 	err := cmd.Run()

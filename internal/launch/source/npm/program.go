@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
+	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -30,7 +30,7 @@ func (p Package) Program(ctx context.Context, m machine.Machine, pinned state.Pa
 		return machine.Program{}, err
 	}
 	bin := filepath.Join(root, modules, ".bin")
-	program, err := exec.LookPath(filepath.Join(bin, name))
+	program, err := proc.LookPath(filepath.Join(bin, name))
 	// A confined script could have left a link in its place, and a sandbox grants the program that it is to run.
 	leaves := m.Sandbox != nil && !paths.Within(paths.Real(program), paths.Real(root))
 	if err != nil || leaves {
