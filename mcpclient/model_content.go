@@ -8,6 +8,8 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/model/fit"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -16,7 +18,7 @@ import (
 type ModelContent struct {
 	// Prompts are named as tools are. Resources has only those of servers with pin_resources.
 	Prompts, Resources, Templates []state.Definition
-	// Warnings tell of each name or URI that is left out because two servers claim it.
+	// Warnings tell of each name or URI that is left out because two servers claim it, and of what is invalid.
 	Warnings []string
 
 	prompts map[string][]*approval
@@ -79,19 +81,35 @@ func (m *ModelContent) listPrompts() {
 				"give the servers different handles", same[0].address, same[1].address, name))
 			continue
 		}
-		m.Prompts = append(m.Prompts, exact.Shallow(same[0].Definition).With("name", exact.String(name)).Raw)
+		if prompt := m.fitted(state.KindPrompt, same[0]); prompt != nil {
+			m.Prompts = append(m.Prompts, prompt.With("name", exact.String(name)).Raw)
+		}
 	}
 }
 
 func (m *ModelContent) listed(kind state.Kind) (definitions []state.Definition) {
 	for _, s := range m.readers {
 		for _, a := range s.approved(kind) {
-			if _, alone := m.Locate(a.Name); alone {
-				definitions = append(definitions, a.Definition)
+			if _, alone := m.Locate(a.Name); !alone {
+				continue
+			}
+			if item := m.fitted(kind, a); item != nil {
+				definitions = append(definitions, item.Raw)
 			}
 		}
 	}
 	return definitions
+}
+
+// fitted returns an item as clients take it, or nil if they take nothing like it.
+func (m *ModelContent) fitted(kind state.Kind, a *approval) *exact.Node {
+	item, omitted, err := fit.Item(kind, definition.Parse(a.Definition))
+	if err != nil {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("%s is left out: %v", a.address, err))
+		return nil
+	}
+	m.Warnings = append(m.Warnings, a.omissions(omitted)...)
+	return item
 }
 
 // HasResources reports whether any URI may be read, listed or not.

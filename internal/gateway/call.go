@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/fit"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -47,10 +48,12 @@ func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node
 			return toolError(v.withNotice(forModel(err), " ")), nil
 		case result == nil:
 			return t.failed(err)
-		case h.artifacts != nil:
-			return h.artifacts.shorten(visitOf(ctx), exact.Shallow(result.Raw)), nil
 		}
-		return exact.Shallow(result.Raw), nil
+		fitted := fit.ToolResult(exact.Shallow(result.Raw), r.ProtocolVersion(), v.listed(name))
+		if h.artifacts != nil {
+			return h.artifacts.shorten(visitOf(ctx), fitted), nil
+		}
+		return fitted, nil
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/fit"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
@@ -48,8 +49,10 @@ func (h *handler) dispatch(ctx context.Context, method string, request mcp.Reque
 		result, err = h.call(ctx, r)
 	case *mcp.GetPromptRequest:
 		result, err = h.prompt(ctx, r)
+		result = fit.PromptResult(result, protocol)
 	case *mcp.ReadResourceRequest:
 		result, err = h.read(ctx, r)
+		result = fit.ResourceResult(result)
 	case *mcp.CompleteRequest:
 		result, err = h.complete(ctx, r.Params)
 	case *mcp.ListToolsRequest, *mcp.ListPromptsRequest, *mcp.ListResourcesRequest, *mcp.ListResourceTemplatesRequest:
@@ -99,7 +102,7 @@ func (g *Gateway) list(ctx context.Context, method, protocol string) (*exact.Nod
 	var list *exact.Node
 	switch method {
 	case "tools/list":
-		list = &exact.Node{Name: "tools", Raw: v.tools}
+		list = &exact.Node{Name: "tools", Raw: v.toolsFor(protocol)}
 	case "prompts/list":
 		list = array(v.content.Prompts).Named("prompts")
 	case "resources/list":

@@ -23,11 +23,12 @@ const withheldNotice = `Some tools are withheld, because the lock has changed an
 // A view is what agents are offered at one time.
 type view struct {
 	*mcpclient.ModelList
-	content *mcpclient.ModelContent
-	reading *workspace.Reading
-	tools   []byte                     // as a JSON array
-	headers map[string][]schema.Header // by tool
-	former  map[string]string          // SERVER/TOOL, by the names that earlier views offered
+	content    *mcpclient.ModelContent
+	reading    *workspace.Reading
+	tools      []byte                     // as a JSON array
+	olderTools []byte                     // the same, for revisions before 2026-07-28
+	headers    map[string][]schema.Header // by tool
+	former     map[string]string          // SERVER/TOOL, by the names that earlier views offered
 }
 
 // build encodes the list of tools once, for all the requests until the next change.
@@ -37,23 +38,13 @@ func (g *Gateway) build(reading *workspace.Reading, opts *mcpclient.ModelOptions
 	v.content = g.client.ModelContent(opts)
 	v.Warnings = append(v.Warnings, v.content.Warnings...)
 
-	var tools []*exact.Node
+	v.tools, v.olderTools = g.encodeTools(v.Tools)
 	for _, tool := range v.Tools {
-		definition := &exact.Node{Raw: tool.Definition}
-		if g.artifacts != nil {
-			// A shortened result would not fit it. The gate has checked the whole one.
-			definition = exact.Shallow(tool.Definition).With("outputSchema", nil)
-		}
-		tools = append(tools, definition)
 		if bytes.Contains(tool.InputSchema, []byte("x-mcp-header")) {
 			input, _ := exact.Parse(tool.InputSchema)
-			v.headers[tool.Name], _ = schema.Headers(input) // clients leave out a tool whose headers are invalid
+			v.headers[tool.Name], _ = schema.Headers(input) // invalid ones are not listed
 		}
 	}
-	if g.artifacts != nil {
-		tools = append(tools, &exact.Node{Raw: []byte(artifactDefinition)})
-	}
-	v.tools = exact.Compact(exact.Array(tools...).Raw)
 	return v
 }
 
