@@ -182,7 +182,8 @@ func TestExamplePolicy(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir, state.FileName, string(lock.Encode()))
 	writeFile(t, dir, "main.mcp.hcl", "")
-	args := []string{"plan", "--json", "--policy", absolute(t, "../../examples/policy")}
+	writeFile(t, dir, "policy.hcl", readFile(t, "../../examples/policy/company.mcp.hcl"))
+	args := []string{"plan", "--json", "--policy", "policy.hcl"}
 	for _, address := range lock.Addresses() {
 		args = append(args, "--exclude", address)
 	}
@@ -200,13 +201,4 @@ func TestExamplePolicy(t *testing.T) {
 	if slices.Sort(failing); !slices.Equal(failing, lock.Addresses()) {
 		t.Errorf("only these are accounted for: %s", failing)
 	}
-}
-
-func absolute(t *testing.T, path string) string {
-	t.Helper()
-	path, err := filepath.Abs(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
 }

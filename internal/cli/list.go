@@ -42,13 +42,13 @@ func (a *app) list(ctx context.Context, cmd *cli.Command) error {
 	opts.AllowMutation = false // it calls nothing, so it has nothing to write or to record
 	opts.AllowMutationOf = nil
 	opts.AuditLog = ""
-	client, err := a.openClient(ctx, cmd, opts)
+	g, closeGate, err := a.openGate(ctx, cmd, opts)
 	if err != nil {
 		return err
 	}
-	defer a.closeClient(client)
+	defer closeGate()
 
-	tools, drift := client.List(ctx, server[0])
+	tools, drift := g.List(ctx, server[0])
 	if tools == nil {
 		return drift
 	}

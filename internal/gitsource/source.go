@@ -103,6 +103,13 @@ func (s *Source) stored() Copy {
 	return c
 }
 
+// isWhole is false if a cleaning of the cache has taken a folder of the copy.
+func (s *Source) isWhole(c Copy) bool {
+	_, noCopy := os.Stat(c.Path)
+	_, noWork := os.Stat(s.WorkDir())
+	return noCopy == nil && noWork == nil
+}
+
 // Marker returns the file that changes when the copy does.
 func (s *Source) Marker() string { return s.file("current") }
 
@@ -137,7 +144,7 @@ func (e *StaleError) Error() string {
 
 // Fetch brings the copy up to date. If it cannot, and the copy still serves, the error is a [*StaleError].
 func (s *Source) Fetch(ctx context.Context) error {
-	if _, err := s.Current(); err == nil && s.isFixed() {
+	if s.isFixed() && s.isWhole(s.stored()) {
 		return nil
 	}
 	err := s.fetchInTurn(ctx)

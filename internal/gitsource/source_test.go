@@ -138,6 +138,12 @@ func TestACopyFollowsItsRef(t *testing.T) {
 		t.Errorf("there are %d copies", len(copies))
 	}
 
+	for _, folder := range []string{"work", "copies"} {
+		r.must(errors.Join(os.RemoveAll(s.file(folder)), os.RemoveAll(fixed.file(folder))))
+		r.expect(s, "four", "")
+		r.expect(fixed, "one", "")
+	}
+
 	file := r.source("git::" + r.dir + "//mcp/a?ref=main")
 	r.must(file.Fetch(t.Context()))
 	if c, _ := file.Current(); filepath.Base(c.Path) != "a" || !strings.HasSuffix(file.Name(c.Path), "//mcp/a?ref=main") {
@@ -145,6 +151,19 @@ func TestACopyFollowsItsRef(t *testing.T) {
 	}
 	r.expect(r.source("git::URL//nowhere"), "", `no folder or file "nowhere"`)
 	r.expect(r.source("git::URL?ref=mian"), "", `no branch or tag "mian"`)
+}
+
+func TestAMergeOfAnOlderBranchIsNoRewind(t *testing.T) {
+	r := newRemote(t)
+	r.sh("git checkout -qb old")
+	r.commit("echo two > mcp/a")
+	r.sh("git checkout -q main")
+	r.commit("echo x > x")
+	r.commit("echo y > x")
+	s := r.source("git::URL//mcp")
+	r.expect(s, "one", "")
+	r.sh("git merge -q -m merge old")
+	r.expect(s, "two", "")
 }
 
 func TestUnreachable(t *testing.T) {

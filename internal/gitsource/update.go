@@ -27,7 +27,7 @@ func (s *Source) update(ctx, asking context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, missing := os.Stat(last.Path); commit != last.Commit || missing != nil {
+	if commit != last.Commit || !s.isWhole(last) {
 		err = s.advance(ctx, ref, commit, last.Commit)
 	}
 	if err != nil {
@@ -134,7 +134,10 @@ func (s *Source) removeLeftovers() {
 // download fetches a ref, and returns its commit.
 func (s *Source) download(ctx context.Context, ref string, flags ...string) (commit string, err error) {
 	const fetched = "refs/fetched"
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
+	args := []string{
+		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--update-shallow", // else git skips a ref of a shallow remote, and says nothing
+	}
 	args = append(args, flags...)
 	limited, stop := s.limitGrowth(ctx)
 	_, err = s.git(limited, append(args, "--", s.url, "+"+ref+":"+fetched)...)

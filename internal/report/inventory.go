@@ -179,7 +179,7 @@ func effectsOf(t *inventory.Tool) string { return cmp.Or(names(t.Effects), "none
 func limitsOf(p state.Policy) string {
 	limits := make(map[string]string)
 	for name, limit := range p.Arguments {
-		limits[Name(name)] = limit.String()
+		limits[Name(name)+":"] = limit.String()
 	}
 	return labelled(limits)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // A layout is a plan arranged for reading. Text, Markdown and HTML are all written from it.
@@ -24,20 +25,29 @@ type layout struct {
 type part struct {
 	approval
 	arrangement
+	allowed string // the heading of what is allowed
 }
 
 func newLayout(p *plan.Plan, opts Options) *layout {
 	l := &layout{Plan: p, composer: newComposer(opts.Verbose)}
 	for _, a := range append(approvalsOf(p), approval{Plan: p}) {
-		l.parts = append(l.parts, &part{a, arrange(a.Plan, opts)})
+		l.parts = append(l.parts, &part{a, arrange(a.Plan, opts), allowedHeading(a.Plan)})
 	}
 	l.brief = newBrief(l.parts)
 	return l
 }
 
+func allowedHeading(p *plan.Plan) string {
+	isContent := func(c plan.Change) bool { return c.Section() == plan.AllowedTools && c.Kind != state.KindTool }
+	if slices.ContainsFunc(p.Changes, isContent) {
+		return "Allowed tools, prompts and resources"
+	}
+	return "Allowed tools"
+}
+
 // headingOf returns the heading that an entry of this part stands under.
 func (p *part) headingOf(e *entry) string {
-	sections := [...]string{"Launches and rules", "Allowed tools", "The rest of the catalog"}
+	sections := [...]string{"Launches and rules", p.allowed, "The rest of the catalog"}
 	return cmp.Or(p.heading, sections[e.change.Section()])
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -141,9 +142,24 @@ func (w *sarifWriter) changes(p *plan.Plan, part string) {
 			if d.Path != "" {
 				message += " At " + Name(d.Path) + "."
 			}
-			w.result(itemKey{c.Server, c.Kind, c.Name}, d, part, message)
+			w.result(itemKey{c.Server, c.Kind, c.Name}, d, part, message+termsOf(&c, d))
 		}
 	}
+}
+
+// termsOf returns what a detail has of the user's own terms, which an alert should state: no line of it shows them.
+func termsOf(c *plan.Change, d plan.Detail) string {
+	const longest = 400
+	owner := exact.Lookup(exact.Lookup(d.After, "options"), "owner")
+	switch {
+	case c.Policy != nil && d.Path == "":
+		return " Policy: " + prose.Clip(Policy(*c.Policy), longest) + "."
+	case c.Kind == state.KindRules && d.After != nil:
+		return " Now: " + prose.Clip(string(exact.Compact(d.After)), longest) + "."
+	case c.Kind == state.KindServer && owner != nil:
+		return " Owner: " + prose.Clip(string(owner), longest) + "."
+	}
+	return ""
 }
 
 func (w *sarifWriter) result(at itemKey, d plan.Detail, part, message string) {
