@@ -5,6 +5,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha512"
 	"encoding/base64"
@@ -34,8 +35,8 @@ func mirror(t *testing.T, modules string) string {
 	folders := make(map[string][]string)
 	tarballs := make(map[string]func() ([]byte, error))
 	for folder, entry := range lock.Packages {
-		if i := strings.LastIndex(folder, "node_modules/"); i >= 0 && entry.Name == "" {
-			name := strings.TrimPrefix(folder[i:], "node_modules/")
+		if i := strings.LastIndex(folder, "node_modules/"); i >= 0 {
+			name := cmp.Or(entry.Name, strings.TrimPrefix(folder[i:], "node_modules/"))
 			folders[name] = append(folders[name], folder)
 			tarballs[folder] = sync.OnceValues(func() ([]byte, error) { return pack(filepath.Join(root, folder)) })
 		}

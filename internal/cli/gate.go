@@ -66,7 +66,7 @@ func (a *app) terms(cmd *cli.Command, opts mcpclient.Options) gate.Terms {
 	}
 	// A script may move to a folder that is no project.
 	if _, err := hclconfig.Files("."); err == nil || cmd.IsSet("config") || cmd.IsSet("lock") {
-		terms.Settings["the project"] = paths.Real(a.location(cmd).LockPath())
+		terms.Settings["the project"] = projectOf(a.location(cmd))
 	}
 	if opts.AuditLog != "" && cmd.IsSet("audit-log") {
 		terms.Settings["--audit-log"] = paths.Absolute(opts.AuditLog)
@@ -80,4 +80,12 @@ func (a *app) terms(cmd *cli.Command, opts mcpclient.Options) gate.Terms {
 		}
 	}
 	return terms
+}
+
+// projectOf identifies a lock. The path of a git source's changes with each commit.
+func projectOf(l workspace.Location) string {
+	if l.Catalog != nil && l.Lock == "" {
+		return l.Catalog.String()
+	}
+	return paths.Real(l.LockPath())
 }

@@ -81,6 +81,7 @@ func narrowServer(address string, trusted, s *state.Server) (narrowed *state.Ser
 		next.Catalog.Instructions = trusted.Catalog.Instructions
 		withheld = append(withheld, "the instructions of "+address)
 	}
+	next.Allowlist.Allow = trusted.Allowlist.Allow // checks read these too
 	next.Allowlist.Ignore = definition.CommonIgnores(s.Allowlist.Ignore, trusted.Allowlist.Ignore)
 	if len(next.Allowlist.Ignore) < len(s.Allowlist.Ignore) {
 		withheld = append(withheld, "an ignore block of "+address)
