@@ -95,7 +95,12 @@ func (s *Server) grantHome(spec *sandbox.Spec) error {
 
 // home returns the folder that is kept for this server in this project.
 func (s *Server) home() (string, error) {
-	own, err := userdir.State(s.Env)
-	project := exact.HexDigest([]byte(paths.Real(s.Dir)))[:32]
-	return filepath.Join(own, "homes", project, s.Address), err
+	own, ownErr := userdir.State(s.Env)
+	cache, cacheErr := userdir.Cache(s.Env)
+	dir := paths.Real(s.Dir)
+	if paths.Within(dir, paths.Real(cache)) { // the copy of a git source, which serves every project
+		dir += "\x00" + paths.Real(".")
+	}
+	project := exact.HexDigest([]byte(dir))[:32]
+	return filepath.Join(own, "homes", project, s.Address), cmp.Or(ownErr, cacheErr)
 }
