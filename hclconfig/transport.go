@@ -148,33 +148,3 @@ func (b *body) secret(name string) state.Template {
 	}
 	return t
 }
-
-func (b *body) oauth(block *hcl.Block) *state.OAuth {
-	b = b.open(block, b.scope, []string{"issuer", "client_id", "scopes", "client_secret", "private_key", "grant"})
-	o := &state.OAuth{
-		ClientID:     b.nonEmpty("client_id"),
-		ClientSecret: b.secret("client_secret"),
-		PrivateKey:   b.secret("private_key"),
-	}
-	o.Scopes, _ = b.set("scopes")
-	if issuer, set := b.text("issuer"); set {
-		o.Issuer = issuer
-		b.url("issuer") // for its problems alone
-	}
-	grant, set := b.text("grant")
-	o.Grant = grant
-	if set && grant != state.AuthorizationCode {
-		b.errorf("grant", "Invalid grant",
-			"Write %q for a person's login to a client that has a secret, or leave grant out.", state.AuthorizationCode)
-	}
-	secret := b.has("client_secret")
-	key := b.has("private_key")
-	switch {
-	case secret && key:
-		b.errorf("", "More than one client credential", "Keep one of client_secret and private_key.")
-	case (secret || key) && (!b.has("issuer") || !b.has("client_id")):
-		b.errorf("", "Missing issuer or client_id",
-			"A client credential needs both. Without issuer, it would go to whichever one the server names.")
-	}
-	return o
-}

@@ -57,15 +57,13 @@ func (s *Server) endpoint(secrets *secret.Redactor) (*Endpoint, error) {
 	}
 	if o := declared.OAuth; o != nil {
 		e.OAuth = &oauth.Config{
-			Server:       s.Address,
-			URL:          location,
-			Interactive:  o.Interactive(),
-			Issuer:       o.Issuer,
-			ClientID:     o.ClientID,
-			ClientSecret: template.Expand(o.ClientSecret, s.trimmed),
-			PrivateKey:   template.Expand(o.PrivateKey, s.trimmed),
-			Scopes:       o.Scopes,
-			Secrets:      secrets,
+			OAuth:   *o,
+			Server:  s.Address,
+			URL:     location,
+			Headers: e.Headers,
+			Secret:  template.Expand(o.ClientSecret, s.trimmed),
+			Key:     template.Expand(o.PrivateKey, s.trimmed),
+			Secrets: secrets,
 		}
 	}
 	if declared.CAFile != "" {

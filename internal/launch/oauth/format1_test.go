@@ -45,7 +45,7 @@ func TestALoginOfFormat1IsRenewed(t *testing.T) {
 	})
 
 	endpoint, _ := url.Parse("http://127.0.0.1:47113/mcp")
-	config := &oauth.Config{Server: "wiki", URL: endpoint, Interactive: true, Secrets: new(secret.Redactor)}
+	config := &oauth.Config{Server: "wiki", URL: endpoint, Secrets: new(secret.Redactor)}
 	client := &http.Client{Transport: config.RoundTripper(inProcess{server})}
 	response, err := client.Get(endpoint.String())
 	if err != nil {

@@ -1,86 +1,70 @@
 package oauth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 )
 
 const loginTimeout = 5 * time.Minute
 
-// Login runs the authorization code flow with PKCE and stores the tokens. visit
-// gets the URL that the person must open. The callback listens on loopback,
-// at port or, if that is 0, at any.
+// Login runs the authorization code flow with PKCE and stores the tokens. visit gets the URL that the person
+// must open. The callback listens on loopback: at port, or else at that of RedirectURI, or else at any.
 func (c *Config) Login(ctx context.Context, base http.RoundTripper, port int, visit func(url string)) error {
 	late := errors.New("the login was not completed within 5 minutes")
 	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, late)
 	defer cancel()
-	return c.Secrets.Error(asError(c.login(ctx, newClient(base), port, visit)))
+	return c.Secrets.Error(asError((&client{c, base}).login(ctx, port, visit)))
 }
 
-func (c *Config) login(ctx context.Context, client *http.Client, port int, visit func(string)) error {
-	ch, err := c.provoke(ctx, client)
+func (c *client) login(ctx context.Context, port int, visit func(string)) error {
+	p, err := c.discoverForLogin(ctx)
 	if err != nil {
 		return err
 	}
-	p, err := c.discover(ctx, client, ch)
-	if err != nil {
-		return err
-	}
-	if !slices.Contains(p.CodeChallengeMethodsSupported, "S256") {
-		return lasting("the issuer does not offer PKCE with S256, without which a login is not safe")
-	}
-	if err := c.checkSecure(p.AuthorizationEndpoint); err != nil {
-		return err
-	}
-	scopes, err := c.loginScopes(ctx, p)
-	if err != nil {
-		return err
-	}
-
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	listener, redirect, err := c.listen(ctx, port)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	redirect := "http://" + listener.Addr().String() + "/callback"
-	r, err := c.register(ctx, client, p, redirect)
+	r, err := c.register(ctx, p, redirect)
 	if err != nil {
 		return err
 	}
 
 	nonce := rand.Text()
 	verifier := oauth2.GenerateVerifier()
-	request := oauth2.Config{
-		ClientID:    r.ClientID,
-		RedirectURL: redirect,
-		Scopes:      scopes,
-		Endpoint:    oauth2.Endpoint{AuthURL: p.AuthorizationEndpoint},
-	}
-	page := request.AuthCodeURL(nonce,
-		oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", r.Resource))
-	answer, err := awaitCallback(ctx, listener, nonce, func() { visit(page) })
+	page, err := withQuery(p.authorizationURL, c.access(r), url.Values{
+		"response_type":         {"code"},
+		"client_id":             {r.ClientID},
+		"redirect_uri":          {redirect},
+		"state":                 {nonce},
+		"code_challenge":        {oauth2.S256ChallengeFromVerifier(verifier)},
+		"code_challenge_method": {"S256"},
+	})
 	if err != nil {
 		return err
 	}
-	if err := c.checkAnswer(p, answer); err != nil {
+	callback, err := awaitCallback(ctx, listener, nonce, func() { visit(page) })
+	if err != nil {
+		return c.unanswered(p, err)
+	}
+	if err := c.checkCallback(p, r, callback); err != nil {
 		return err
 	}
 
-	token, err := c.requestToken(ctx, client, r, url.Values{
+	token, err := c.firstToken(ctx, p, &r, url.Values{
 		"grant_type":    {"authorization_code"},
-		"code":          {answer.Get("code")},
+		"code":          {callback.Get("code")},
 		"code_verifier": {verifier},
 		"redirect_uri":  {redirect},
 	})
@@ -88,90 +72,76 @@ func (c *Config) login(ctx context.Context, client *http.Client, port int, visit
 		return err
 	}
 	return c.update(ctx, func(l *login) error {
-		*l = login{Registration: r, Scopes: scopes, Token: token}
+		*l = login{Registration: r, Scopes: p.scopes, Token: token}
 		return nil
 	})
 }
 
-// loginScopes returns the scopes to ask for, with those that the server has wanted since an earlier login.
-func (c *Config) loginScopes(ctx context.Context, p *provider) ([]string, error) {
-	var scopes []string
-	err := c.update(ctx, func(l *login) error {
-		scopes = union(p.scopes, l.Scopes)
+// discoverForLogin adds to the scopes those that the server has wanted since an earlier login.
+func (c *client) discoverForLogin(ctx context.Context) (*provider, error) {
+	ch, err := c.provoke(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.discover(ctx, ch)
+	if err != nil {
+		return nil, err
+	}
+	if p.authorizationURL == "" {
+		return nil, lasting("the issuer %s has no page to log in at; it needs client_secret or private_key",
+			c.quote(p.issuer))
+	}
+	if err := errors.Join(c.checkSecure(p.authorizationURL), c.checkSecure(p.tokenURL)); err != nil {
+		return nil, err
+	}
+	return p, c.update(ctx, func(l *login) error {
+		p.scopes = union(p.scopes, l.Scopes)
 		return nil
 	})
-	if len(scopes) > 0 && slices.Contains(p.ScopesSupported, "offline_access") {
-		scopes = union(scopes, []string{"offline_access"}) // for a refresh token
-	}
-	return scopes, err
 }
 
-// checkAnswer makes sure that the callback has a code, and has it from the issuer that was asked (RFC 9207).
-func (c *Config) checkAnswer(p *provider, answer url.Values) error {
-	namesIssuer := answer.Has("iss") || p.AuthorizationResponseIssParameterSupported
-	if namesIssuer && answer.Get("iss") != p.Issuer {
-		return lasting("the answer to the login does not come from the issuer that was asked")
+// withQuery adds parameters to an endpoint, which may have some of its own. Each name is sent once.
+func withQuery(endpoint string, parameters ...url.Values) (string, error) {
+	u, err := url.Parse(endpoint)
+	if err != nil {
+		return "", err
 	}
-	if answer.Get("code") == "" {
-		reason := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
-		return lasting("the login was declined: %s", c.quote(reason))
+	query := u.Query()
+	for _, more := range parameters {
+		maps.Copy(query, more)
+	}
+	u.RawQuery = query.Encode()
+	return u.String(), nil
+}
+
+// unanswered adds the likely causes to err. An issuer shows some refusals in the browser, and never calls back.
+func (c *Config) unanswered(p *provider, err error) error {
+	advice := []string{c.otherRedirect()}
+	if p.resource != "" {
+		advice = append(advice, c.withoutResource(p))
+	}
+	return fmt.Errorf("%w\nThe browser may have shown why.\n%s", err, strings.Join(advice, "\n"))
+}
+
+// checkCallback makes sure that the callback has a code, and has it from the issuer that was asked (RFC 9207).
+func (c *Config) checkCallback(p *provider, r registration, callback url.Values) error {
+	const problem = "the answer to the login does not come from the issuer that was asked"
+	from := callback.Get("iss")
+	// The RFC compares names as they are written.
+	isAliased := len(c.IssuerAliases) > 0 && (from == c.Issuer || slices.Contains(c.IssuerAliases, from))
+	switch {
+	case from == "" && p.namesItself:
+		return lasting("%s, which promises to name itself in it\n%s", problem,
+			c.override("If you know that only its metadata is at fault", p.issuer,
+				c.endpoints(p.authorizationURL, p.tokenURL)...))
+	case callback.Has("iss") && from != p.name && !isAliased:
+		return lasting("%s, but from %s\n%s", problem, c.quote(from),
+			c.override("That is how a stolen login looks. Only if you know the two to be one issuer", p.issuer,
+				c.withAlias(from)))
+	case callback.Get("code") == "":
+		declined := answer{body: fromForm(callback)}
+		message := "the login was declined: " + c.quote(declined.reason()) + "\n" + c.remedy(p, r, declined)
+		return lasting("%s", strings.TrimSpace(message))
 	}
 	return nil
-}
-
-// provoke asks for the tools without a token, to hear how the server wants to be authorised.
-func (c *Config) provoke(ctx context.Context, client *http.Client) (challenge, error) {
-	body := strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL.String(), body)
-	if err != nil {
-		return challenge{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json, text/event-stream")
-	response, err := client.Do(request)
-	if err != nil {
-		return challenge{}, err
-	}
-	defer response.Body.Close()
-	return challengeOf(response), nil
-}
-
-// register uses the declared client, which may be the URL of a client metadata
-// document, or else has the issuer make one.
-func (c *Config) register(
-	ctx context.Context, client *http.Client, p *provider, redirect string,
-) (registration, error) {
-	isDocument := strings.HasPrefix(c.ClientID, "https://")
-	unusable := isDocument && !p.ClientIDMetadataDocumentSupported && p.RegistrationEndpoint != ""
-	if c.ClientID != "" && !unusable {
-		return p.registration(c.ClientID, c.ClientSecret != ""), nil
-	}
-	if p.RegistrationEndpoint == "" {
-		return registration{}, lasting("the issuer does not register clients by itself; " +
-			"register one there and put it in client_id")
-	}
-	if err := c.checkSecure(p.RegistrationEndpoint); err != nil {
-		return registration{}, err
-	}
-	methods := p.TokenEndpointAuthMethodsSupported
-	needsSecret := len(methods) > 0 && !slices.Contains(methods, authNone)
-	r := p.registration("", needsSecret)
-	made, err := oauthex.RegisterClient(ctx, p.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-		ClientName:              "mcpctl",
-		ApplicationType:         "native",
-		RedirectURIs:            []string{redirect},
-		TokenEndpointAuthMethod: r.AuthMethod,
-		GrantTypes:              []string{"authorization_code", "refresh_token"},
-		ResponseTypes:           []string{"code"},
-	}, client)
-	if err != nil {
-		return registration{}, fmt.Errorf("the issuer did not register the client: %s", c.quote(err.Error()))
-	}
-	r.ClientID = made.ClientID
-	r.AuthMethod = cmp.Or(made.TokenEndpointAuthMethod, r.AuthMethod)
-	if r.AuthMethod != authNone {
-		r.ClientSecret = made.ClientSecret
-	}
-	c.Secrets.Add(made.ClientSecret, clientSecretReference)
-	return r, nil
 }

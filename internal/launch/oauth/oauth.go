@@ -9,23 +9,20 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/mcpctl/mcpctl/internal/secret"
-	"github.com/mcpctl/mcpctl/internal/wire"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // A Config is an oauth block with its credentials filled in.
 type Config struct {
-	Server      string   // its address
-	URL         *url.URL // its endpoint, the only place that tokens go
-	Interactive bool     // a person logs in
+	state.OAuth
+	Secret string // the value of ClientSecret
+	Key    string // the value of PrivateKey, in PEM form
 
-	Issuer       string
-	ClientID     string
-	ClientSecret string
-	PrivateKey   string // PEM
-	Scopes       []string
+	Server  string      // its address
+	URL     *url.URL    // its endpoint, the only place that tokens go
+	Headers http.Header // for its origin alone
 
 	Secrets *secret.Redactor // learns of each token
 }
@@ -61,14 +58,3 @@ func (c *Config) mustLogIn(why string) error {
 
 // quote makes text from a server or an issuer fit for a message.
 func (c *Config) quote(text string) string { return `"` + c.Secrets.Quote(text) + `"` }
-
-// newClient follows no redirect to another origin, where a secret would go too.
-func newClient(base http.RoundTripper) *http.Client {
-	redirect := func(next *http.Request, via []*http.Request) error {
-		if len(via) > 3 || !wire.SameOrigin(next.URL, via[0].URL) {
-			return http.ErrUseLastResponse
-		}
-		return nil
-	}
-	return &http.Client{Transport: base, Timeout: 30 * time.Second, CheckRedirect: redirect}
-}

@@ -20,7 +20,7 @@ import (
 // A login is what is kept of one server between runs.
 type login struct {
 	Registration registration  `json:"registration"`
-	Scopes       []string      `json:"scopes,omitempty"`
+	Scopes       []string      `json:"scopes,omitempty"` // for the next login to ask for
 	Token        *oauth2.Token `json:"token,omitzero"`
 }
 
@@ -42,6 +42,15 @@ func shortDigest(parts ...string) string {
 	return exact.HexDigest(exact.Marshal(parts))[:32]
 }
 
+// loginName takes in all that a token is bound to, so no other resource or issuer finds it.
+func (c *Config) loginName() string {
+	binding := append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)
+	if overrides := string(exact.Marshal(c.IssuerOverrides)); overrides != "{}" {
+		binding = append(binding, overrides)
+	}
+	return shortDigest(binding...) + ".json"
+}
+
 // update lets change read and edit the stored login while no other process can.
 func (c *Config) update(ctx context.Context, change func(*login) error) error {
 	dir, unlock, err := c.lock(ctx)
@@ -49,9 +58,7 @@ func (c *Config) update(ctx context.Context, change func(*login) error) error {
 		return err
 	}
 	defer unlock()
-	// The name takes in all that a token is bound to, so no other resource or issuer finds it.
-	binding := append([]string{c.URL.String(), c.Issuer, c.ClientID}, c.Scopes...)
-	path := filepath.Join(dir, shortDigest(binding...)+".json")
+	path := filepath.Join(dir, c.loginName())
 	before, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

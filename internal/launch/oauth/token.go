@@ -3,82 +3,153 @@ package oauth
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 )
 
-// A registration is who we are at one issuer, for one resource.
-type registration struct {
-	Issuer       string `json:"issuer"`
-	TokenURL     string `json:"token_url"`
-	Resource     string `json:"resource"`
-	ClientID     string `json:"client_id"`
-	ClientSecret string `json:"client_secret,omitempty"` // one that the issuer made, never a declared one
-	AuthMethod   string `json:"auth_method"`
+// A refusal is a token endpoint's answer that holds no token.
+type refusal struct{ answer }
+
+func (r *refusal) Error() string { return fmt.Sprintf("the issuer gave no token (HTTP %d)", r.status) }
+
+// refusesClient reports whether err is an issuer's refusal of the client itself, before it looked at the grant.
+func refusesClient(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && r.isAboutClient()
 }
 
-// The ways in which a client proves itself at the token endpoint.
-const (
-	authNone  = "none"
-	authBasic = "client_secret_basic"
-	authPost  = "client_secret_post"
-)
+// access returns the parameters that say what a token is wanted for.
+func (c *Config) access(r registration) url.Values {
+	params := url.Values{}
+	for name, value := range c.Parameters {
+		params.Set(name, value)
+	}
+	if len(r.Scopes) > 0 {
+		params.Set("scope", strings.Join(r.Scopes, " "))
+	}
+	if r.Resource != "" {
+		params.Set("resource", r.Resource)
+	}
+	return params
+}
 
-// requestToken serves every grant: the library lets params replace grant_type,
-// and its other flows cannot send the resource.
-func (c *Config) requestToken(
-	ctx context.Context, client *http.Client, r registration, params url.Values,
+// firstToken redeems a grant, and notes in r how the issuer took the client's secret. Metadata lists the
+// ways that an issuer has, but not the one that this client was registered with.
+func (c *client) firstToken(
+	ctx context.Context, p *provider, r *registration, grant url.Values,
 ) (*oauth2.Token, error) {
-	params.Set("resource", r.Resource)
-	if c.PrivateKey != "" {
-		assertion, err := c.assertion(r.Issuer)
-		if err != nil {
-			return nil, err
-		}
-		params.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
-		params.Set("client_assertion", assertion)
+	token, err := c.requestToken(ctx, *r, grant)
+	if refusesClient(err) && r.AuthMethod == authBasic && p.accepts(authPost) {
+		r.AuthMethod = authPost
+		token, err = c.requestToken(ctx, *r, grant)
 	}
-	request := clientcredentials.Config{
-		ClientID:       r.ClientID,
-		ClientSecret:   cmp.Or(r.ClientSecret, c.ClientSecret),
-		TokenURL:       r.TokenURL,
-		EndpointParams: params,
-		AuthStyle:      oauth2.AuthStyleInParams,
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return token, err
 	}
-	if r.AuthMethod == authBasic {
-		request.AuthStyle = oauth2.AuthStyleInHeader
+	problem := "the issuer gave no token (" + c.describe(refused.answer) + ")"
+	if refused.passing() {
+		return nil, errors.New(problem)
 	}
-	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return nil, c.noToken(refusal)
+	remedy := cmp.Or(c.remedy(p, *r, refused.answer), "Check the oauth block and its credentials.")
+	return nil, lasting("%s\n%s", problem, remedy)
+}
+
+// renew redeems a refresh token.
+func (c *client) renew(ctx context.Context, r registration, refreshToken string) (*oauth2.Token, error) {
+	grant := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refreshToken}}
+	token, err := c.requestToken(ctx, r, grant)
+	// Entra ID may want the scopes again. They are not sent at first, because other issuers refuse them.
+	refused, ok := errors.AsType[*refusal](err)
+	if ok && len(r.Scopes) > 0 && refused.is("invalid_request", "invalid_scope") {
+		grant.Set("scope", strings.Join(r.Scopes, " "))
+		token, err = c.requestToken(ctx, r, grant)
+		refused, ok = errors.AsType[*refusal](err)
 	}
+	switch {
+	case ok && refused.passing():
+		return nil, fmt.Errorf("the issuer did not renew the login (%s)", c.describe(refused.answer))
+	case ok:
+		return nil, c.mustLogIn("the login has expired, or the issuer no longer renews it (" +
+			c.describe(refused.answer) + ")")
+	case err != nil:
+		return nil, err
+	}
+	token.RefreshToken = cmp.Or(token.RefreshToken, refreshToken) // not every issuer rotates it
+	return token, nil
+}
+
+// requestToken serves every grant. The library's own request cannot ask for JSON, or read what some issuers answer.
+func (c *client) requestToken(ctx context.Context, r registration, grant url.Values) (*oauth2.Token, error) {
+	form := maps.Clone(grant)
+	if r.Resource != "" {
+		form.Set("resource", r.Resource)
+	}
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+	if err := c.authenticate(r, header, form); err != nil {
+		return nil, err
+	}
+	a, err := c.fetch(ctx, http.MethodPost, r.TokenURL, header, []byte(form.Encode()))
 	if err != nil {
 		return nil, err
 	}
+	token := &oauth2.Token{
+		AccessToken:  a.text("access_token"),
+		TokenType:    a.text("token_type"),
+		RefreshToken: a.text("refresh_token"),
+		Expiry:       expiry(a),
+	}
 	c.conceal(token)
-	// The library renews 10 seconds early, which for a short-lived token is at every request.
-	const early = 10 * time.Second
-	if lifetime := time.Until(token.Expiry); lifetime > 0 && lifetime < 4*early {
-		token.Expiry = token.Expiry.Add(early - lifetime/4)
+	if !a.succeeded() || token.AccessToken == "" { // GitHub and Slack refuse with HTTP 200
+		return nil, &refusal{a}
 	}
 	return token, nil
 }
 
-// noToken words an issuer's refusal.
-func (c *Config) noToken(refusal *oauth2.RetrieveError) error {
-	code := refusal.Response.StatusCode
-	passing := code >= http.StatusInternalServerError ||
-		code == http.StatusTooManyRequests || code == http.StatusRequestTimeout
-	reason := c.quote(strings.TrimSpace(refusal.ErrorCode + " " + refusal.ErrorDescription))
-	err := fmt.Errorf("the issuer gave no token (HTTP %d, %s); check the oauth block and its credentials", code, reason)
-	return &Error{Lasting: !passing, err: err}
+// authenticate adds the client's proof to a request, in one way only: Okta refuses two.
+func (c *Config) authenticate(r registration, header http.Header, form url.Values) error {
+	secret := cmp.Or(r.ClientSecret, c.Secret)
+	if r.AuthMethod == authBasic {
+		pair := url.QueryEscape(r.ClientID) + ":" + url.QueryEscape(secret) // RFC 6749, section 2.3.1
+		header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(pair)))
+		return nil
+	}
+	form.Set("client_id", r.ClientID)
+	if secret != "" {
+		form.Set("client_secret", secret)
+	}
+	if c.Key == "" {
+		return nil
+	}
+	assertion, err := c.assertion(cmp.Or(c.AssertionAudience, r.Issuer))
+	form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
+	form.Set("client_assertion", assertion)
+	return err
+}
+
+// expiry reads expires_in, which some issuers write as a string or with a fraction. It is zero if there is none.
+func expiry(a answer) time.Time {
+	const longest = 1 << 31
+	seconds, _ := strconv.ParseFloat(strings.Trim(string(a.body.Get("expires_in").JSON()), `"`), 64)
+	if known := seconds > 0 && seconds < longest; !known {
+		return time.Time{}
+	}
+	// The library renews 10 seconds early, which for a short-lived token is at every request.
+	const early = 10 * time.Second
+	lifetime := time.Duration(seconds * float64(time.Second))
+	if lifetime < 4*early {
+		lifetime += early - lifetime/4
+	}
+	return time.Now().Add(lifetime)
 }
 
 // conceal keeps a token out of all that is printed from now on.

@@ -85,6 +85,9 @@ func destinations(e *state.Endpoint, env string) (urls []state.Template) {
 	}
 	if e.OAuth != nil && uses(e.OAuth.ClientSecret, e.OAuth.PrivateKey) {
 		urls = append(urls, state.Template(e.OAuth.Issuer))
+		if e.OAuth.TokenEndpoint != "" {
+			urls = append(urls, state.Template(e.OAuth.TokenEndpoint))
+		}
 	}
 	return urls
 }

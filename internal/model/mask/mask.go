@@ -62,6 +62,19 @@ func (m *masker) endpoint(e *state.Endpoint) *state.Endpoint {
 	}
 	masked.URL = m.without("url", e.URL, spans)
 	masked.Headers = m.values("headers", e.Headers)
+	masked.OAuth = m.oauth(e.OAuth)
+	return &masked
+}
+
+func (m *masker) oauth(o *state.OAuth) *state.OAuth {
+	if o == nil {
+		return nil
+	}
+	masked := *o
+	masked.Parameters = maps.Clone(o.Parameters)
+	for _, name := range slices.Sorted(maps.Keys(o.Parameters)) {
+		masked.Parameters[name] = string(m.value("oauth.parameters."+name, name, state.Template(o.Parameters[name])))
+	}
 	return &masked
 }
 
