@@ -11,25 +11,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Lock waits until no other process holds dir, and holds it until unlock is called.
 func Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	const poll = 5 * time.Millisecond
-	// Locking the folder itself leaves no file behind, but Windows cannot do that.
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if runtime.GOOS == "windows" {
-		lock = flock.New(filepath.Join(dir, ".mcpctl.flock"))
-	}
-	if _, err := lock.TryLockContext(ctx, poll); err != nil {
+	unlock, err = lock(ctx, dir)
+	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
 	}
-	return func() { _ = lock.Close() }, nil
+	return unlock, nil
 }
+
+const poll = 5 * time.Millisecond
 
 // ErrChanged reports that a file no longer holds what its writer had read.
 var ErrChanged = errors.New("it was changed meanwhile")
