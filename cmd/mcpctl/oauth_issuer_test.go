@@ -56,8 +56,8 @@ type registered struct {
 	Redirects  []string `json:"redirect_uris"`
 }
 
-// A standIn plays a vendor on loopback.
-type standIn struct {
+// A playedVendor is a stand-in for a vendor, on loopback.
+type playedVendor struct {
 	vendor
 	t              *testing.T
 	server, issuer string
@@ -68,10 +68,10 @@ type standIn struct {
 	grants, tokens map[string]url.Values // what was asked for, by code or refresh token, and by access token
 }
 
-func play(t *testing.T, v vendor) *standIn {
+func play(t *testing.T, v vendor) *playedVendor {
 	dir := t.TempDir()
 	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}]}`)
-	s := &standIn{vendor: v, t: t, grants: map[string]url.Values{}, tokens: map[string]url.Values{}}
+	s := &playedVendor{vendor: v, t: t, grants: map[string]url.Values{}, tokens: map[string]url.Values{}}
 	s.mcp = testserver.New(filepath.Join(dir, "s.json")).Handler(0)
 	start := func() string {
 		server := httptest.NewServer(s)
@@ -88,25 +88,25 @@ func play(t *testing.T, v vendor) *standIn {
 	return s
 }
 
-func (s *standIn) expand(text string) string {
+func (s *playedVendor) expand(text string) string {
 	return strings.NewReplacer("$SERVER", s.server, "$ISSUER", s.issuer).Replace(text)
 }
 
 // expire ends every access token.
-func (s *standIn) expire() {
+func (s *playedVendor) expire() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	clear(s.tokens)
 }
 
-func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *playedVendor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.serveOAuth(w, r) {
 		s.mcp.ServeHTTP(w, r)
 	}
 }
 
 // serveOAuth answers all but a request to the server with a good token.
-func (s *standIn) serveOAuth(w http.ResponseWriter, r *http.Request) bool {
+func (s *playedVendor) serveOAuth(w http.ResponseWriter, r *http.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	atServer, isBrowser := "http://"+r.Host == s.server, r.URL.Path == "/authorize"
@@ -161,7 +161,7 @@ func amend(object, members string) string {
 	return string(text)
 }
 
-func (s *standIn) serveDocument(w http.ResponseWriter, r *http.Request) {
+func (s *playedVendor) serveDocument(w http.ResponseWriter, r *http.Request) {
 	documents := s.documents
 	if documents == nil {
 		documents = map[string]string{
@@ -181,7 +181,7 @@ func (s *standIn) serveDocument(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *standIn) serveRegistration(w http.ResponseWriter, r *http.Request) {
+func (s *playedVendor) serveRegistration(w http.ResponseWriter, r *http.Request) {
 	var client registered
 	if err := json.NewDecoder(r.Body).Decode(&client); err != nil {
 		s.t.Error(err)
@@ -197,7 +197,7 @@ func (s *standIn) serveRegistration(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, amend(fmt.Sprintf(`{"client_id": "made", "scope": %q}`, client.Scope), s.registration))
 }
 
-func (s *standIn) serveLogin(w http.ResponseWriter, r *http.Request) {
+func (s *playedVendor) serveLogin(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	if query.Get("code_challenge_method") != "S256" {
 		s.t.Errorf("a login without PKCE: %s", r.URL)
@@ -216,7 +216,7 @@ func (s *standIn) serveLogin(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, query.Get("redirect_uri")+"?"+answer.Encode()+s.expand(s.callback), http.StatusFound)
 }
 
-func (s *standIn) serveToken(w http.ResponseWriter, r *http.Request) {
+func (s *playedVendor) serveToken(w http.ResponseWriter, r *http.Request) {
 	key := r.FormValue("code") + r.FormValue("refresh_token")
 	grant, refusal := s.grants[key], ""
 	switch r.FormValue("grant_type") {

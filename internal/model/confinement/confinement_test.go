@@ -165,6 +165,10 @@ func TestCheck(t *testing.T) {
 		{remote(state.Endpoint{
 			URL: "https://b.a.example", OAuth: &state.OAuth{Issuer: "https://c.example", ClientSecret: token},
 		}), "sent to c.example"},
+		{remote(state.Endpoint{URL: "https://b.a.example", OAuth: &state.OAuth{
+			Issuer: "https://c.a.example", ClientSecret: token,
+			IssuerOverrides: state.IssuerOverrides{TokenEndpoint: "https://d.example/token"},
+		}}), "sent to d.example"},
 	} {
 		err := confinement.Check(&test.launch)
 		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
