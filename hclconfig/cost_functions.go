@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -86,7 +87,9 @@ func magnitude(value cty.Value) float64 {
 }
 
 // formatVerb captures the width, precision, argument and letter of a verb.
-var formatVerb = regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?(.)`)
+var formatVerb = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?(.)`)
+})
 
 // chargeFormat charges for a format that is applied once for each of a number of rows.
 func (l *loader) chargeFormat(args []cty.Value, rows float64) {
@@ -96,7 +99,7 @@ func (l *loader) chargeFormat(args []cty.Value, rows float64) {
 		return
 	}
 	next := 1
-	for _, verb := range formatVerb.FindAllStringSubmatch(format, -1) {
+	for _, verb := range formatVerb().FindAllStringSubmatch(format, -1) {
 		letter := verb[4]
 		if letter == "%" {
 			continue

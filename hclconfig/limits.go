@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -84,14 +85,16 @@ func (l *loader) spend(steps float64) {
 func textSteps(length int) float64 { return float64(length) / bytesPerStep }
 
 // numeral matches what cty reads as a number, and captures the significant digits of its exponent.
-var numeral = regexp.MustCompile(`^[-+]?[\d.]+(?:[eEpP][-+]?0*(\d+))?$`)
+var numeral = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+]?[\d.]+(?:[eEpP][-+]?0*(\d+))?$`)
+})
 
 // outOfRange reports whether text, read as a number, would be past the limit.
 func outOfRange(text string) bool {
 	if len(text) <= len("1e999") {
 		return false
 	}
-	match := numeral.FindStringSubmatch(text)
+	match := numeral().FindStringSubmatch(text)
 	return match != nil && (len(text) > maxDigits || len(match[1]) > maxExponentDigits)
 }
 
@@ -99,7 +102,7 @@ func outOfRange(text string) bool {
 // It cannot be refused as out of range: to a map it is only a name, such as the hash 1e234567.
 func indexSteps(key cty.Value) float64 {
 	const exponentPerStep = 64
-	match := numeral.FindStringSubmatch(textOf(key))
+	match := numeral().FindStringSubmatch(textOf(key))
 	if match == nil {
 		return 0
 	}

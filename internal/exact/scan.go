@@ -43,6 +43,8 @@ func Lookup(object []byte, name string) []byte {
 		case '"':
 			last = i
 			i = stringEnd(object, i) - 1
+		case '\n':
+			i += indented(object[i+1:])
 		case '{', '[':
 			depth++
 		case ':':
@@ -59,6 +61,34 @@ func Lookup(object []byte, name string) []byte {
 		}
 	}
 	return nil
+}
+
+// Unindent returns a valid JSON text without its white space. Unlike [Compact] it escapes nothing.
+func Unindent(text []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; c {
+		case '"':
+			end := stringEnd(text, i)
+			out = append(out, text[i:end]...)
+			i = end - 1
+		case '\n':
+			i += indented(text[i+1:])
+		case ' ', '\t', '\r':
+		default:
+			out = append(out, c)
+		}
+	}
+	return out
+}
+
+// indented returns how many spaces a line starts with, up to the last full eight. They are half of a lock.
+func indented(line []byte) (spaces int) {
+	const eight = "        "
+	for len(line) >= spaces+len(eight) && string(line[spaces:spaces+len(eight)]) == eight {
+		spaces += len(eight)
+	}
+	return spaces
 }
 
 // SameStrings reports whether two valid JSON texts may hold the same strings in some

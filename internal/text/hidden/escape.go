@@ -67,7 +67,10 @@ func EscapeJSON(text []byte) []byte {
 	var out []byte
 	copied := 0
 	for i := 0; i < len(text); {
-		// Valid JSON has no raw control character but DEL in a string.
+		i += ordinary(text[i:])
+		if i == len(text) {
+			break
+		}
 		isCommand := text[i] == '[' && endsInMarker(text[:i])
 		if text[i] < unicode.MaxASCII && !isCommand {
 			i++
@@ -87,6 +90,17 @@ func EscapeJSON(text []byte) []byte {
 		return text
 	}
 	return append(out, text[copied:]...)
+}
+
+// ordinary returns how many bytes at the start of a JSON text need no closer look.
+// Valid JSON has no raw control character but DEL in a string.
+func ordinary(text []byte) int {
+	for i, b := range text {
+		if b >= unicode.MaxASCII || b == '[' {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // Controls is [Escape] for text that keeps its own lines and tabs.

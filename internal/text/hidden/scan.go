@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -17,8 +18,10 @@ const (
 )
 
 // The only tag sequences that are emoji: the flags of England, Scotland and Wales.
-var tagFlags = regexp.MustCompile(`\x{1F3F4}\x{E0067}\x{E0062}` +
-	`(\x{E0065}\x{E006E}\x{E0067}|\x{E0073}\x{E0063}\x{E0074}|\x{E0077}\x{E006C}\x{E0073})\x{E007F}`)
+var tagFlags = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x{1F3F4}\x{E0067}\x{E0062}` +
+		`(\x{E0065}\x{E006E}\x{E0067}|\x{E0073}\x{E0063}\x{E0074}|\x{E0077}\x{E006C}\x{E0073})\x{E007F}`)
+})
 
 // Scan describes each way in which s hides text from a reader.
 // Ordinary emoji and scripts that need joiners give nothing.
@@ -33,7 +36,7 @@ func Scan(s string) []string {
 		scattered      int  // zero-width characters that follow a Latin letter
 		previous       rune // the last character that is not one
 	)
-	for _, r := range tagFlags.ReplaceAllString(s, "") {
+	for _, r := range tagFlags().ReplaceAllString(s, "") {
 		switch {
 		case r >= tagBase && r <= tagBase+unicode.MaxASCII:
 			tags.WriteRune(r - tagBase)
