@@ -51,12 +51,16 @@ type Difference struct {
 
 // Compare returns the differences between two schemas.
 //
-// If none is [Narrower], after accepts every value that before does, under two
+// If none is [Narrower], after accepts every value that before does once both are repaired, under two
 // assumptions about callers: they send no property that an object's schema leaves
 // unmentioned, and no integer beyond ±(2^53−1).
 //
 // Differences that would take far more space than the schemas are given as one, at the root.
 func Compare(before, after *exact.Node) []Difference {
+	return withRepaired(compareAsWritten(before, after), before, after)
+}
+
+func compareAsWritten(before, after *exact.Node) []Difference {
 	c := &comparison{
 		before:      NewDocument(before),
 		after:       NewDocument(after),

@@ -56,9 +56,13 @@ func (c *comparison) keyword(path *exact.Path, p exact.Pair, before, after *exac
 	case !hasUsualKind(name, p.Before) || !hasUsualKind(name, p.After):
 		add(Unknown, Both)
 	case name == "type":
-		add(Type, typeDirection(texts(p.Before), texts(p.After)))
+		add(Type, typeDirection(texts(asTypes(p.Before)), texts(asTypes(p.After))))
+	case name == "nullable":
+		add(Type, presence(p.After.Kind() == 't', p.Before.Kind() == 't'))
 	case name == "enum" || name == "const":
 		add(Values, valuesDirection(before, after))
+	case isExclusionFlag(p):
+		add(Bound, presence(p.Before.Kind() == 't', p.After.Kind() == 't'))
 	case name == "minContains" || name == "maxContains":
 		add(Unknown, Both)
 	case isLower(name) || isUpper(name):
@@ -98,6 +102,12 @@ func (c *comparison) keyword(path *exact.Path, p exact.Pair, before, after *exac
 	}
 }
 
+// isExclusionFlag reports whether an exclusive bound is written as draft-04 had it, where it is written at all.
+func isExclusionFlag(p exact.Pair) bool {
+	isFlag := func(n *exact.Node) bool { return n == nil || n.Kind() == 't' || n.Kind() == 'f' }
+	return (p.Name == "exclusiveMinimum" || p.Name == "exclusiveMaximum") && isFlag(p.Before) && isFlag(p.After)
+}
+
 // hasUsualKind keeps a keyword with a senseless value from passing for an absent one.
 func hasUsualKind(keyword string, value *exact.Node) bool {
 	switch kind := value.Kind(); {
@@ -107,7 +117,7 @@ func hasUsualKind(keyword string, value *exact.Node) bool {
 		return len(texts(value)) > 0 && !slices.Contains(texts(value), "")
 	case keyword == "enum":
 		return kind == '['
-	case keyword == "uniqueItems":
+	case keyword == "uniqueItems" || keyword == "nullable":
 		return kind == 't' || kind == 'f'
 	}
 	return true

@@ -13,7 +13,8 @@ func wellFormed(s *exact.Node) bool {
 	properties := s.Get("properties")
 	required := s.Get("required")
 	names := texts(required)
-	return (properties == nil || properties.Kind() == '{') && (required == nil || required.Kind() == '[') &&
+	isNone := func(n *exact.Node) bool { return n == nil || n.Kind() == 'n' || isEmpty(n) }
+	return (isNone(properties) || properties.Kind() == '{') && (isNone(required) || required.Kind() == '[') &&
 		len(set(names)) == len(names) && !slices.Contains(names, "")
 }
 

@@ -2,22 +2,25 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
 // Prune returns s without the keywords that are not plain, and their names. What is left accepts more, not less.
-// Of a schema that is valid, it takes only the patterns, which clients compile with engines of their own.
+// A schema that is valid keeps its anchors and their like. It still loses patterns that not every engine compiles.
 func Prune(s *exact.Node, valid bool) (pruned *exact.Node, removed []string) {
 	const rounds = 3 // a reference may have led into what went in the round before
 	for range rounds {
 		in := newInspection(s)
 		before := len(removed)
-		s = NewDocument(s).rewrite(func(original, s *exact.Node) *exact.Node {
+		doc := NewDocument(s)
+		nested := doc.hasInnerResources()
+		s = doc.rewrite(func(original, s *exact.Node) *exact.Node {
 			var faulty []string
 			for _, k := range original.Children {
-				isPattern := k.Name == "pattern" || k.Name == "patternProperties"
-				if (isPattern || !valid) && !in.keyword(original, k) {
+				isKept := valid && (isAdvanced(k) || k.Name == "$ref" && (nested || doc.mayResolve(k.Text())))
+				if !isKept && !in.keyword(original, k) {
 					faulty = append(faulty, k.Name)
 				}
 			}
@@ -30,6 +33,18 @@ func Prune(s *exact.Node, valid bool) (pruned *exact.Node, removed []string) {
 	}
 	slices.Sort(removed)
 	return s, slices.Compact(removed)
+}
+
+// isAdvanced reports whether a keyword that is not plain may yet be valid in every draft.
+func isAdvanced(k *exact.Node) bool {
+	f := formOf(k.Name)
+	return f == identifier || f == anyValue || f == valueList && k.Kind() == '['
+}
+
+// mayResolve is false for a pointer that leads nowhere. A validator overlooks one in a part that it has no use for.
+func (d *Document) mayResolve(ref string) bool {
+	target, pointer := d.Resolve(ref)
+	return target != nil || !strings.HasPrefix(pointer, "/")
 }
 
 // loosen removes some keywords from s, and those that would refuse more because they or a subschema accept more.

@@ -11,7 +11,7 @@ import (
 // such as OpenAPI's nullable, the booleans of old drafts, and what other languages write for an empty or absent
 // value. The rest stays for a validator to refuse. A schema that needs nothing is returned itself.
 func Repair(s *exact.Node) *exact.Node {
-	if IsPlain(s) {
+	if s == nil || IsPlain(s) {
 		return s
 	}
 	if s.Kind() != '{' {
