@@ -31,7 +31,7 @@ func (l *ModelList) offers(names []string, opts *ModelOptions) []offer {
 
 // forModel returns the tool under a name, and a warning of each part of it that is left out.
 func (a *approval) forModel(name string, maxDescription int) (tool ModelTool, warnings []string, err error) {
-	tree, omitted, err := fit.Tool(definition.Parse(exact.Compact(a.Definition)), !a.Policy.SkipValidation)
+	tree, omitted, err := fit.Tool(definition.Parse(exact.Unindent(a.Definition)), !a.Policy.SkipValidation)
 	if err != nil {
 		return ModelTool{}, nil, fmt.Errorf("%s is left out: %w", a.address, err)
 	}

@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
@@ -76,6 +75,21 @@ func WithModernTuples(s *exact.Node) *exact.Node {
 	return s
 }
 
+// HasIgnoredKeywords reports whether a schema of draft-07 or before has constraints beside a $ref.
+// That draft ignores them, and the TypeScript client does not.
+func HasIgnoredKeywords(s *exact.Node) bool {
+	if d, _ := draftOf(s.Get("$schema")); d > draft7 {
+		return false
+	}
+	isIgnored := func(k *exact.Node) bool { return k.Name != "$ref" && constrains(k) }
+	for _, sub := range Walk(s) {
+		if sub.Get("$ref") != nil && slices.ContainsFunc(sub.Children, isIgnored) {
+			return true
+		}
+	}
+	return false
+}
+
 // WithoutNames removes the names of a schema and its parts, if no reference needs them. The TypeScript client
 // keeps one schema for each $id, so it would check a result against the schema of another tool.
 func WithoutNames(s *exact.Node) *exact.Node {
@@ -92,88 +106,4 @@ func WithoutNames(s *exact.Node) *exact.Node {
 // WithoutHeaders removes each x-mcp-header.
 func WithoutHeaders(s *exact.Node) *exact.Node {
 	return NewDocument(s).rewrite(func(_, s *exact.Node) *exact.Node { return without(s, "x-mcp-header") })
-}
-
-// WithObjectProperties spells out the top-level properties that are true or false, as MCP required before 2026-07-28.
-func WithObjectProperties(s *exact.Node) *exact.Node {
-	properties := s.Get("properties")
-	if properties == nil {
-		return s
-	}
-	spelt := properties.Map(func(property *exact.Node) *exact.Node {
-		switch property.Kind() {
-		case 't':
-			return exact.Object()
-		case 'f':
-			return exact.Object(exact.Object().Named("not"))
-		}
-		return property
-	})
-	if spelt == properties {
-		return s
-	}
-	return s.With("properties", spelt)
-}
-
-// OfObject returns a plain output schema as MCP required it before 2026-07-28, with the type object. One that takes
-// no objects becomes that of an object with the one member. It returns nil for one that takes objects among others.
-func OfObject(output *exact.Node, member string) *exact.Node {
-	if output.Get("type").Text() == "object" {
-		return output
-	}
-	doc := NewDocument(output)
-	types := doc.typesOf(output)
-	switch {
-	case len(types) == 1 && types[0] == "object" && !refersToRoot(doc) && !hasOpenBranch(doc, output):
-		return withObjectType(output)
-	case len(types) == 0 && !slices.ContainsFunc(output.Children, constrains):
-		return withObjectType(output)
-	case len(types) == 0 && output.Get("properties") != nil && !refersToRoot(doc):
-		return withObjectType(output)
-	case len(types) == 0 || slices.Contains(types, "object") || hasOpenBranch(doc, output):
-		return nil
-	}
-	place := exact.Join("/properties", member)
-	inner := doc.rewrite(func(_, s *exact.Node) *exact.Node {
-		if pointer, refers := strings.CutPrefix(s.Get("$ref").Text(), "#"); refers {
-			return s.With("$ref", exact.String("#"+place+pointer))
-		}
-		return s
-	})
-	wrapped := exact.Object(
-		output.Get("$schema"),
-		exact.String("object").Named("type"),
-		exact.Object(without(inner, "$schema").Named(member)).Named("properties"),
-		exact.Array(exact.String(member)).Named("required"),
-	)
-	if !IsPlain(wrapped) {
-		return nil
-	}
-	return wrapped
-}
-
-func refersToRoot(d *Document) bool {
-	for s := range d.Reachable() {
-		if d.Target(s) == d.root {
-			return true
-		}
-	}
-	return false
-}
-
-// hasOpenBranch reports whether the types of s come from alternatives of which one names none.
-func hasOpenBranch(d *Document, s *exact.Node) bool {
-	s = d.Follow(s)
-	branches := slices.Concat(s.Get("anyOf").Elements(), s.Get("oneOf").Elements())
-	return s.Get("type") == nil && !all(branches, func(b *exact.Node) bool { return d.Follow(b).Get("type") != nil })
-}
-
-// DependsOnPrefix reports whether a validator of draft-07 would apply items to the elements that prefixItems is for.
-func DependsOnPrefix(s *exact.Node) bool {
-	for _, sub := range Walk(s) {
-		if sub.Get("prefixItems") != nil && sub.Get("items") != nil {
-			return true
-		}
-	}
-	return false
 }

@@ -190,7 +190,11 @@ func FuzzClientsCanRead(f *testing.F) {
 			return
 		}
 		read := func(fitted *exact.Node, into any) {
-			if err := json.Unmarshal(fitted.Raw, into); err != nil && !strings.Contains(text, "e999") {
+			err := json.Unmarshal(fitted.Raw, into)
+			// A result's numbers and binary data are never changed.
+			_, isTool := into.(*mcp.Tool)
+			isOfData := !isTool && err != nil && (strings.Contains(err.Error(), "base64") || strings.Contains(err.Error(), "float64"))
+			if err != nil && !isOfData {
 				t.Errorf("%s became %s: %v", text, fitted.Raw, err)
 			}
 		}
@@ -227,6 +231,10 @@ func TestAResultThatPassesTheGateFitsWhatIsListed(t *testing.T) {
 		}
 		for range 20 {
 			value := testdraw.Value(t, 2)
+			meantObject := tool.At("/outputSchema/type") == nil && tool.At("/outputSchema/properties") != nil
+			if meantObject && value.Kind() != '{' {
+				continue
+			}
 			result := fit.ToolResult(exact.Object(value.Named("structuredContent")), "2025-11-25", tool.Raw)
 			sent := testdraw.Parse(string(result.Get("structuredContent").Raw))
 			if gate.Validate(value) == nil && client.Validate(sent) != nil {

@@ -97,12 +97,14 @@ func (f *fitting) output(written *exact.Node) (*exact.Node, error) {
 	if fault != nil {
 		return nil, unusable("outputSchema", fault)
 	}
-	if plain {
-		return written, nil
+	repaired, output := written, written
+	if !plain {
+		repaired = schema.Repair(written)
+		output = schema.WithoutNames(schema.WithModernTuples(repaired))
+		plain = schema.IsPlain(output)
 	}
-	output := schema.WithoutNames(schema.WithModernTuples(schema.Repair(written)))
-	if !schema.IsPlain(output) {
-		f.omit("its outputSchema, which not every client can compile")
+	if !plain || schema.HasIgnoredKeywords(repaired) {
+		f.omit("its outputSchema, which not every client reads alike")
 		return nil, nil
 	}
 	return output, nil
