@@ -94,7 +94,7 @@ func (c *Client) Reload(lock *state.Lock, config *state.Config) {
 func (c *Client) Suspend() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	previous := c.gate.Swap(newGate(new(state.Lock), nil, &c.opts))
+	previous := c.gate.Swap(&gate{lock: new(state.Lock), opts: &c.opts, replaced: make(chan struct{}), suspended: true})
 	close(previous.replaced)
 }
 

@@ -19,11 +19,12 @@ import (
 // A gate decides all that can be decided from one lock and configuration, without a connection.
 // It works out each server and tool once, on first use.
 type gate struct {
-	lock     *state.Lock
-	config   *state.Config // may be nil
-	opts     *Options
-	since    time.Time
-	replaced chan struct{} // closed by a reload
+	lock      *state.Lock
+	config    *state.Config // may be nil
+	opts      *Options
+	since     time.Time
+	replaced  chan struct{} // closed by a reload
+	suspended bool          // see [Client.Suspend]
 
 	mu      sync.Mutex
 	servers map[string]*server
@@ -90,6 +91,9 @@ type server struct {
 }
 
 func (g *gate) server(address string) (*server, error) {
+	if g.suspended {
+		return nil, failure(StatusNotSent, "calls are suspended until the configuration and the lock can be used")
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if s := g.servers[address]; s != nil {

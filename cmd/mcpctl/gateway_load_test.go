@@ -51,7 +51,7 @@ func TestGatewayUnderLoad(t *testing.T) {
 	config := declare("own") + strings.Replace(declare("all"), "allow", "shared = true\n"+chatter, 1)
 	writeFile(t, c.dir, "main.mcp.hcl", config)
 	for _, name := range []string{"own.json", "all.json"} {
-		writeFile(t, c.dir, name, `{"quiet": true, "tools": [{"name": "echo"}, {"name": "process"}, {"name": "chatter"}]}`)
+		writeFile(t, c.dir, name, `{"quiet": true, "tools": [{"name": "echo"}, {"name": "self"}, {"name": "chatter"}]}`)
 	}
 	run(t, c.dir, 0, "apply", "--auto-approve")
 	var tokens, lines []string
@@ -127,36 +127,39 @@ func (c *crowd) work(i int, token string) {
 	}
 }
 
-// killed matches what a call gets whose server dies under it.
-var killed = regexp.MustCompile(`^error: .*(gave no result|could not be reached)`)
+// These match what a call gets while the files are broken, and when its server dies under it.
+var (
+	broken = regexp.MustCompile(`^error: .*(cannot read its configuration|suspended.*safe to retry)`)
+	killed = regexp.MustCompile(`^error: .*(gave no result|could not be reached)`)
+)
 
 func (c *crowd) step(a *agent, visit string, n int, random *rand.Rand) {
 	server := []string{"own", "all"}[random.IntN(2)]
 	tool, arguments := "echo", fmt.Sprintf(`{"visit":%q,"n":%d}`, visit, n)
 	if random.IntN(4) == 0 {
-		tool = "process"
+		tool = "self"
 	}
 	kill := random.IntN(50) == 0 && (server == "own" || random.IntN(10) == 0)
 
 	got := a.call(server+"_"+tool, arguments)
 	pid, err := strconv.Atoi(strings.Fields(got + " -")[0])
 	switch {
-	case strings.Contains(got, "cannot read its configuration"):
+	case broken.MatchString(got):
 		c.refused.Add(1)
 		return
 	case killed.MatchString(got):
 		c.failed.Add(1)
 		return
-	case tool == "echo" && got != arguments, tool == "process" && err != nil:
+	case tool == "echo" && got != arguments, tool == "self" && err != nil:
 		c.t.Errorf("%s %s was answered with %s", tool, arguments, got)
 		return
-	case tool == "process" && server == "own":
+	case tool == "self" && server == "own":
 		if owner, _ := c.owners.LoadOrStore(got, visit); owner != visit {
 			c.t.Errorf("%s got the process %d of %s", visit, pid, owner)
 		}
 	}
 	c.answered.Add(1)
-	if tool == "process" && kill {
+	if tool == "self" && kill {
 		c.kills.Add(1)
 		_ = syscall.Kill(pid, syscall.SIGKILL) // the test server has just given it as its own
 	}

@@ -39,6 +39,8 @@ func (s *Server) call(m *message, p peer) {
 	case "process":
 		dir, _ := os.Getwd()
 		result = text(fmt.Sprintln(os.Getpid(), dir, os.Args[2:]))
+	case "self":
+		result = text(fmt.Sprintln(os.Getpid(), s.born.UnixNano())) // a process id alone is used again
 	case "save":
 		s.saveLater(m.Params.Arguments)
 	case "spy":

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Script is the content of the file, which is read again whenever it changes.
@@ -52,6 +53,7 @@ const stateless = "2026-07-28"
 // A Server plays one script. It appends what it receives to the script's path plus ".log".
 type Server struct {
 	path string
+	born time.Time
 
 	mu          sync.Mutex
 	stamp       string
@@ -64,7 +66,9 @@ type Server struct {
 }
 
 // New returns a server for the script at path.
-func New(path string) *Server { return &Server{path: path, replies: make(chan []byte, 1)} }
+func New(path string) *Server {
+	return &Server{path: path, born: time.Now(), replies: make(chan []byte, 1)}
+}
 
 // script returns the file as it is now. An empty one is being written, and a quiet one is not read again.
 func (s *Server) script() *Script {
