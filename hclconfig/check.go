@@ -147,15 +147,14 @@ func (c *Checks) judge(s subject) (failed []state.FailedCheck) {
 func (c *Checks) verdict(block *check) (message string, fails bool) {
 	l, r := c.loader, &c.reading
 	r.doubt = false
-	holds := block.shortcut(r)
-	condition := outcome{value: cty.BoolVal(holds), holds: holds}
+	condition := outcome{value: cty.BoolVal(block.shortcut(r))}
 	if r.doubt {
 		condition = block.condition.evaluate(l, r)
 	}
 	switch {
 	case l.stopped:
 		return tooCostly, true
-	case condition.holds:
+	case isTrue(condition.value):
 		return "", false
 	case condition.problem != "":
 		return "Its condition cannot be worked out. " + condition.problem, true

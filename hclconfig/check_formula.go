@@ -47,7 +47,6 @@ func newFormula(expr hclsyntax.Expression, want cty.Type) *formula {
 // An outcome is a value, which is unknown if there is a problem.
 type outcome struct {
 	value   cty.Value
-	holds   bool // the value is true
 	problem string
 }
 
@@ -87,7 +86,7 @@ func (f *formula) work(l *loader, r *reading) outcome {
 	case textOf(value) != "":
 		return outcome{value: cty.StringVal(prose.Clip(l.references.display(value.AsString()), longest))}
 	default:
-		return outcome{value: value, holds: isTrue(value)}
+		return outcome{value: value}
 	}
 	return outcome{value: cty.DynamicVal, problem: secret.Mask("", prose.Clip(l.references.display(problem), longest))}
 }

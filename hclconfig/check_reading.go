@@ -25,7 +25,6 @@ type reading struct {
 type fact struct {
 	isRead, isKnown bool
 	value           cty.Value
-	holds           bool     // of a bool
 	texts           []string // of a string, or of the elements of a list
 
 	// These are zero until they are needed.
@@ -82,8 +81,6 @@ func (r *reading) fact(i int) *fact {
 func newFact(value cty.Value) fact {
 	f := fact{isRead: true, isKnown: value.IsKnown(), value: value}
 	switch t := f.value.Type(); {
-	case t == cty.Bool:
-		f.holds = isTrue(f.value)
 	case t == cty.String:
 		f.texts = []string{textOf(f.value)}
 	case t.IsTupleType():
@@ -94,8 +91,8 @@ func newFact(value cty.Value) fact {
 	return f
 }
 
-// isTrue is worth asking only once of a value: in cty it costs more than a whole predicate.
-func isTrue(value cty.Value) bool { return value.RawEquals(cty.True) }
+// isTrue compares as Go does. cty's own comparison costs more than a whole predicate.
+func isTrue(value cty.Value) bool { return value == cty.True }
 
 // appendKey writes a value of any attribute's shape.
 func appendKey(key []byte, value cty.Value) []byte {

@@ -19,9 +19,9 @@ func (l *loader) predicate(expr hclsyntax.Expression) predicate {
 	if test == nil {
 		part := newFormula(expr, cty.Bool)
 		test = func(r *reading) bool {
-			result := part.evaluate(l, r)
-			r.doubt = r.doubt || !result.value.IsKnown()
-			return result.holds
+			value := part.evaluate(l, r).value
+			r.doubt = r.doubt || !value.IsKnown()
+			return isTrue(value)
 		}
 	}
 	return func(r *reading) bool {
@@ -43,7 +43,7 @@ func (l *loader) direct(expr hclsyntax.Expression) predicate {
 		return l.call(n)
 	}
 	if i := attributeIn(expr); i >= 0 && attributes()[i].shape == cty.Bool {
-		return func(r *reading) bool { return r.fact(i).holds }
+		return func(r *reading) bool { return isTrue(r.fact(i).value) }
 	}
 	return nil
 }

@@ -157,12 +157,13 @@ func description(s *subject) cty.Value { return cty.StringVal(exact.Text(s.membe
 
 func parameters(s *subject) cty.Value {
 	input := s.member("inputSchema")
-	if exact.Lookup(input, "$ref") != nil {
-		root := definition.Parse(input)
-		input = schema.NewDocument(root).Follow(root).JSON()
+	properties := exact.Lookup(input, "properties")
+	if properties == nil {
+		root := definition.Parse(input) // which is slow, and needed only for a $ref
+		properties = schema.NewDocument(root).Follow(root).Get("properties").JSON()
 	}
 	var names []string
-	for _, property := range exact.Shallow(exact.Lookup(input, "properties")).Members() {
+	for _, property := range exact.Shallow(properties).Members() {
 		names = append(names, property.Name)
 	}
 	return texts(names)

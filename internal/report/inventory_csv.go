@@ -6,8 +6,6 @@ import (
 	"encoding/csv"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/inventory"
@@ -75,18 +73,27 @@ func rulesOf(findings []plan.Finding) string {
 }
 
 // formulaStart also looks after each semicolon, where a spreadsheet in many countries starts a new cell.
-var formulaStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|;)([\s\pZ"]*[=+\-@＝＋－＠])`) })
+var formulaStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|;)([\s\pZ"]*[=+\-@＝＋－＠])`)
+})
 
-// cells returns texts as a spreadsheet keeps them. What it would run as a formula, or round as a number, gets
-// an apostrophe, and no cell has a line break or a tab.
+// readsAsValue matches what a spreadsheet turns into a number, a time, a day or a truth value.
+var readsAsValue = sync.OnceValue(func() *regexp.Regexp {
+	const number = `\PL*\d\PL*(e[-+]?\d+|[ap]m)?`
+	const day = `[-/ \d]*(jan|feb|march|mar|april|apr|may|june?|july?|aug|sept?|oct|nov|dec)[-/, \d]*`
+	return regexp.MustCompile(`(?i)^\s*(true|false|` + number + `|` + day + `)\s*$`)
+})
+
+// cells returns texts as a spreadsheet keeps them. What it would run as a formula, or turn into a value, gets an
+// apostrophe, and no cell has a line break or a tab. A day that is written as the lock writes one may become a day.
 func cells(texts ...string) []string {
 	for i, text := range texts {
-		text = hidden.Escape(text)
-		if _, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
-			texts[i] = "'" + text
-		} else {
-			texts[i] = formulaStart().ReplaceAllString(text, "$1'$2")
+		text = formulaStart().ReplaceAllString(hidden.Escape(text), "$1'$2")
+		isDay := new(state.Date).UnmarshalText([]byte(text)) == nil
+		if readsAsValue().MatchString(text) && !isDay && text[0] != '\'' {
+			text = "'" + text
 		}
+		texts[i] = text
 	}
 	return texts
 }

@@ -87,6 +87,9 @@ func hostile(text string) *plan.Plan {
 	catalog.ProtocolVersion, catalog.Instructions, catalog.Info = "2025-11-25", []byte(q), []byte(`{"version":`+q+`,"name":`+q+`}`)
 	p := plan.Diff(before, after)
 	p.Errors, p.Skipped, p.Approved = []plan.Failure{{Server: "t", Message: "zq" + text}}, []string{"s/zq" + text}, plan.Diff(after, before)
+	zq := "zq" + text
+	p.Checks = []state.FailedCheck{{Check: "c", Server: "s", Kind: state.KindTool, Name: zq, Message: zq, Origin: state.FromBase, Source: state.Position{File: zq}}}
+	p.Unmanaged = []plan.Unmanaged{{File: zq, Name: zq, Message: zq, Added: true}, {File: zq, Name: zq, Message: zq}}
 	return p
 }
 
