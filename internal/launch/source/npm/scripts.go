@@ -98,6 +98,9 @@ func (c *client) runScript(ctx context.Context, root string, d state.Dependency)
 			cmd.Env = append(cmd.Env, settingPrefix+"nodedir="+filepath.Dir(folder))
 		}
 	}
+	if python := "/usr/bin/python3"; exists(python) { // the first on PATH may lie where a sandbox cannot read
+		cmd.Env = append(cmd.Env, "PYTHON="+python)
+	}
 	confined, cleanup, err := c.machine.Sandbox.Confine(cmd, read, folderOf(root, d))
 	if err != nil {
 		return fmt.Errorf("%s cannot be confined: %w", what, err)

@@ -78,7 +78,7 @@ func (c *client) compile(ctx context.Context, python string, requirements []stri
 	// Any Python 3 serves to resolve. Without --python, uv would download the oldest one.
 	text, err := c.run(ctx, "pip compile", append([]string{
 		"requirements.in", "--universal", "--python=3", "--python-version=" + python, "--only-binary=:all:",
-		"--refresh", "--format=pylock.toml",
+		"--system", "--refresh", "--format=pylock.toml",
 	}, flags...)...)
 	if err != nil {
 		return pylock{}, err
