@@ -88,7 +88,8 @@ func (c *client) describeIssuer(ctx context.Context, issuer string, isServer boo
 		return c.defaultMetadata(), nil
 	case document.body == nil:
 		return metadata{}, lasting("the issuer %s publishes no metadata; check issuer\n%s", c.quote(issuer),
-			c.override("If it has none, then with the endpoints from its documentation", issuer, c.endpoints("https://…", "https://…")...))
+			c.override("If it has none, then with the endpoints from its documentation", issuer,
+				c.endpoints("https://…", "https://…")...))
 	}
 	return metadata{
 		name:                 document.text("issuer"),

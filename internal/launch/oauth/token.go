@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,12 +21,6 @@ import (
 type refusal struct{ answer }
 
 func (r *refusal) Error() string { return fmt.Sprintf("the issuer gave no token (HTTP %d)", r.status) }
-
-// refusesClient reports whether err is an issuer's refusal of the client itself, before it looked at the grant.
-func refusesClient(err error) bool {
-	r, ok := errors.AsType[*refusal](err)
-	return ok && r.isAboutClient()
-}
 
 // access returns the parameters that say what a token is wanted for.
 func (c *Config) access(r registration) url.Values {
@@ -48,15 +43,19 @@ func (c *client) firstToken(
 	ctx context.Context, p *provider, r *registration, grant url.Values,
 ) (*oauth2.Token, error) {
 	token, err := c.requestToken(ctx, *r, grant)
-	if refusesClient(err) && r.AuthMethod == authBasic && p.accepts(authPost) {
+	refused, ok := errors.AsType[*refusal](err)
+	var reasons []string
+	if ok && refused.isAboutClient() && r.AuthMethod == authBasic && p.accepts(authPost) {
+		reasons = append(reasons, c.describe(refused.answer)) // either may be the real one
 		r.AuthMethod = authPost
 		token, err = c.requestToken(ctx, *r, grant)
+		refused, ok = errors.AsType[*refusal](err)
 	}
-	refused, ok := errors.AsType[*refusal](err)
 	if !ok {
 		return token, err
 	}
-	problem := "the issuer gave no token (" + c.describe(refused.answer) + ")"
+	reasons = slices.Compact(append(reasons, c.describe(refused.answer)))
+	problem := "the issuer gave no token (" + strings.Join(reasons, "; with the secret in the form, ") + ")"
 	if refused.passing() {
 		return nil, errors.New(problem)
 	}
