@@ -43,10 +43,11 @@ func (c *composer) card(e *entry) card {
 	}
 	k.remarks = c.remarks(e)
 	change := &e.change
-	// What the user declares is short, and is theirs: none of it is folded.
+	// What the user declares is short, and is theirs: none of it is folded, but for a package's tree.
 	values := c
 	if change.Section() == plan.Declarations {
 		values = newComposer(true)
+		values.hidesTrees = !c.verbose
 	}
 	switch {
 	case e.granted != nil:
@@ -105,8 +106,7 @@ func (c *composer) remarks(e *entry) (remarks []string) {
 // whole returns an item that comes or goes. Of a tool, a prompt or a resource that goes, the name is enough.
 func (c *composer) whole(change *plan.Change, d plan.Detail) []passage {
 	switch {
-	case formOf(d) == summaryForm && !c.verbose:
-		c.folded = true
+	case formOf(d) == summaryForm && c.hidesTrees:
 		return nil
 	case d.After == nil && change.Kind != state.KindInstructions && !c.verbose:
 		return nil

@@ -33,6 +33,9 @@ func (p passage) isDiff() bool { return len(p.spans) > 0 && p.spans[0].mark != p
 
 // A composer turns values into passages. It remembers what it has shown, so that a report says nothing twice.
 type composer struct {
+	// hidesTrees leaves out the packages of a tree, even where verbose is set for all else.
+	hidesTrees bool
+
 	verbose bool            // fold nothing
 	folded  bool            // something was
 	seen    map[string]bool // nil if each text is to be shown wherever it stands

@@ -68,10 +68,9 @@ func (c *composer) row(key rowKey, d plan.Detail) *row {
 	switch {
 	case isText && form == textForm:
 		r.now = []passage{c.wordDiff(before.Text(), after.Text())}
+	case form == summaryForm && c.hidesTrees:
 	case c.verbose:
 		c.values(r, before, after)
-	case form == summaryForm:
-		c.folded = true
 	case form == schemaForm && after == nil:
 		c.folded = true // the pointer names what is gone
 	case form == schemaForm && before == nil && after.Kind() == '{':
