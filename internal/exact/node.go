@@ -24,7 +24,14 @@ func Array(elements ...*Node) *Node { return container('[', ']', elements) }
 
 func container(open, end byte, children []*Node) *Node {
 	present := slices.DeleteFunc(slices.Clone(children), func(c *Node) bool { return c == nil })
-	n := &Node{Raw: []byte{open}, Children: present}
+	size := len("{}")
+	for _, c := range present {
+		size += len(c.Raw) + len(",")
+		if open == '{' {
+			size += len(c.Name) + len(`"":`)
+		}
+	}
+	n := &Node{Raw: append(make([]byte, 0, size), open), Children: present}
 	for i, c := range n.Children {
 		if i > 0 {
 			n.Raw = append(n.Raw, ',')
