@@ -77,7 +77,7 @@ func (f *formula) work(l *loader, r *reading) outcome {
 	scope := l.subjectScope(f.reads, func(i int) cty.Value { return r.fact(i).value })
 	value, diags := f.expr.Value(scope)
 	value, err := l.convert(value, f.want, nil)
-	problem := ""
+	var problem string
 	switch {
 	case diags.HasErrors():
 		problem = diags[0].Detail

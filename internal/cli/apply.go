@@ -74,12 +74,12 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	return nil
 }
 
-// isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation that is
-// in a hurry or passes a failed check. Its user has not come to review what else the lock holds,
-// so it confirms none of that.
+// isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation in a hurry
+// or despite a check. Its user has not come to review what else the lock holds, so it confirms none of that.
 func isPartial(cmd *cli.Command, p *plan.Plan, saved bool) bool {
 	hurried := !cmd.Bool("refresh") && cmd.Bool("auto-approve") && len(p.Changes) > 0
-	return saved || hurried || len(p.Checks) > 0 || slices.ContainsFunc([]string{"target", "exclude", "changed"}, cmd.IsSet)
+	targeted := slices.ContainsFunc([]string{"target", "exclude", "changed"}, cmd.IsSet)
+	return saved || targeted || hurried || len(p.Checks) > 0
 }
 
 // keepReceipt only warns: the lock has been written, and without a receipt a gateway errs on the safe side.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -102,7 +103,7 @@ func parseURL(text string) (plain, login string, err error) {
 		u.User = nil
 	case hasPassword:
 		return "", "", errors.New("only an https URL of a git source can hold a password")
-	case !strings.Contains(":"+protocols+":", ":"+u.Scheme+":"):
+	case !slices.Contains(strings.Split(protocols, ":"), u.Scheme):
 		return "", "", errors.New("a git source must use https, ssh or file")
 	}
 	return strings.TrimSuffix(u.String(), "/"), login, nil

@@ -212,7 +212,7 @@ func TestSlow(t *testing.T) {
 	var stalls atomic.Value
 	stalls.Store("")
 	hungUp := make(chan bool, 10)
-	host := r.serve(func(w http.ResponseWriter, request *http.Request) bool {
+	host := r.serve(func(_ http.ResponseWriter, request *http.Request) bool {
 		if stalls.Load() != request.Method {
 			return true
 		}

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/environ"
-	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/gitsource"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/state"
@@ -146,72 +144,18 @@ func (e *noLockError) Error() string {
 
 // LoadBase returns the base that operand names, or else that of the pull request whose pipeline this is, or nil.
 func (l Location) LoadBase(ctx context.Context, operand string, trusted []string) (*trust.Base, error) {
-	switch {
-	case l.hasFetchedLock() && operand != "" && operand != trust.NoBase:
-		return nil, errors.New("--base is for a lock that a branch can edit, and this one comes from a git source")
-	case l.hasFetchedLock():
-		return nil, nil
+	opts := trust.BaseOptions{Operand: operand, Trusted: trusted, LockPath: l.LockPath(), Dir: l.dir(), Env: l.Env}
+	if !l.hasFetchedLock() {
+		return trust.LoadBase(ctx, opts)
 	}
-	return trust.LoadBase(ctx, trust.BaseOptions{
-		Operand: operand, Trusted: trusted, LockPath: l.LockPath(), Dir: l.dir(), Env: l.Env,
-	})
-}
-
-// Sources returns where the servers of config are declared, and where the lock is,
-// with paths from the repository's root. config may be nil.
-func (l Location) Sources(config *state.Config) (sources map[string]state.Source, lock string) {
-	sources = make(map[string]state.Source)
-	files := make(map[string]string)
-	for address, declared := range cmp.Or(config, new(state.Config)).Servers {
-		source := declared.Source
-		if files[source.Server.File] == "" {
-			files[source.Server.File] = l.reportedName(source.Server.File)
-		}
-		file := files[source.Server.File]
-		source.Server.File = file
-		source.Launch.File = file
-		source.Allow = maps.Clone(source.Allow)
-		for tool, position := range source.Allow {
-			source.Allow[tool] = state.Position{File: file, Line: position.Line}
-		}
-		sources[address] = source
+	// No branch can edit a git source, so its lock is its own base. The branch is that of the working folder,
+	// whose files a server may still be given, and whose clients may go around the gate.
+	opts.LockPath = state.FileName
+	base, err := trust.LoadBase(ctx, opts)
+	if base == nil {
+		return nil, err
 	}
-	return sources, l.reportedName(l.LockPath())
-}
-
-// name returns how messages speak of a file. The path of a copy would say nothing.
-func (l Location) name(path string) string {
-	if l.Catalog != nil && paths.Within(path, l.configDir()) {
-		return l.Catalog.Name(path)
-	}
-	return path
-}
-
-// reportedName is name for a report, which may be read on another machine.
-func (l Location) reportedName(path string) string {
-	if name := l.name(path); name != path {
-		return name
-	}
-	return fromRoot(path)
-}
-
-// fromRoot returns a path as code scanning wants it: from the repository's root, with slashes.
-func fromRoot(path string) string {
-	path = paths.Absolute(path)
-	relative, err := filepath.Rel(repositoryRoot(filepath.Dir(path)), path)
-	if err != nil {
-		return filepath.Base(path)
-	}
-	return filepath.ToSlash(relative)
-}
-
-// repositoryRoot returns the nearest folder at or above dir that has a .git, or else the working folder.
-func repositoryRoot(dir string) string {
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-		return dir
-	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return repositoryRoot(parent)
-	}
-	return paths.Absolute(".")
+	base.Lock, err = l.ReadLock()
+	base.Fork = base.Lock
+	return base, err
 }
