@@ -84,7 +84,7 @@ func (in *inspector) fault(s *exact.Node) error {
 	digest := exact.Digest(s.Raw)
 	verdict, known := in.faults.Load(digest)
 	if !known {
-		_, verdict = validate.Compile(s, validate.Output)
+		_, verdict = validate.Check(s)
 		in.faults.Store(digest, verdict)
 	}
 	err, _ := verdict.(error)

@@ -20,11 +20,16 @@ func Prune(s *exact.Node, valid bool) (pruned *exact.Node, removed []string) {
 			var faulty []string
 			for _, k := range original.Children {
 				isKept := valid && (isAdvanced(k) || k.Name == "$ref" && (nested || doc.mayResolve(k.Text())))
-				if !isKept && !in.keyword(original, k) {
+				if isKept || in.keyword(original, k) {
+					continue
+				}
+				removed = append(removed, k.Name)
+				if k.Name == "properties" && k.Kind() == '{' {
+					s = s.With(k.Name, s.Get(k.Name).Map(orAnything)) // the sound ones stay
+				} else {
 					faulty = append(faulty, k.Name)
 				}
 			}
-			removed = append(removed, faulty...)
 			return loosen(original, s, faulty)
 		})
 		if len(removed) == before {
@@ -33,6 +38,13 @@ func Prune(s *exact.Node, valid bool) (pruned *exact.Node, removed []string) {
 	}
 	slices.Sort(removed)
 	return s, slices.Compact(removed)
+}
+
+func orAnything(s *exact.Node) *exact.Node {
+	if !isSchema(s) {
+		return exact.Object()
+	}
+	return s
 }
 
 // isAdvanced reports whether a keyword that is not plain may yet be valid in every draft.

@@ -48,6 +48,10 @@ var tools = []fitCase{
 	{`"_meta":` + strings.Repeat(`{"a":`, 101) + `1` + strings.Repeat(`}`, 101), ``, "nested"},
 
 	{`"inputSchema":{"type":["object","null"],"required":null}`, open, ""},
+	{
+		`"inputSchema":{"properties":{},"not":false,"nullable":true}`,
+		`"inputSchema":{"type":"object","properties":{},"not":false}`, "",
+	},
 	{`"inputSchema":{"type":"string"}`, ``, "not describe an object"},
 	{`"inputSchema":{"properties":{"a":{"type":"file"}}}`, ``, "validate = false"},
 	{
@@ -69,6 +73,7 @@ var tools = []fitCase{
 
 	{`"outputSchema":{"$id":"urn:a","id":"a","type":"object"}`, open + `,"outputSchema":{"type":"object"}`, ""},
 	{`"outputSchema":{"properties":{"a":{"enum":[]}}}`, open, "outputSchema"},
+	{`"outputSchema":{"$schema":"http://json-schema.org/draft-07/schema","$ref":"#/not","not":{}}`, open, "outputSchema"},
 	{`"outputSchema":{"$async":true}`, open, "outputSchema"},
 	{`"outputSchema":{"$ref":"#/$defs/Gone"}`, ``, "validate = false"},
 }
@@ -82,8 +87,8 @@ func TestTool(t *testing.T) {
 
 func TestUncheckedTool(t *testing.T) {
 	test := fitCase{
-		`"inputSchema":{"properties":{"a":{"type":"file","title":"A"},"b":{"$ref":"urn:b"}}},"outputSchema":{"type":"object"}`,
-		`"inputSchema":{"type":"object","properties":{"a":{"title":"A"},"b":{}}}`, "$ref, type",
+		`"inputSchema":{"properties":{"a":{"type":"file","title":"A"},"b":{"$ref":"urn:b"},"c":1}},"outputSchema":{"type":"object"}`,
+		`"inputSchema":{"type":"object","properties":{"a":{"title":"A"},"b":{},"c":{}}}`, "$ref, properties, type",
 	}
 	got, omitted, err := fit.Tool(object(test.written), false)
 	test.check(t, got, omitted, err)
@@ -117,6 +122,9 @@ func TestItem(t *testing.T) {
 		state.KindResource: {
 			{`"uri":"a:b c","size":1.0e1,"mimeType":null`, `"uri":"a:b c","name":"a:b c","size":10`, ""},
 			{`"uri":"notes/a.md"`, ``, "scheme"},
+			{`"uri":"db://users:all"`, ``, "port"},
+			{`"uri":"note://my note"`, ``, "host"},
+			{`"uri":"db://a:b@[::1]:1/c:d","name":"n"`, `"uri":"db://a:b@[::1]:1/c:d","name":"n"`, ""},
 			{
 				`"uri":"a:","name":"n","annotations":{"audience":"user","priority":5,"lastModified":"2026-01-02T03:04:05"}`,
 				`"uri":"a:","name":"n","annotations":{"audience":["user"]}`, "lastModified",

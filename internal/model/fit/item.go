@@ -18,8 +18,8 @@ func Item(kind state.Kind, item *exact.Node) (fitted *exact.Node, omitted []stri
 	members := promptShape
 	switch kind {
 	case state.KindResource:
-		if !hasScheme(item.Get("uri").Text()) {
-			return nil, nil, errors.New("its uri has no scheme")
+		if !isURI(item.Get("uri").Text()) {
+			return nil, nil, errors.New("its uri has no scheme, or no valid host and port")
 		}
 		item, members = named(item, "uri"), resourceShape
 	case state.KindResourceTemplate:
@@ -30,10 +30,24 @@ func Item(kind state.Kind, item *exact.Node) (fitted *exact.Node, omitted []stri
 	return item, f.omitted, err
 }
 
-func hasScheme(uri string) bool {
-	scheme, _, found := strings.Cut(uri, ":")
+// isURI is as lenient as the Python client, which refuses a list for one address without a scheme or a sound host.
+func isURI(uri string) bool {
+	scheme, rest, found := strings.Cut(uri, ":")
 	parsed, err := url.Parse(scheme + ":")
-	return found && err == nil && parsed.Scheme != ""
+	if !found || err != nil || parsed.Scheme == "" {
+		return false
+	}
+	authority, hasAuthority := strings.CutPrefix(rest, "//")
+	if !hasAuthority {
+		return true
+	}
+	authority = authority[:strings.IndexAny(authority+"/", "/?#")]
+	host := authority[strings.LastIndex(authority, "@")+1:]
+	_, port, _ := strings.Cut(host[strings.LastIndex(host, "]")+1:], ":")
+	if parsed.Scheme == "file" {
+		return !strings.Contains(host, " ") || len(host) > 1 && host[1] == ':' // it may be a path on Windows
+	}
+	return !strings.ContainsAny(host, ` <>^|\`) && strings.Trim(port, "0123456789") == ""
 }
 
 // named gives a resource that has no name, which every revision requires, that of its key.

@@ -57,15 +57,15 @@ func OlderTool(tool *exact.Node) (fitted *exact.Node, omitted []string) {
 }
 
 func (f *fitting) input(written *exact.Node, checked bool) (*exact.Node, error) {
-	input, plain := written, true
+	input := written
 	if !isAbsent(written) {
-		var fault error
-		plain, fault = validate.Check(written)
+		plain, fault := validate.Check(written)
 		if fault != nil && checked {
 			return nil, unusable("inputSchema", fault)
 		}
 		if !plain {
-			input = schema.WithModernTuples(schema.Repair(written))
+			input = with(written, "nullable", nil) // arguments never are
+			input = schema.WithModernTuples(schema.Repair(input))
 			input = f.prune(input, fault == nil)
 		}
 	}

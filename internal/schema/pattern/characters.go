@@ -70,8 +70,12 @@ func (t *translator) posix() rune {
 	return unportable
 }
 
-// sets are the letters that stand for several characters after a backslash.
-const sets = "dDsSwWpP"
+// What may follow a backslash.
+const (
+	sets     = "dDsSwWpP"
+	controls = "tnvfr" // in the order of their codes
+	syntax   = `^$\.*+?()[]{}|/`
+)
 
 // escape reads a backslash and what it escapes.
 func (t *translator) escape() rune {
@@ -84,19 +88,19 @@ func (t *translator) escape() rune {
 		return t.category()
 	case escaped == "x" || escaped == "u":
 		return t.codePoint()
-	case strings.Contains(sets, escaped):
+	case startsWithAny(escaped, sets):
 		t.keep(pair)
 		return several
-	case strings.Contains("tnvfr", escaped):
+	case startsWithAny(escaped, controls):
 		t.keep(pair)
-		return '\t' + rune(strings.Index("tnvfr", escaped))
+		return '\t' + rune(strings.IndexByte(controls, escaped[0]))
 	case escaped == "0" && !startsWithAny(t.rest[2:], digits):
 		t.keep(pair)
 		return 0
-	case strings.Contains(`^$\.*+?()[]{}|/`, escaped):
+	case startsWithAny(escaped, syntax):
 		t.keep(pair)
 		return rune(escaped[0])
-	case strings.Contains(letters+digits, escaped):
+	case startsWithAny(escaped, letters+digits):
 		return unportable
 	}
 	t.swap(`\`, "") // Unicode mode refuses an escape that is not needed

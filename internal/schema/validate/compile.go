@@ -2,7 +2,6 @@ package validate
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -69,27 +68,11 @@ func Compile(s *exact.Node, use Use) (*Validator, error) {
 
 // Check returns the error that [Compile] would, and whether s is plain. It compiles only a schema that is not.
 func Check(s *exact.Node) (plain bool, err error) {
-	if schema.IsPlain(s) && isWellWithinLimits(s) {
+	if schema.IsPlain(s) && checkSize(s) == nil {
 		return true, nil
 	}
 	_, err = Compile(s, Output)
 	return false, err
-}
-
-// isWellWithinLimits is a quick way to tell that neither [checkSize] nor [decode] would refuse a schema.
-func isWellWithinLimits(s *exact.Node) bool {
-	const small, shortPointer = 16 << 10, 256
-	var fits func(n *exact.Node, pointer int) bool
-	fits = func(n *exact.Node, pointer int) bool {
-		for _, child := range n.Children {
-			const longestIndex = 5
-			if !fits(child, pointer+len("/")+max(2*len(child.Name), longestIndex)) { // a name may be all escapes
-				return false
-			}
-		}
-		return pointer <= shortPointer && (n.Kind() != '0' || n.Computable())
-	}
-	return len(s.Raw) <= small && fits(s, 0)
 }
 
 // compile has the library compile one document, and words its errors.
@@ -108,33 +91,4 @@ func compile(compiler *jsonschema.Compiler, name string, source any) (*jsonschem
 		return nil, errors.New("its $ref or $schema names another document, and none is ever fetched")
 	}
 	return nil, errors.New(strings.ReplaceAll(err.Error(), name, ""))
-}
-
-// checkSize refuses a schema that the library would be slow to compile. The library writes out
-// the pointer of each subschema, seeks it among all the others, and may copy them all for a reference.
-// Any object or boolean counts as a subschema, because a reference can make it one.
-func checkSize(s *exact.Node) error {
-	const maxSubschemas, maxReferences, maxPointerBytes = 20_000, 2_000, 8 << 20
-	var subschemas, pointerBytes int
-	references := make(map[string]bool)
-	for path, n := range s.Walk() {
-		pointerBytes += path.Len()
-		switch n.Kind() {
-		case '{', 't', 'f':
-			subschemas++
-		case '"':
-			if slices.Contains([]string{"$ref", "$dynamicRef", "$dynamicAnchor", "$id", "id"}, n.Name) {
-				references[n.Text()] = true
-			}
-		}
-	}
-	switch {
-	case subschemas > maxSubschemas:
-		return errors.New("it has more than 20,000 objects and booleans, which is the limit")
-	case len(references) > maxReferences:
-		return errors.New("it has more than 2,000 different references and ids, which is the limit")
-	case pointerBytes > maxPointerBytes:
-		return errors.New("the JSON pointers to its values go past the limit of 8 MiB in all")
-	}
-	return s.CheckPointers("")
 }

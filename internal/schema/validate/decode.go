@@ -2,7 +2,6 @@ package validate
 
 import (
 	"encoding/json"
-	"errors"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
@@ -58,7 +57,7 @@ func (d *decoder) build(n *exact.Node) any {
 		return n.Text()
 	case '0':
 		if !n.Computable() {
-			d.err = errors.New("a number is past the limit of 1,000 digits and a three-digit exponent")
+			d.err = errLongNumber
 		}
 		return json.Number(n.Raw)
 	case 't', 'f':
