@@ -61,6 +61,7 @@ func (h *handler) dispatch(ctx context.Context, method string, request mcp.Reque
 		err = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "subscriptions to resources are not passed on"}
 	default:
 		other, err := h.sdk(ctx, method, request)
+		keepAgreedRevision(request, other)
 		h.greet(ctx, other)
 		return other, err
 	}
@@ -68,6 +69,15 @@ func (h *handler) dispatch(ctx context.Context, method string, request mcp.Reque
 		return nil, err
 	}
 	return finish(result, protocol), nil
+}
+
+// keepAgreedRevision corrects the parameters of a handshake, from which the SDK tells each later request's revision.
+// A client may have asked for one that it was not given.
+func keepAgreedRevision(request mcp.Request, result mcp.Result) {
+	asked, isHandshake := request.GetParams().(*mcp.InitializeParams)
+	if agreed, _ := result.(*mcp.InitializeResult); isHandshake && agreed != nil {
+		asked.ProtocolVersion = agreed.ProtocolVersion
+	}
 }
 
 // allCapabilities are those that the gateway may come to have.
