@@ -25,7 +25,7 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		}
 		for _, d := range c.Details {
 			// A first pin by content gives a server nothing. It does show which install scripts it has.
-			if c.Kind != state.KindPins || !s.completesPin() || d.Rule == scriptAdded.ID {
+			if c.Kind != state.KindPins || d.Rule == scriptAdded.ID || !s.completesPin() && !s.goesWithVersion(d) {
 				h.declared(d)
 			}
 		}
@@ -56,6 +56,13 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		all = append(all, h.all...)
 	}
 	return all
+}
+
+// goesWithVersion reports whether a detail of the pins says no more than that the package has another version.
+func (s *serverDiff) goesWithVersion(d Detail) bool {
+	before, after := s.before.Pins.Package, s.after.Pins.Package
+	moved := before.Version != after.Version && !before.IsZero() && !after.IsZero()
+	return moved && strings.HasPrefix(d.Path, "/package/") && d.Path != "/package/version" && d.Rule != integrityChanged.ID
 }
 
 // policy highlights a tool's policy, and reports whether the tool is newly allowed.

@@ -83,14 +83,14 @@ func (c contender) run() time.Duration {
 	} else {
 		cmd.Stderr = &stderr
 	}
+	removeCaches := func() {}
 	if c.empty {
-		env, remove := emptyCaches()
-		defer remove()
-		cmd.Env = env
+		cmd.Env, removeCaches = emptyCaches()
 	}
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
+	removeCaches()
 	if cmd.ProcessState.ExitCode() != c.status {
 		log.Fatalf("%s in %s: %v, want exit status %d\n%s", c.command, c.dir, err, c.status, &stderr)
 	}
