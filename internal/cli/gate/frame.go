@@ -21,6 +21,9 @@ const SocketEnv = "MCPCTL_EXEC_SOCKET"
 // Each connection to the socket carries one request, and then any lines that a person types.
 // It is answered by replies up to a final one. A caller that leaves early closes its half.
 
+// endOfTyping is the line that stands for the end of a terminal's input.
+const endOfTyping = "\x04"
+
 type operation string
 
 const (

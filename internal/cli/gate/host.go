@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -59,13 +60,7 @@ func (h *Host) answer(ctx context.Context, conn net.Conn) error {
 	defer cancel()
 	typed, typing := io.Pipe()
 	defer typed.Close()
-	rescue.Then(func() error {
-		_, err := io.Copy(typing, input)
-		return err
-	}, func(error) {
-		cancel() // the caller has left
-		_ = typing.Close()
-	})
+	rescue.Then(func() error { return passTyping(input, typing) }, func(error) { cancel() }) // the caller has left
 
 	caller := &dialog.Dialog{Roots: r.Roots, Prompts: prompter{conn}}
 	if r.HasTerminal {
@@ -85,6 +80,19 @@ func (h *Host) answer(ctx context.Context, conn net.Conn) error {
 		end.Error = h.message(err, r.Terms)
 	}
 	return writeFrame(conn, end, body)
+}
+
+// passTyping returns when the caller closes its half of the connection.
+func passTyping(input io.Reader, typing io.WriteCloser) error {
+	defer typing.Close()
+	lines := bufio.NewScanner(input)
+	for lines.Scan() {
+		if strings.HasSuffix(lines.Text(), endOfTyping) {
+			_ = typing.Close()
+		}
+		fmt.Fprintln(typing, lines.Text()) // once the pipe is closed, this drops it
+	}
+	return lines.Err()
 }
 
 func (h *Host) perform(ctx context.Context, r request, call Call, caller *dialog.Dialog) (reply, []byte, error) {

@@ -106,7 +106,7 @@ func (g Remote) follow(conn *net.UnixConn, server string, caller *dialog.Dialog)
 		rescue.Then(func() error {
 			_, err := io.Copy(conn, caller.Terminal)
 			return err
-		}, func(error) { _ = conn.CloseWrite() })
+		}, func(error) { fmt.Fprintln(conn, endOfTyping) })
 	})
 	replies := bufio.NewReader(conn)
 	for {
