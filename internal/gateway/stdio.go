@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,7 +31,7 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	defer release()
 	return g.run(ctx, func() error {
 		d := &draining{
-			Connection: conn, batched: &pipe.batched, stop: ctx, ending: g.stop, unanswered: make(map[jsonrpc.ID]bool),
+			Connection: conn, pipe: pipe, stop: ctx, ending: g.stop, unanswered: make(map[jsonrpc.ID]bool),
 		}
 		d.answered.L = &d.mu
 		err := g.server.Run(context.WithoutCancel(ctx), d)
@@ -48,9 +48,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 // draining holds back the end of input, at which the SDK would abandon the calls in flight.
 type draining struct {
 	mcp.Connection
-	stop    context.Context
-	ending  func()       // is called once nothing more will be read
-	batched *atomic.Bool // then the SDK needs every answer, to complete the batch
+	stop   context.Context
+	ending func() // is called once nothing more will be read
+	pipe   *filter
 
 	mu         sync.Mutex
 	answered   sync.Cond
@@ -103,7 +103,15 @@ func (d *draining) Write(ctx context.Context, message jsonrpc.Message) (err erro
 	d.mu.Lock()
 	wanted, tracked := d.unanswered[response.ID]
 	d.mu.Unlock()
-	if wanted || !tracked || d.batched.Load() {
+	switch {
+	case d.pipe.batched.Load(): // the SDK needs every answer, to complete the batch
+		err = d.Connection.Write(ctx, message)
+	case tracked && !wanted:
+	case tracked && response.Error == nil && len(response.Result) > 0:
+		// The SDK has made the result one line of JSON, and would read all of it again to put it into a message.
+		const form = `{"jsonrpc":"2.0","id":%s,"result":%s}` + "\n"
+		_, err = fmt.Fprintf(d.pipe, form, exact.Marshal(response.ID.Raw()), []byte(response.Result))
+	default:
 		err = d.Connection.Write(ctx, message)
 	}
 	d.mu.Lock()

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -38,7 +37,7 @@ func (g *Gateway) encode(definitions []state.Definition) []byte {
 	if g.artifacts != nil {
 		tools = append(tools, &exact.Node{Raw: exact.Compact([]byte(artifactDefinition))})
 	}
-	return hidden.EscapeJSON(exact.Array(tools...).Raw)
+	return exact.Array(tools...).Raw // each transport escapes what it writes
 }
 
 func (v *view) toolsFor(protocol string) []byte {
