@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
@@ -144,7 +145,7 @@ func (l *loader) guarded(name string, f function.Function, carries bool) functio
 }
 
 // reshapingVerb matches a width, a precision or a verb such as %q, which would act on a marker.
-var reshapingVerb = regexp.MustCompile(`%(\[\d+\])?[^sv\[]`)
+var reshapingVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(\[\d+\])?[^sv\[]`) })
 
 // changed reports whether a call of a carrier did more to a credential than to move it.
 func (r *references) changed(name string, args []cty.Value, result cty.Value) bool {
@@ -155,7 +156,7 @@ func (r *references) changed(name string, args []cty.Value, result cty.Value) bo
 	}
 	switch name {
 	case "format", "formatlist":
-		return reshapingVerb.MatchString(strings.ReplaceAll(args[0].AsString(), "%%", ""))
+		return reshapingVerb().MatchString(strings.ReplaceAll(args[0].AsString(), "%%", ""))
 	case "length":
 		return args[0].Type() == cty.String
 	}

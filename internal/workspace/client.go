@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -39,6 +40,13 @@ func (s source) read() (a approved, err error) {
 	if err != nil {
 		return approved{}, err
 	}
+	// The lock is by far the largest file, so it is read beside the others.
+	var lock *state.Lock
+	var content []byte
+	lockRead := rescue.Go(func() (err error) {
+		lock, content, err = l.readLock()
+		return err
+	})
 	if !s.alone {
 		a.config, a.checks, err = l.LoadWithChecks()
 	}
@@ -50,7 +58,8 @@ func (s source) read() (a approved, err error) {
 		return approved{}, err
 	}
 	a.checks = slices.Concat(a.checks, policies, s.baseChecks)
-	a.lock, a.content, err = l.readLock()
+	err = <-lockRead
+	a.lock, a.content = lock, content
 	if errors.Is(err, ErrNoLock) && !s.needsLock {
 		a.lock = new(state.Lock)
 		return a, nil
