@@ -129,6 +129,9 @@ func FuzzDecode(f *testing.F) {
 	for _, text := range testdraw.Mutants(string(frozen(f)), 300) {
 		f.Add([]byte(text))
 	}
+	for _, text := range testdraw.Mutants(string(frozenFormat2(f)), 300) {
+		f.Add([]byte(text))
+	}
 	for _, text := range testdraw.Mutants(`{"format_version":1,"servers":{"a":{"launch":{"stdio":{"command":"x"}},"catalog":{"tools":{"t":{}}}}}}`, 300) {
 		f.Add([]byte(text))
 	}

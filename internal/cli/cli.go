@@ -114,7 +114,12 @@ func (a *app) root() *cli.Command {
 		Version: version.String(),
 		Flags:   globalFlags(),
 		Commands: slices.Concat(
-			a.setupCommands(), a.reviewCommands(), a.packageCommands(), a.scriptCommands(), a.gatewayCommands(),
+			// Help sorts the groups by name.
+			group("Declare servers", a.setupCommands()),
+			group("Manage packages", a.packageCommands()),
+			group("Review and lock", a.reviewCommands()),
+			group("Run tools", a.scriptCommands()),
+			group("Serve agents", a.gatewayCommands()),
 			[]*cli.Command{a.demoCommand(), a.versionCommand()},
 		),
 		Reader:                          a.stdin,
@@ -146,6 +151,13 @@ func (a *app) root() *cli.Command {
 		return nil
 	})
 	return root
+}
+
+func group(name string, commands []*cli.Command) []*cli.Command {
+	for _, cmd := range commands {
+		cmd.Category = name
+	}
+	return commands
 }
 
 func changeDir(cmd *cli.Command) error {

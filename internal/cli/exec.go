@@ -24,8 +24,9 @@ func (a *app) execCommand() *cli.Command {
 		Name:      "exec",
 		Usage:     "run a script whose calls share their servers",
 		ArgsUsage: "-- COMMAND [ARG...]",
-		Description: "Each \"mcpctl call\" and \"mcpctl list\" in the command uses the same connections, so a server starts\n" +
-			"once and keeps its state. Exits as the command does, and then stops every server.\n\n" +
+		Description: "Each \"mcpctl call\" and \"mcpctl list\" in the command uses the same connections,\n" +
+			"so a server starts once and keeps its state.\n" +
+			"Exits as the command does, and then stops every server.\n\n" +
 			example("mcpctl exec -- ./report.sh", "mcpctl exec --allow-mutation=notes -- bash"),
 		Flags:        poolFlags(),
 		StopOnNthArg: new(1), // the rest is the command's

@@ -64,3 +64,20 @@ func TestNoiseHidesNoAnswer(t *testing.T) {
 		}
 	})
 }
+
+func FuzzSift(f *testing.F) {
+	for _, text := range testdraw.Mutants(`[INFO] {"jsonrpc":"2.0","id":1,"result":{"a":[1]}} [{"jsonrpc":"2.0","method":"ping","id":"p"}]`, 500) {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, line []byte) {
+		messages, noise := sift(line)
+		if len(noise) > len(line) {
+			t.Errorf("the noise is longer than the line: %q", noise)
+		}
+		for _, message := range messages {
+			if _, isCertain := message.(*jsonrpc.Response); isCertain && len(noise) > 0 {
+				t.Error("an answer beside noise is taken without doubt")
+			}
+		}
+	})
+}

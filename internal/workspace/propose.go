@@ -17,7 +17,7 @@ import (
 )
 
 // DefaultParallelism is how many servers are checked at once.
-const DefaultParallelism = 64
+const DefaultParallelism = 256
 
 // Options say what to plan.
 type Options struct {

@@ -25,7 +25,7 @@ func (b *bench) groups() []group {
 	return []group{
 		{"sizes", b.sizes}, {"changed", b.changed}, {"http", b.http}, {"large-lock", b.largeLock}, {"batch", b.batch},
 		{"gateway", b.gateway}, {"offline", b.offline}, {"everything", b.everything}, {"npx", b.npx},
-		{"installs", b.installs},
+		{"installs", b.installs}, {"exec", b.exec},
 	}
 }
 
@@ -126,7 +126,7 @@ func (b *bench) gateway() {
 	dir := b.locked(30, 20, child)
 	b.compare("From start to the first list",
 		in(dir, "bare server, 30 tools", bareList),
-		in(dir, "serve, 20 servers of 30", "bare list mcpctl serve"))
+		in(dir, "serve, 20 servers of 30", "bare list mcpctl serve --allow-mutation"))
 	b.compare("Median of 2,000 calls",
 		in(dir, "bare pipe", "bare calls 2000 echo bare serve s.json").reporting().rarely(),
 		in(dir, "through serve", "bare calls 2000 s0_echo mcpctl serve").reporting().rarely())
@@ -171,7 +171,7 @@ func (b *bench) everything() {
 	if !onPath(server) {
 		return
 	}
-	dir := b.locked(1, 1, "stdio {\ncommand = \""+server+"\"\ninherit_env = [\"PATH\"]\n}")
+	dir := b.locked(1, 1, withPath(server))
 	b.compare("server-everything",
 		in(dir, "bare", "bare list "+server),
 		in(dir, "**plan**", "mcpctl plan").onNode(),
@@ -179,6 +179,25 @@ func (b *bench) everything() {
 		in(dir, "mcporter", "mcporter call --stdio "+server+" echo message=hello").rarely(),
 		in(dir, "Inspector",
 			"mcp-inspector --cli "+server+" --method tools/call --tool-name echo --tool-arg message=hello").rarely())
+}
+
+// exec times a shell script that makes 50 calls.
+func (b *bench) exec() {
+	const server = "mcp-server-everything"
+	if !onPath(server) {
+		return
+	}
+	dir := b.locked(1, 1, withPath(server))
+	script := func(name, call string) { write(dir, name, []byte("set -e\n"+strings.Repeat(call+" >/dev/null\n", 50))) }
+	script("bare.sh", "bare calls 1 echo "+server)
+	script("calls.sh", callEcho)
+	b.compare("50 calls to server-everything from a script",
+		in(dir, "a bare client for each", "sh bare.sh").rarely(),
+		in(dir, "**in exec**", "mcpctl exec sh calls.sh").onNode())
+}
+
+func withPath(server string) string {
+	return "stdio {\ncommand = \"" + server + "\"\ninherit_env = [\"PATH\"]\n}"
 }
 
 func (b *bench) npx() {
