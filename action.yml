@@ -3,7 +3,7 @@ description: Checks MCP servers against their lock, and reports the plan in the 
 
 inputs:
   config:
-    description: The folder or file of the configuration.
+    description: The folder or file of the configuration, from the workspace. It includes checkout's path, if that is set.
     default: .
   fail-on:
     description: The least risk that fails the job (cosmetic, low, medium, high, critical or never).
@@ -32,7 +32,9 @@ inputs:
     description: "Whether to keep one comment on the pull request up to date. Needs pull-requests: write."
     default: "true"
   sarif:
-    description: "Whether to upload the plan to code scanning. Needs security-events: write."
+    description: >-
+      Whether to upload the plan to code scanning.
+      Needs security-events: write, and in a private repository also actions: read.
     default: "false"
   artifact:
     description: The name under which to keep the saved plan and its reports; empty for none.
@@ -55,7 +57,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v6
       with:
         go-version: "1.26"
         cache: false
@@ -70,9 +72,11 @@ runs:
 
     # Each use of the token is a step of its own, which has ended before a server starts.
     - name: Fetch the base
+      id: fetch
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/fetch.sh"
       env:
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_TOKEN: ${{ inputs.token }}
 
     - name: Read releases
@@ -93,7 +97,7 @@ runs:
 
     - id: restore
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.cache.outputs.folder }}
         key: ${{ steps.cache.outputs.prefix }}${{ hashFiles('**/mcpctl.lock.json') }}
@@ -109,7 +113,7 @@ runs:
 
     # Before the plan, in which a server that has no sandbox could write there.
     - if: steps.install.outputs.installed == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.cache.outputs.folder }}
         key: ${{ steps.restore.outputs.cache-primary-key }}
@@ -139,18 +143,20 @@ runs:
         INPUT_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
 
-    - if: inputs.sarif == 'true' && steps.plan.outputs.planned == 'true'
-      uses: github/codeql-action/upload-sarif@v3
-      with:
-        sarif_file: ${{ runner.temp }}/mcpctl-plan/plan.sarif
-        category: mcpctl/${{ inputs.config }}
-
     - if: inputs.artifact != '' && steps.plan.outputs.planned == 'true'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ runner.temp }}/mcpctl-plan
         overwrite: true
+
+    # After the other reports, since it fails in a repository that has no code scanning.
+    - if: inputs.sarif == 'true' && steps.plan.outputs.planned == 'true'
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ runner.temp }}/mcpctl-plan/plan.sarif
+        checkout_path: ${{ steps.fetch.outputs.checkout || github.workspace }}
+        category: mcpctl/${{ inputs.config }}
 
     - name: Verdict
       shell: bash

@@ -4,12 +4,19 @@ set -euo pipefail
 # shellcheck source=action/api.sh
 source "$(dirname "$0")/api.sh"
 
-marker="<!-- mcpctl plan: ${INPUT_CONFIG//[^A-Za-z0-9._\/]/_} -->"
+# A name that cannot stand in an HTML comment as it is goes by its digest, so that no two share a marker.
+name=$INPUT_CONFIG
+if [[ $name == *[^A-Za-z0-9._/]* ]]; then
+  name=$(git hash-object --stdin <<<"$name")
+fi
+marker="<!-- mcpctl plan: $name -->"
 
-# Only a bot's comment is ours: anyone can write the marker.
+# Anyone can write the marker, so a comment is ours only if this token's account wrote it.
 find_comment() {
-  comments "$PULL_REQUEST" | jq --slurp --raw-output --arg marker "$marker" \
-    'map(select(.user.type == "Bot" and (.body | startswith($marker))))[0].id // empty'
+  local login
+  login=$(viewer) || return
+  comments "$PULL_REQUEST" | jq --slurp --raw-output --arg marker "$marker" --arg login "$login" \
+    'map(select(.user.login == $login and (.body | startswith($marker))))[0].id // empty'
 }
 
 post() {
@@ -23,4 +30,5 @@ post() {
     api "$path" --request "$method" --data-binary @- >/dev/null
 }
 
-post || echo "::warning::The plan could not be posted as a comment, as is usual for a fork. It is in the job summary."
+post || echo "::warning::The plan could not be posted as a comment. It is in the job summary." \
+  "The token needs pull-requests: write, which a fork's does not have."

@@ -3,6 +3,21 @@
 # is in the environment of this step alone, which ends before any server starts.
 set -euo pipefail
 
+# checkout prints the nearest folder at or above the configuration that has a .git, as no branch can commit one.
+# Git's own search would also stop at a folder that a branch has laid out as a bare repository, and obey its settings.
+checkout() {
+  local folder=$INPUT_CONFIG
+  [[ $folder == /* ]] || folder=$PWD/$folder
+  while [[ ! -e $folder/.git ]]; do
+    [[ -n $folder ]] || return 1
+    folder=${folder%/*}
+  done
+  git -C "$folder" rev-parse --show-toplevel
+}
+
+root=$(checkout) || root=
+echo "checkout=$root" >>"$GITHUB_OUTPUT"
+
 if [[ ${GITHUB_EVENT_NAME:-} == merge_group ]]; then
   base=$(jq --exit-status --raw-output .merge_group.base_sha "$GITHUB_EVENT_PATH")
   refspec=$base
@@ -12,6 +27,13 @@ elif [[ -n ${GITHUB_BASE_REF:-} ]]; then
 else
   exit 0
 fi
+
+if [[ -z $root ]]; then
+  echo "::error::The base could not be fetched, because the configuration is in no checkout." \
+    "Run actions/checkout first. If that has a path, start the input config with it."
+  exit 1
+fi
+cd "$root"
 
 # configure KEY VALUE sets an option of git for this process and its children, and writes no file.
 configure() {

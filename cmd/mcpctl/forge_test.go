@@ -70,8 +70,16 @@ func forgeUsers() map[string]forgeUser {
 		"author":   {1, "author", "User", "admin"},
 		"reviewer": {2, "reviewer", "User", "write"},
 		"reader":   {3, "reader", "User", "read"},
-		"bot":      {4, "bot", "Bot", "write"},
+		"bot":      {4, "github-actions[bot]", "Bot", "write"},
+		"app":      {5, "app[bot]", "Bot", "write"},
 	}
+}
+
+// forgeViewer returns whom a request acts as. The token may-read is a fork's.
+func forgeViewer(r *http.Request) (user forgeUser, mayWrite bool) {
+	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	owners := map[string]string{"may-write": "bot", "may-read": "bot", "personal": "reviewer", "installation": "app"}
+	return forgeUsers()[owners[token]], token != "may-read"
 }
 
 type forgeComment struct {
@@ -87,7 +95,6 @@ func upstreamCommit(ts *testscript.TestScript, revision string) string {
 	return strings.TrimSpace(ts.ReadFile("stdout"))
 }
 
-// serveForge knows two tokens: may-write, and may-read, which is a fork's.
 func serveForge(ts *testscript.TestScript) {
 	git, err := exec.LookPath("git")
 	ts.Check(err)
@@ -104,13 +111,15 @@ func serveForge(ts *testscript.TestScript) {
 		mu.Lock()
 		defer mu.Unlock()
 		_, password, _ := r.BasicAuth()
-		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		viewer, mayWrite := forgeViewer(r)
 		switch {
 		case len(r.Header.Values("Authorization")) > 1:
 			http.Error(w, "{}", http.StatusBadRequest)
 		case password == "may-write", password == "may-read":
 			repository.ServeHTTP(w, r)
-		case token == "may-write", token == "may-read" && r.Method == http.MethodGet:
+		case viewer.Login != "" && r.URL.Path == "/graphql":
+			fmt.Fprintf(w, `{"data": {"viewer": {"login": %q}}}`, viewer.Login)
+		case viewer.Login != "" && (mayWrite || r.Method == http.MethodGet):
 			api.ServeHTTP(w, r)
 		default:
 			http.Error(w, "{}", http.StatusForbidden)
@@ -118,6 +127,7 @@ func serveForge(ts *testscript.TestScript) {
 	}))
 	ts.Defer(server.Close)
 	ts.Setenv("GITHUB_API_URL", server.URL)
+	ts.Setenv("GITHUB_GRAPHQL_URL", server.URL+"/graphql")
 	ts.Setenv("GITHUB_SERVER_URL", server.URL)
 }
 
@@ -151,7 +161,8 @@ func forgeAPI(work string) http.Handler {
 		_ = json.NewEncoder(w).Encode(page)
 	})
 	mux.HandleFunc("POST /repos/o/r/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
-		c := forgeComment{ID: postedID + len(posted), User: forgeUsers()["bot"]}
+		viewer, _ := forgeViewer(r)
+		c := forgeComment{ID: postedID + len(posted), User: viewer}
 		_ = json.NewDecoder(r.Body).Decode(&c)
 		posted = append(posted, c)
 		_ = writeJSON(work+"/comments.json", posted)

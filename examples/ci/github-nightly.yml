@@ -7,6 +7,7 @@ on:
   workflow_dispatch:
 
 permissions:
+  actions: read # the upload to code scanning needs it in a private repository
   contents: read
   security-events: write
 
@@ -14,7 +15,7 @@ jobs:
   drift:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false # a server could read the token
       - uses: mcpctl/mcpctl@main # pin this to a commit

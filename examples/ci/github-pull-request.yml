@@ -14,7 +14,7 @@ jobs:
   plan:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false # a server could read the token
       - uses: mcpctl/mcpctl@main # pin this to a commit
