@@ -1,54 +1,150 @@
 package report
 
 import (
-	"net/url"
+	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// An Alert is a result that belongs to a line of a file, and to no plan.
+// GitHub refuses a whole log that has over 25,000 results, or over 10 MB once it is compressed.
+const (
+	mostResults      = 25_000
+	mostMessageBytes = 8_000_000 // of all results; the rest of a log compresses well
+	longestMessage   = 4000
+)
+
+// An AlertRule is a rule with the advice that stands beside its alerts.
+type AlertRule struct {
+	plan.Rule
+	Help string
+}
+
+// An Alert is a result that belongs to a line of a file.
 type Alert struct {
-	Rule    plan.Rule
-	At      state.Position // from the repository's root
-	Subject string         // tells it from the file's other alerts of that rule
-	Message string
+	Rule     plan.RuleID
+	Risk     plan.Risk
+	Breaking bool
+	At       state.Position // from the repository's root
+	// Identity tells it from other alerts. It has no line number, so that an alert survives an edit elsewhere.
+	Identity []string
+	Message  string
 }
 
 // Alerts returns a SARIF log. failures says what could not be checked.
-func Alerts(rules []plan.Rule, alerts []Alert, failures []string) []byte {
-	var w sarifWriter
-	driver := &w.run.Tool.Driver
-	driver.Name, driver.Version = "mcpctl", version.String()
+func Alerts(rules []AlertRule, alerts []Alert, failures []string) []byte {
+	var log alertLog
 	for _, rule := range rules {
-		properties := sarifProperties{Severity: severity(rule.Risk), Risk: rule.Risk, Tags: []string{"security"}}
-		driver.Rules = append(driver.Rules,
-			sarifRule{ID: rule.ID, Description: sarifText{rule.Summary}, Properties: properties})
+		log.describe(rule)
 	}
 	for _, alert := range alerts {
-		w.run.Results = append(w.run.Results, alert.result())
+		log.add(alert)
 	}
-	w.run.Invocations[0].Successful = len(failures) == 0
 	for _, failure := range failures {
-		w.notify("error", failure)
+		log.fail(failure)
 	}
-	return exact.Document(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{w.run}})
+	return log.encode()
 }
 
-func (a Alert) result() sarifResult {
-	var location sarifLocation
-	location.Physical.Artifact.URI = (&url.URL{Path: a.At.File}).String()
-	location.Physical.Region.StartLine = a.At.Line
-	// GitHub reads only the second, and without it takes the alerts of one rule and line for one.
-	fingerprint := exact.HexDigest(exact.Marshal([]string{a.At.File, a.Subject, string(a.Rule.ID)}))
-	return sarifResult{
-		RuleID:       a.Rule.ID,
-		Level:        [...]string{"note", "note", "warning", "error", "error"}[a.Rule.Risk],
-		Message:      sarifText{inert(a.Message)},
-		Locations:    [1]sarifLocation{location},
-		Fingerprints: map[string]string{"mcpctl/v1": fingerprint, "primaryLocationLineHash": fingerprint},
-		Properties:   sarifProperties{Severity: severity(a.Rule.Risk), Risk: a.Rule.Risk},
+// An alertLog gathers one run of SARIF. Its zero value is empty.
+type alertLog struct {
+	run    sarifRun
+	rules  map[plan.RuleID]AlertRule
+	failed bool
+}
+
+// describe adds a rule, unless it is there.
+func (l *alertLog) describe(rule AlertRule) {
+	if _, known := l.rules[rule.ID]; known {
+		return
 	}
+	if l.rules == nil {
+		l.rules = make(map[plan.RuleID]AlertRule)
+	}
+	l.rules[rule.ID] = rule
+	description := fmt.Sprintf("%s Its risk is at least %s.", rule.Summary, rule.Risk)
+	if rule.Breaking {
+		description += " It can break a caller that worked before."
+	}
+	driver := &l.run.Tool.Driver
+	driver.Rules = append(driver.Rules, sarifRule{
+		ID:          rule.ID,
+		Summary:     sarifText{rule.Summary},
+		Description: sarifText{description},
+		Help:        sarifText{rule.Help},
+		Properties:  sarifProperties{Severity: severity(rule.Risk), Risk: rule.Risk, Tags: []string{"security"}},
+	})
+}
+
+func (l *alertLog) add(a Alert) {
+	l.run.Results = append(l.run.Results, sarifResult{
+		RuleID:       a.Rule,
+		Level:        sarifLevel(a.Risk),
+		Message:      sarifText{inert(prose.Clip(a.Message, longestMessage))},
+		Locations:    [1]sarifLocation{startOfLine(a.At)},
+		Fingerprints: sarifFingerprints{Identity: exact.HexDigest(exact.Marshal(a.Identity))},
+		Properties:   sarifProperties{Severity: severity(a.Risk), Risk: a.Risk, Breaking: a.Breaking},
+	})
+}
+
+func (l *alertLog) notify(level, message string) {
+	invocation := &l.run.Invocations[0]
+	text := sarifText{inert(prose.Clip(message, longestMessage))}
+	invocation.Notifications = append(invocation.Notifications, sarifNotification{level, text})
+}
+
+// fail records something that could not be checked.
+func (l *alertLog) fail(message string) {
+	l.failed = true
+	l.notify("error", message)
+}
+
+func (l *alertLog) encode() []byte {
+	l.tellApart()
+	l.fit()
+	l.run.Tool.Driver.Name = "mcpctl"
+	l.run.Tool.Driver.Version = version.String()
+	l.run.Invocations[0].Successful = !l.failed
+	return exact.Document(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{l.run}})
+}
+
+// tellApart gives each result a line hash of its own. GitHub reads no other fingerprint,
+// and by the hash of the line itself it would take all results of one rule and line for one.
+func (l *alertLog) tellApart() {
+	seen := make(map[string]int)
+	for i := range l.run.Results {
+		f := &l.run.Results[i].Fingerprints
+		seen[f.Identity]++
+		f.LineHash = fmt.Sprintf("%s:%d", f.Identity, seen[f.Identity])
+	}
+}
+
+// fit leaves out the results of least risk from a log that GitHub would refuse, and says so.
+func (l *alertLog) fit() {
+	all := l.run.Results
+	if fitting(all) == len(all) {
+		return
+	}
+	slices.SortStableFunc(all, func(a, b sarifResult) int { return cmp.Compare(b.Properties.Risk, a.Properties.Risk) })
+	kept := fitting(all)
+	l.run.Results = all[:kept]
+	l.notify("warning", fmt.Sprintf("Of %d results, only the %d of highest risk fit in this log. --format json has all.",
+		len(all), kept))
+}
+
+// fitting returns how many of the first results are within the limits.
+func fitting(results []sarifResult) int {
+	size := 0
+	for i, result := range results {
+		size += len(result.Message.Text)
+		if i == mostResults || size > mostMessageBytes {
+			return i
+		}
+	}
+	return len(results)
 }

@@ -112,10 +112,13 @@ func (w *page) failedCheck(c *failedCheck) {
 
 // failedChecks makes each check a rule of its own, so that alerts can be told apart and dismissed by it.
 func (w *sarifWriter) failedChecks(failures []state.FailedCheck) {
+	const help = "The alert gives the check's own message, and where it is written. " +
+		"Change the configuration so that it passes, or loosen the check in a change of its own."
 	for _, f := range failures {
-		rule := plan.RuleID("check/" + f.Check)
-		w.describe(rule, plan.High, "The lock fails the check "+Name(f.Check)+".")
-		detail := plan.Detail{Rule: rule, Risk: plan.High, Path: string(f.Origin)}
+		summary := "The lock fails the check " + inert(Name(prose.Clip(f.Check, shortValue))) + "."
+		rule := plan.Rule{ID: plan.RuleID("check/" + f.Check), Risk: plan.High, Summary: summary}
+		w.describe(AlertRule{rule, help})
+		detail := plan.Detail{Rule: rule.ID, Risk: rule.Risk, Path: string(f.Origin)}
 		w.result(itemKey{f.Server, f.Kind, f.Name}, detail, "", f.Message+" ("+placeOfCheck(f)+")")
 	}
 }

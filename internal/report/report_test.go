@@ -187,7 +187,7 @@ func TestSARIF(t *testing.T) {
 		}
 		fingerprints[string(fingerprint.Raw)] = true
 		place := exact.Key(result.At("/locations/0/physicalLocation"))
-		if strings.HasPrefix(result.At("/message/text").Text(), "tool s/ok:") && place != `{"artifactLocation":{"uri":"my%20dir/a.mcp.hcl"},"region":{"startLine":7e0}}` {
+		if strings.HasPrefix(result.At("/message/text").Text(), "tool s/ok:") && place != `{"artifactLocation":{"uri":"my%20dir/a.mcp.hcl"},"region":{"endColumn":1e0,"endLine":7e0,"startColumn":1e0,"startLine":7e0}}` {
 			t.Errorf("the result points at %s", place)
 		}
 	}

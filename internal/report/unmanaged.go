@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"net/url"
 
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 const declareAdvice = `Declare it with "mcpctl import FILE", or remove it.`
@@ -66,15 +65,12 @@ func (w *sarifWriter) unmanaged(u plan.Unmanaged) {
 		w.notify("warning", "Outside the gate: "+u.Message)
 		return
 	}
-	w.describe(plan.UnmanagedRule, plan.High, "A client's file has a server that is not declared.")
-	var at sarifLocation
-	at.Physical.Artifact.URI = (&url.URL{Path: u.File}).String()
-	at.Physical.Region.StartLine = max(u.Line, 1)
-	identity := []string{string(plan.UnmanagedRule), u.File, u.Name}
-	w.run.Results = append(w.run.Results, sarifResult{
-		RuleID: plan.UnmanagedRule, Level: "error", Message: sarifText{inert(u.Message + " " + declareAdvice)},
-		Locations:    [1]sarifLocation{at},
-		Fingerprints: map[string]string{"mcpctl/v1": exact.HexDigest(exact.Marshal(identity))},
-		Properties:   sarifProperties{Severity: severity(plan.High), Risk: plan.High},
+	rule := plan.Rule{
+		ID: plan.UnmanagedRule, Risk: plan.High, Summary: "A client's file has a server that is not declared.",
+	}
+	w.describe(AlertRule{rule, declareAdvice})
+	w.add(Alert{
+		Rule: rule.ID, Risk: rule.Risk, At: state.Position{File: u.File, Line: u.Line},
+		Identity: []string{string(rule.ID), u.File, u.Name}, Message: u.Message + " " + declareAdvice,
 	})
 }
