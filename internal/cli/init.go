@@ -77,7 +77,7 @@ func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 
-	path := filepath.Join(dir, name+hclconfig.Extension)
+	path := filepath.ToSlash(filepath.Join(dir, name+hclconfig.Extension))
 	content := im.HCL()
 	var next string
 	if servers := im.Servers(); len(servers) > 0 {
@@ -112,9 +112,10 @@ func nextSteps(server string, hasClients bool) string {
 func (a *app) importProject(dir string, im *importer.Importer) (imported []string, err error) {
 	if existing, _ := hclconfig.Files(dir); existing != nil {
 		return nil, fmt.Errorf("there is already a configuration (%s), and nothing is overwritten\n"+
-			`Add a server with "mcpctl init NAME -- COMMAND" or "mcpctl import FILE"`, existing[0])
+			`Add a server with "mcpctl init NAME -- COMMAND" or "mcpctl import FILE"`, filepath.ToSlash(existing[0]))
 	}
 	for _, path := range clientfile.InProject(dir) {
+		path = filepath.ToSlash(path) // so that every message spells it alike
 		file, err := clientfile.Read(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w\nNothing was written. Correct that file, or name the others to \"mcpctl import\"",
@@ -123,7 +124,7 @@ func (a *app) importProject(dir string, im *importer.Importer) (imported []strin
 		if err := im.Add(file); err != nil {
 			fmt.Fprintf(a.stderr, "Note: %s.\n", hidden.Escape(err.Error()))
 		} else {
-			imported = append(imported, filepath.ToSlash(path))
+			imported = append(imported, path)
 		}
 	}
 	return imported, nil
