@@ -72,7 +72,7 @@ func TestHelpAndManualCoverEachCommand(t *testing.T) {
 		manual += readFile(t, page)
 	}
 	_, listing, _ := strings.Cut(run(t, ".", 0, "--help"), "COMMANDS:")
-	commands := regexp.MustCompile(`(?m)^   ([a-z]+)  `).FindAllStringSubmatch(listing, -1)
+	commands := regexp.MustCompile(`(?m)^ {3,5}([a-z]+)  `).FindAllStringSubmatch(listing, -1)
 	if len(commands) < 15 {
 		t.Fatalf("only %d commands were found", len(commands))
 	}

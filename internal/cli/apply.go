@@ -22,7 +22,7 @@ func (a *app) applyCommand() *cli.Command {
 		Name:      "apply",
 		Usage:     "review a plan, and lock exactly what it shows",
 		ArgsUsage: "[FILE]",
-		Description: "FILE is a saved plan, which is applied without a prompt unless something has changed since.\n\n" +
+		Description: "FILE is a saved plan. It is applied without a prompt, or refused if anything has changed since.\n\n" +
 			example("mcpctl apply", "mcpctl apply --target files/read_file"),
 		Flags: append(planningFlags(),
 			&cli.BoolFlag{Name: "auto-approve", Usage: "do not ask"},

@@ -39,7 +39,7 @@ func poolFlags() []cli.Flag {
 		&cli.IntFlag{
 			Name:      "max-calls",
 			Value:     mcpclient.DefaultMaxCalls,
-			Usage:     "have at most `N` calls in flight to a server",
+			Usage:     "have at most `N` calls in flight on one connection",
 			Validator: atLeast(1),
 		},
 		&cli.StringFlag{
