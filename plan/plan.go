@@ -119,6 +119,8 @@ type Unmanaged struct {
 	Line    int    `json:"line,omitzero"`
 	Name    string `json:"name,omitempty"`
 	Message string `json:"message"`
+	// Advice is set where declaring it is not the remedy: it is declared, or is a gateway that permits more.
+	Advice string `json:"advice,omitempty"`
 	// Added is true if it is the doing of the branch under review.
 	Added bool `json:"added"`
 }

@@ -143,7 +143,8 @@ func (a *app) unmanaged(ctx context.Context, cmd *cli.Command, w *workspace.Work
 	bypasses, err := project.Bypasses(ctx, base)
 	for _, b := range bypasses {
 		servers = append(servers, plan.Unmanaged{
-			File: workspace.FromRoot(b.File), Line: b.Line, Name: b.Name, Message: b.Message(), Added: b.Added,
+			File: workspace.FromRoot(b.File), Line: b.Line, Name: b.Name,
+			Message: b.Message(), Advice: b.Advice(), Added: b.Added,
 		})
 	}
 	return servers, err

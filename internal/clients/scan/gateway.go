@@ -40,11 +40,16 @@ func (p Project) judgeGateway(v *Verdict, at place, l *importer.Launch) {
 		v.Reason = cmp.Or(v.Reason, "it is not plainly mcpctl serve: "+err.Error())
 		return
 	}
-	config, lock := served(at, l.Dir, flags)
+	v.terms = termsOf(flags, l)
+	last := make(map[string]string)
+	for _, f := range flags {
+		last[f.name] = f.value
+	}
+	config, lock := served(at, l.Dir, last)
 	ourConfig, ourLock := locate(".", p.ConfigFlag, p.LockFlag)
 	v.Status, v.Reason = Gated, ""
 	if config == ourConfig && lock == ourLock {
-		v.IsOurs = flags["target"] == ""
+		v.IsOurs = last["target"] == ""
 		return
 	}
 	v.unchecked, v.Reason = true, "it serves another configuration"
@@ -103,7 +108,7 @@ func switches() []string {
 }
 
 // serveFlags returns the flags of a launch that is mcpctl serve. It refuses whatever could be read in two ways.
-func serveFlags(l *importer.Launch) (map[string]string, error) {
+func serveFlags(l *importer.Launch) ([]flag, error) {
 	var words []string
 	for _, word := range l.Words {
 		text, whole := word.Literal()
@@ -115,7 +120,7 @@ func serveFlags(l *importer.Launch) (map[string]string, error) {
 	if !isUs(words[0]) {
 		return nil, errors.New("its command is neither mcpctl nor the path of this program")
 	}
-	flags := make(map[string]string)
+	var flags []flag
 	var operands []string
 	for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
 		name, value, joined := strings.Cut(strings.TrimLeft(rest[0], "-"), "=")
@@ -131,7 +136,7 @@ func serveFlags(l *importer.Launch) (map[string]string, error) {
 			rest = rest[1:]
 			value = rest[0]
 		}
-		flags[name] = value
+		flags = append(flags, flag{name, value})
 	}
 	if !slices.Equal(operands, []string{"serve"}) {
 		return nil, errors.New("its arguments are not serve and its flags")

@@ -35,6 +35,14 @@ func (b Bypass) Message() string {
 	return b.Server.Message()
 }
 
+// Advice says what to do about a server that declaring would not help, or returns "".
+func (b Bypass) Advice() string {
+	return map[Status]string{
+		Direct: `Put it behind the gate with "mcpctl connect", or remove it.`,
+		Gated:  "Give the entry the flags that it has in the base, or remove it.",
+	}[b.Status]
+}
+
 // ProjectFiles returns the clients' files in the working folder, and in that of a local configuration.
 func (p Project) ProjectFiles() []string {
 	files := clientfile.InProject(".")
@@ -45,7 +53,8 @@ func (p Project) ProjectFiles() []string {
 }
 
 // Bypasses returns the project's unmanaged servers. With a base, which may be nil, it marks those that the branch
-// adds, also in the files that it changes above and below the project. Without a client's file it only stats.
+// adds, also in the files that it changes above and below the project. A direct entry, or a gateway's wider flags,
+// count only as such an addition. Without a client's file it only stats.
 func (p Project) Bypasses(ctx context.Context, base *trust.Base) (all []Bypass, err error) {
 	own := p.ProjectFiles()
 	for _, path := range slices.Concat(own, changedNearby(base, own)) {
@@ -69,11 +78,7 @@ func changedNearby(base *trust.Base, own []string) (files []string) {
 		return nil
 	}
 	here := paths.Real(".")
-	for _, path := range base.Changed() {
-		dir, _, isClientFile := clientfile.ProjectOf(path)
-		if !isClientFile || !paths.Overlap(dir, here) {
-			continue
-		}
+	for _, path := range changedClientFiles(base) {
 		isOwn := slices.ContainsFunc(own, func(other string) bool { return paths.InRealFolder(other) == path })
 		_, statErr := os.Stat(path)
 		if relative, err := filepath.Rel(here, path); err == nil && statErr == nil && !isOwn {
@@ -90,21 +95,32 @@ func (p Project) bypassesIn(ctx context.Context, base *trust.Base, path string) 
 		added := compared && (before == nil || !hasContent(path, before))
 		return []Bypass{{Server{File: path, Status: Unmanaged, Reason: readErr.Error()}, added}}, err
 	}
-	var doubtful []Verdict
+	var verdicts []Verdict
 	for _, g := range file.Groups {
-		doubtful = append(doubtful, p.Judge(file, g)...)
-	}
-	doubtful = slices.DeleteFunc(doubtful, func(v Verdict) bool { return v.Status != Unmanaged && !v.unchecked })
-	if len(doubtful) == 0 {
-		return nil, nil
+		verdicts = append(verdicts, p.Judge(file, g)...)
 	}
 	before, compared, err := contentBefore(ctx, base, path)
-	wasOn := launchesIn(path, before)
-	for _, v := range doubtful {
-		on, existed := wasOn[launchKey(v.Entry)]
-		found = append(found, Bypass{v.Server, compared && (!existed || !on && !v.Disabled)})
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	wasOn := launchesIn(path, before)
+	for _, v := range verdicts {
+		on, existed := wasOn[launchKey(v.Entry)]
+		added := compared && (!existed || !on && !v.Disabled)
+		switch {
+		case v.Status == Unmanaged || v.unchecked:
+			found = append(found, Bypass{v.Server, added})
+		case added && !v.Disabled && !v.IsRemote:
+			v.Reason, err = p.retreat(ctx, base, v)
+			if err != nil {
+				return nil, err
+			}
+			if v.Reason != "" {
+				found = append(found, Bypass{v.Server, true})
+			}
+		}
+	}
+	return found, nil
 }
 
 func hasContent(path string, content []byte) bool {

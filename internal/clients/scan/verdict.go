@@ -27,7 +27,8 @@ type Verdict struct {
 	// IsRemote is true for a gateway at a URL.
 	IsRemote bool
 
-	unchecked bool // it is gated or direct, and yet may run something that no plan shows
+	unchecked bool  // it is gated or direct, and yet may run something that no plan shows
+	terms     terms // of a gateway that the client starts
 }
 
 // Judge returns a verdict for each entry of a group.
