@@ -34,7 +34,7 @@ type event struct {
 }
 
 func newEvents(body io.ReadCloser, fail func(error)) *events {
-	return &events{Closer: body, lines: bufio.NewReader(body), fail: fail}
+	return &events{Closer: body, lines: bufio.NewReader(&lineFeeds{from: body}), fail: fail}
 }
 
 func (e *events) Read(p []byte) (int, error) {
@@ -68,6 +68,10 @@ func (e *events) next() (event, error) {
 				return next, nil // it may still give an id to resume from
 			}
 			next.messages, err = decodeBody(next.data)
+			if errors.Is(err, errNoMessage) {
+				// Such as a keep-alive, or the [DONE] that some frameworks add. Only its id counts.
+				return event{text: slices.Concat(next.id, []byte("\n"))}, nil
+			}
 			if err != nil {
 				e.fail(err)
 			}
@@ -109,6 +113,7 @@ func (e *events) read() (event, error) {
 
 // add takes in a line, and keeps it.
 func (e *event) add(line []byte) {
+	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
 	e.text = append(e.text, line...)
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	switch {
@@ -121,6 +126,30 @@ func (e *event) add(line []byte) {
 	case string(field) == "data":
 		e.data = append(e.data, value...)
 	}
+}
+
+// lineFeeds ends each line of a stream with LF, where the standard also allows CR and CRLF.
+type lineFeeds struct {
+	from    io.Reader
+	afterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.from.Read(p)
+	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := p[:0]
+	for _, b := range p[:n] {
+		switch {
+		case b == '\r':
+			kept = append(kept, '\n')
+		case b != '\n' || !l.afterCR:
+			kept = append(kept, b)
+		}
+		l.afterCR = b == '\r'
+	}
+	return len(kept), err
 }
 
 // readLine returns a line with its end, or with an error what there was of it.

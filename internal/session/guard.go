@@ -137,10 +137,12 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 	}
 	whole := *response
 	if response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !g.session.opts.Endpoint.SSE {
+		body = bytes.TrimPrefix(body, []byte(byteOrderMark))
 		messages, err := decodeBody(body)
 		if err != nil {
 			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
 		}
+		whole.Header.Set("Content-Type", "application/json") // whatever the server has called it
 		if isBatch(body) {
 			body = asEvents(messages)
 			whole.Header.Set("Content-Type", "text/event-stream")

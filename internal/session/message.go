@@ -17,9 +17,13 @@ import (
 
 const methodToolsChanged = "notifications/tools/list_changed"
 
+const byteOrderMark = "\ufeff"
+
+var errNoMessage = errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+
 // decode returns nil for a line that is not a JSON-RPC message, such as a banner.
 func decode(line []byte) (jsonrpc.Message, error) {
-	line = bytes.TrimLeft(line, " \t\r\ufeff")
+	line = bytes.TrimLeft(line, " \t\r"+byteOrderMark)
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return nil, nil
 	}
@@ -112,7 +116,7 @@ func decodeBody(body []byte) ([]jsonrpc.Message, error) {
 		return nil, err
 	}
 	if messages == nil {
-		return nil, errors.New("the server's answer is not a JSON-RPC message; check that url is its MCP endpoint")
+		return nil, errNoMessage
 	}
 	if isBatch(body) {
 		return messages, nil // the SDK gets them as we write them

@@ -1,0 +1,41 @@
+package mcpclient_test
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/mcpclient"
+)
+
+func TestAnAnswerIsReadHoweverItIsFramed(t *testing.T) {
+	for name, frame := range map[string]struct{ kind, form string }{
+		"plain text":        {"text/plain", "%s"},
+		"no type":           {"", "%s"},
+		"a mark":            {asJSON, "\ufeff%s"},
+		"a mark on events":  {asEvents, "\ufeffdata: %s\n\n"},
+		"CR":                {asEvents, "event: message\rdata: %s\r\r"},
+		"CRLF":              {asEvents, "event: message\r\ndata: %s\r\n\r\n"},
+		"events with noise": {asEvents, "data: ping\n\ndata: {}\n\ndata: %s\n\ndata: [DONE]\n\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := behind(t, "2026-07-28", func(r passing) bool {
+				if r.id == "" || r.method == "subscriptions/listen" {
+					return false
+				}
+				answer := httptest.NewRecorder()
+				r.pass(answer)
+				r.send(frame.kind, answer.Code, "%s", fmt.Sprintf(frame.form, strings.TrimSpace(answer.Body.String())))
+				return true
+			})
+			client := p.applied()
+			p.call(client, "s", "echo", `{}`, mcpclient.StatusOK)
+			p.call(client, "s", "echo", `{}`, mcpclient.StatusOK)
+			if calls := p.logged("s", "tools/call echo"); calls != 2 {
+				t.Errorf("the server got %d calls, want 2", calls)
+			}
+		})
+	}
+}
