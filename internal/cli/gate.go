@@ -11,6 +11,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // openGate returns the gate of the exec that this command runs in, or else one for the files as they are now.
@@ -42,7 +43,11 @@ func (a *app) followGate(ctx context.Context, cmd *cli.Command, opts mcpclient.O
 }
 
 func following(ctx context.Context, files *workspace.Follower) gate.Own {
-	return gate.Own{Client: files.Client, Refresh: func() error { return files.Refresh(ctx).Err }}
+	refresh := func() (*state.Lock, error) {
+		reading := files.Refresh(ctx)
+		return reading.Lock, reading.Err
+	}
+	return gate.Own{Client: files.Client, Refresh: refresh, Turns: new(gate.Turns)}
 }
 
 // remoteGate returns nil outside exec.

@@ -83,6 +83,9 @@ func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway
 	}
 	g.server = mcp.NewServer(implementation(), &mcp.ServerOptions{
 		Capabilities: allCapabilities(),
+		RootsListChangedHandler: func(ctx context.Context, _ *mcp.RootsListChangedRequest) {
+			visitOf(ctx).rootsChanges.Add(1)
+		},
 	})
 	g.server.AddReceivingMiddleware(g.identify, g.handle)
 	g.view = g.build(reading, &g.opts.ModelOptions)

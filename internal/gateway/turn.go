@@ -41,6 +41,7 @@ func (h *handler) take(ctx context.Context, t *turn, mayAsk bool, work work) (*e
 		return h.begin(ctx, t, work).follow(ctx, t, &h.waiting)
 	}
 	if mayAsk {
+		ctx = wire.WithRootsChanges(ctx, visitOf(ctx).rootsChanges.Load())
 		ctx = withAsker(ctx, t.inputs(), h.askInSession(t.session))
 	}
 	if t.meta["progressToken"] != nil {

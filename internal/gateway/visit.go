@@ -22,6 +22,8 @@ type visit struct {
 	life    context.Context
 	cancel  context.CancelFunc
 
+	rootsChanges atomic.Int64 // that the client has announced
+
 	requests sync.Map // from the id of an open request to what ends its stream
 
 	mu       sync.Mutex

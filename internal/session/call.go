@@ -45,7 +45,7 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 	}
 	if c.Answer != nil && !s.stateless() {
 		s.awaitStandalone(ctx)
-		leave := s.attend(ctx, c.Answer)
+		leave := s.attend(ctx, c.Inputs, c.Answer)
 		defer leave()
 	}
 	result, err = s.request(ctx, c.Method, c.Params, x, c.Progress)

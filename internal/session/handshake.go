@@ -82,7 +82,7 @@ func lists(array []byte, version string) bool {
 // initialize is the handshake of the revisions up to [lastStateful].
 func (s *Session) initialize(ctx context.Context) error {
 	params := fmt.Appendf(nil, `"protocolVersion":%q,"capabilities":%s,"clientInfo":%s`,
-		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(s.opts.Forward), s.opts.clientInfo())
+		cmp.Or(s.opts.Protocol, lastStateful), s.opts.capabilities(s.opts.Forward, lastStateful), s.opts.clientInfo())
 	members, err := s.greet(ctx, "initialize", params, "")
 	if err != nil {
 		return err
@@ -146,7 +146,7 @@ func (o *Options) meta(x *exchange) []byte {
 	return fmt.Appendf(nil, `%q:%q,%q:%s,%q:%s`,
 		mcp.MetaKeyProtocolVersion, x.version,
 		mcp.MetaKeyClientInfo, o.clientInfo(),
-		mcp.MetaKeyClientCapabilities, o.capabilities(x.inputs))
+		mcp.MetaKeyClientCapabilities, o.capabilities(x.inputs, x.version))
 }
 
 func (o *Options) clientInfo() []byte {
@@ -156,7 +156,7 @@ func (o *Options) clientInfo() []byte {
 }
 
 // capabilities returns the declared ones. Of those that are forwarded, it has exactly the inputs that are given.
-func (o *Options) capabilities(inputs []state.Input) []byte {
+func (o *Options) capabilities(inputs []state.Input, version string) []byte {
 	if o.Identity.Capabilities == nil && len(inputs) == 0 {
 		return []byte("{}")
 	}
@@ -166,6 +166,9 @@ func (o *Options) capabilities(inputs []state.Input) []byte {
 		var capability *exact.Node
 		if slices.Contains(inputs, input) {
 			capability = cmp.Or(all.Get(string(input)), exact.Object())
+		}
+		if capability != nil && input == state.Roots && version < wire.Stateless {
+			capability = capability.With("listChanged", &exact.Node{Raw: []byte("true")})
 		}
 		all = all.With(string(input), capability)
 	}

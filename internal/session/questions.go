@@ -9,14 +9,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/rescue"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
 // An Answerer returns the result of a server's request for input. Its error is not shown to the server.
 type Answerer func(ctx context.Context, input state.Input, params []byte) ([]byte, error)
-
-// rootsGrace is how long a request for roots waits for a call. Servers send it as soon as they have shaken hands.
-const rootsGrace = 3 * time.Second
 
 // questions holds the requests for input of a server before 2026-07-28. They do not say which call
 // they belong to, so any call in flight may take one: a connection that forwards has only one caller.
@@ -54,8 +52,15 @@ func (s *Session) declineUnattended() {
 	s.questions.mu.Lock()
 	defer s.questions.mu.Unlock()
 	if s.questions.attending == 0 {
-		s.questions.drain(func(q question) { offer(s.unanswerable, q.Request) })
+		s.questions.drain(s.refuse)
 	}
+}
+
+func (s *Session) refuse(q question) {
+	if q.input == state.Roots {
+		s.roots.set(noRoots)
+	}
+	offer(s.unanswerable, q.Request)
 }
 
 // drain takes the questions that are waiting now.
@@ -71,10 +76,13 @@ func (qs *questions) drain(take func(question)) {
 
 // attend gives the server's questions to answer until leave is called.
 // It first settles those that are waiting, since the call may depend on them.
-func (s *Session) attend(ctx context.Context, answer Answerer) (leave func()) {
+func (s *Session) attend(ctx context.Context, inputs []state.Input, answer Answerer) (leave func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	s.questions.count(&s.questions.attending, 1)
-	s.questions.drain(func(q question) { s.relay(ctx, q, answer) })
+	s.questions.drain(func(q question) { s.relayBeforeCall(ctx, q, answer) })
+	if slices.Contains(inputs, state.Roots) {
+		s.renewRoots(ctx, answer)
+	}
 	done := rescue.Go(func() error {
 		for ctx.Err() == nil {
 			select {
@@ -100,6 +108,16 @@ func (qs *questions) count(counter *int, change int) {
 	*counter += change
 }
 
+func (s *Session) relayBeforeCall(ctx context.Context, q question, answer Answerer) {
+	s.relay(ctx, q, answer)
+	if q.input == state.Roots {
+		select {
+		case <-time.After(rootsUptake):
+		case <-ctx.Done():
+		}
+	}
+}
+
 // relay gets the answer to one question, and sends it.
 func (s *Session) relay(ctx context.Context, q question, answer Answerer) {
 	s.questions.count(&s.questions.open, 1)
@@ -107,11 +125,14 @@ func (s *Session) relay(ctx context.Context, q question, answer Answerer) {
 	result, err := answer(ctx, q.input, q.Params)
 	switch {
 	case err == nil:
+		if q.input == state.Roots {
+			s.roots.set(wire.RootsChanges(ctx))
+		}
 		s.respond(&jsonrpc.Response{ID: q.ID, Result: result})
 	case ctx.Err() != nil:
 		offer(s.questions.queue, q) // it may belong to another call
 	default:
-		offer(s.unanswerable, q.Request)
+		s.refuse(q)
 	}
 }
 

@@ -55,6 +55,7 @@ type Session struct {
 	// The requests of the server are for a caller, or else for us.
 	questions    questions
 	unanswerable chan *jsonrpc.Request
+	roots        knownRoots
 
 	standalone func() <-chan struct{}   // see [Session.openStandalone]
 	greeting   atomic.Pointer[greeting] // never nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/cli/dialog"
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // A Gate has the methods of [mcpclient.Client] that scripts use. It is safe for concurrent use.
@@ -27,20 +28,22 @@ type Call struct {
 // Own is a gate in this process.
 type Own struct {
 	Client *mcpclient.Client
-	// Refresh, if set, brings the client up to date before each request. Its error refuses the request.
-	Refresh func() error
+	// Refresh and Turns are set for a gate that serves more than one call.
+	// Refresh brings the client up to date before each request, and returns its lock. Its error refuses the request.
+	Refresh func() (*state.Lock, error)
+	Turns   *Turns
 }
 
-func (g Own) refresh() error {
+func (g Own) refresh() (*state.Lock, error) {
 	if g.Refresh == nil {
-		return nil
+		return new(state.Lock), nil
 	}
 	return g.Refresh()
 }
 
 // Tool implements [Gate].
 func (g Own) Tool(_ context.Context, server, tool string) (mcpclient.Tool, error) {
-	if err := g.refresh(); err != nil {
+	if _, err := g.refresh(); err != nil {
 		return mcpclient.Tool{}, err
 	}
 	return g.Client.Tool(server, tool)
@@ -48,7 +51,7 @@ func (g Own) Tool(_ context.Context, server, tool string) (mcpclient.Tool, error
 
 // List implements [Gate].
 func (g Own) List(ctx context.Context, server string) ([]mcpclient.Tool, error) {
-	if err := g.refresh(); err != nil {
+	if _, err := g.refresh(); err != nil {
 		return nil, err
 	}
 	return g.Client.List(ctx, server)
@@ -56,7 +59,7 @@ func (g Own) List(ctx context.Context, server string) ([]mcpclient.Tool, error) 
 
 // Check implements [Gate].
 func (g Own) Check(ctx context.Context, call Call) error {
-	if err := g.refresh(); err != nil {
+	if _, err := g.refresh(); err != nil {
 		return err
 	}
 	return g.Client.CheckContext(ctx, call.Server, call.Tool, call.Arguments)
@@ -64,9 +67,16 @@ func (g Own) Check(ctx context.Context, call Call) error {
 
 // Call implements [Gate].
 func (g Own) Call(ctx context.Context, call Call, caller *dialog.Dialog) (*mcpclient.Result, error) {
-	if err := g.refresh(); err != nil {
+	lock, err := g.refresh()
+	if err != nil {
 		g.Client.RecordRefusal(ctx, call.Server+"/"+call.Tool, call.Arguments)
 		return nil, fmt.Errorf("the call was not made, because the files have changed: %w", err)
 	}
-	return g.Client.Call(caller.Context(ctx), call.Server, call.Tool, call.Arguments)
+	inTurn, leave, err := g.Turns.take(ctx, lock, call.Server, caller)
+	if err != nil {
+		g.Client.RecordRefusal(ctx, call.Server+"/"+call.Tool, call.Arguments)
+		return nil, err
+	}
+	defer leave()
+	return g.Client.Call(caller.Context(inTurn), call.Server, call.Tool, call.Arguments)
 }

@@ -63,6 +63,8 @@ type Server struct {
 	hasAllTools atomic.Bool // with the fault "late"
 	saving      sync.WaitGroup
 	replies     chan []byte // from the client, to our own requests
+
+	keptRoots atomic.Value // the last answer to a request under "keep-roots"
 }
 
 // New returns a server for the script at path.
@@ -176,7 +178,7 @@ func (s *Server) handle(m *message, p peer) {
 	script := s.script()
 	switch m.Method {
 	case "":
-		s.replies <- m.text
+		s.takeReply(m)
 		return
 	case "tools/call", "prompts/get":
 		s.record("%s %s %s", m.Method, m.Params.Name, m.Params.Arguments)
@@ -189,6 +191,10 @@ func (s *Server) handle(m *message, p peer) {
 	}
 	isStateless := script.Protocol == stateless
 	switch {
+	case s.has("keep-roots") && slices.Contains(promptsForRoots, m.Method):
+		p.send([]byte(`{"jsonrpc":"2.0","method":"roots/list","id":` + keptRootsID + `}`))
+	case s.has("keep-roots") && m.Params.Name == "kept-roots":
+		s.finish(m, p, fmt.Sprint(s.keptRoots.Load()))
 	case m.ID == nil, m.Method == "subscriptions/listen":
 	// These have no answer.
 	case s.has("silent"), m.Method == "server/discover" && s.has("ignore-discover"):
