@@ -30,10 +30,12 @@ type Dialog struct {
 	Prompts  io.Writer
 
 	lines chan string // from Terminal, which is not read until there is a question
+	abort context.CancelCauseFunc
 }
 
-// Context returns the context for the call.
-func (d *Dialog) Context(ctx context.Context) context.Context {
+// Context returns the context for the call, and what releases it.
+func (d *Dialog) Context(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, d.abort = context.WithCancelCause(ctx)
 	var inputs []state.Input
 	if d.Terminal != nil || len(d.Forms) > 0 {
 		inputs = append(inputs, state.Elicitation)
@@ -47,7 +49,7 @@ func (d *Dialog) Context(ctx context.Context) context.Context {
 	if inputs != nil {
 		ctx = mcpclient.WithAnswers(ctx, d.answer, inputs...)
 	}
-	return ctx
+	return ctx, func() { d.abort(nil) }
 }
 
 func (d *Dialog) confirm(ctx context.Context, tool mcpclient.Tool, arguments json.RawMessage) (bool, error) {
@@ -63,6 +65,10 @@ func (d *Dialog) answer(ctx context.Context, questions []mcpclient.Question) (re
 		case q.Input == state.Roots:
 			results = append(results, d.roots())
 		case len(d.Forms) > 0:
+			if err := fits(d.Forms[0], q); err != nil {
+				d.abort(err) // a server that is merely refused an answer may go on without it
+				return nil, err
+			}
 			results = append(results, filled(d.Forms[0]))
 			d.Forms = d.Forms[1:]
 		case d.Terminal != nil:

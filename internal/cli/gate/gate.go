@@ -78,5 +78,7 @@ func (g Own) Call(ctx context.Context, call Call, caller *dialog.Dialog) (*mcpcl
 		return nil, err
 	}
 	defer leave()
-	return g.Client.Call(caller.Context(inTurn), call.Server, call.Tool, call.Arguments)
+	ctx, release := caller.Context(inTurn)
+	defer release()
+	return g.Client.Call(ctx, call.Server, call.Tool, call.Arguments)
 }
