@@ -14,7 +14,10 @@ import (
 // One subscription serves both, so that a signal that follows at once is not lost. It lasts as long as the process.
 func untilSignals() (first context.Context, second <-chan struct{}) {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup, which subscribing would undo
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	first, cancel := context.WithCancelCause(context.Background())
 	again := make(chan struct{})
 	rescue.Go(func() error {
