@@ -33,8 +33,11 @@ func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, e
 	x.once = true
 	x.inputs = c.Inputs
 	x.trace = wire.TraceOf(ctx)
-	if child, ok := s.transport.(*child); ok && c.Mutates {
-		child.process.BePatient(s.opts.ShutdownTimeout)
+	if child, ok := s.transport.(*child); ok {
+		child.called.Store(true)
+		if c.Mutates {
+			child.process.BePatient(s.opts.ShutdownTimeout)
+		}
 	}
 	if s.opts.Endpoint != nil && s.stateless() && c.Name != "" {
 		x.headers = make(http.Header)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -32,6 +33,7 @@ type child struct {
 	found   []jsonrpc.Message // on the last line, and not yet read
 	skipped skipped
 	writing chan struct{} // a mutex that a context can give up on
+	called  atomic.Bool   // it has got as far as a call
 }
 
 func startChild(opts *Options) (*child, error) {
@@ -189,6 +191,9 @@ func (c *child) exit() (status, hint string) {
 	if state.ExitCode() == notFound {
 		return status, `Status 127 means that a program was not found. ` +
 			`The server gets only the declared environment: add inherit_env = ["PATH"].`
+	}
+	if c.called.Load() {
+		return status, "" // one that lacks a variable rarely gets so far
 	}
 	return status, "The server gets only the declared environment: " +
 		"if it lacks an environment variable, set that in env or name it in inherit_env."

@@ -56,11 +56,11 @@ func (h *Host) answer(ctx context.Context, conn net.Conn) error {
 		return err
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	typed, typing := io.Pipe()
 	defer typed.Close()
-	rescue.Then(func() error { return passTyping(input, typing) }, func(error) { cancel() }) // the caller has left
+	rescue.Then(func() error { return passTyping(input, typing) }, func(error) { cancel(interrupted{}) })
 
 	caller := &dialog.Dialog{Roots: r.Roots, Prompts: prompter{conn}}
 	if r.HasTerminal {
@@ -81,6 +81,13 @@ func (h *Host) answer(ctx context.Context, conn net.Conn) error {
 	}
 	return writeFrame(conn, end, body)
 }
+
+// interrupted is why a request is cancelled when its caller leaves.
+type interrupted struct{}
+
+func (interrupted) Error() string { return "it was interrupted" }
+
+func (interrupted) Is(target error) bool { return target == context.Canceled }
 
 // passTyping returns when the caller closes its half of the connection.
 func passTyping(input io.Reader, typing io.WriteCloser) error {
