@@ -34,12 +34,26 @@ func (b *body) allowlist(d *state.Declared) {
 	}
 	d.Allowlist.Prompts = b.labels("allow_prompt", `a prompt's name, or a pattern such as "review_*"`)
 	d.Allowlist.Resources = b.labels("allow_resource", `a URI, or a pattern such as "docs://*"`)
+	for _, block := range b.content.Blocks.OfType("allow_resource") {
+		if hasOpenHost(block.Labels[0]) {
+			b.loader.errorf(block.LabelRanges[0], "Invalid allow_resource block", "A * also matches / and ?, so "+
+				"this matches addresses of other hosts. Write a block for each host, with a / after its name.")
+		}
+	}
 	for _, block := range b.content.Blocks.OfType("ignore") {
 		d.Allowlist.Ignore = append(d.Allowlist.Ignore, b.ignore(block))
 	}
 	slices.SortFunc(d.Allowlist.Ignore, func(a, b state.Ignore) int {
 		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Pattern, b.Pattern))
 	})
+}
+
+// hasOpenHost reports whether a pattern seems to name some hosts on the web, and has a * that lets others through.
+func hasOpenHost(pattern string) bool {
+	scheme, rest, _ := strings.Cut(strings.ToLower(pattern), "://")
+	host, _, _ := strings.Cut(rest, "/")
+	isWeb := scheme == "http" || scheme == "https" || scheme == "http*"
+	return isWeb && host != "*" && strings.Contains(host, "*")
 }
 
 // labels returns, sorted, those of the blocks of a type that has nothing else to say.

@@ -186,7 +186,11 @@ func (e *escapes) evades(tool, label string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(block.Effects, state.Effect.Forbidden) ||
+	isOutside := func(group string) bool { return !slices.Contains(block.Groups, group) }
+	return block.Confirm != nil && *block.Confirm && !granted.Confirm ||
+		block.Groups != nil && (granted.Groups == nil || slices.ContainsFunc(granted.Groups, isOutside)) ||
+		block.Expires != "" && (granted.Expires == "" || granted.Expires > block.Expires) ||
+		slices.ContainsFunc(block.Effects, state.Effect.Forbidden) ||
 		slices.ContainsFunc(block.Effects, state.Effect.Mutates) && !granted.Mutates()
 }
 
