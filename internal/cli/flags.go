@@ -36,8 +36,9 @@ func globalFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "var", Usage: "set a variable, as `NAME=VALUE`"},
 		&cli.StringSliceFlag{Name: "var-file", Usage: "set variables from `FILE`", TakesFile: true},
 		&cli.StringFlag{
-			Name:  "base",
-			Usage: "hold servers that the lock at `REV` (or in a file) does not vouch for; none opts out",
+			Name:      "base",
+			Usage:     "hold servers that the lock at `REV` (or in a file) does not vouch for; none opts out",
+			Validator: baseName,
 		},
 		&cli.StringSliceFlag{Name: "trust", Usage: "release a held server, as `ADDR[@DIGEST]`"},
 		&cli.BoolFlag{Name: "offline", Usage: "refuse HTTP servers, and tools that read the network"},
@@ -57,6 +58,14 @@ func globalFlags() []cli.Flag {
 func lockName(name string) error {
 	if name == "true" || name == "false" {
 		return errors.New("unlike Terraform's, it names the lock file; leave it out")
+	}
+	return nil
+}
+
+// baseName catches a pipeline's variable that is not set, which would otherwise hold nothing.
+func baseName(name string) error {
+	if name == "" {
+		return errors.New("it is empty; name a revision or a lock file, or none")
 	}
 	return nil
 }
