@@ -90,6 +90,8 @@ func (b *body) findVoidTests(root hclsyntax.Expression) {
 				b.checkComparison(n.LHS, n.RHS)
 				b.checkComparison(n.RHS, n.LHS)
 			}
+		case *hclsyntax.ForExpr:
+			b.checkLoop(n)
 		case *hclsyntax.FunctionCallExpr:
 			switch _, known := b.loader.scope.Functions[n.Name]; {
 			case !known:
@@ -161,20 +163,6 @@ func (l *loader) checkCall(name string, first, second hclsyntax.Expression) {
 		l.checkValues(attributes()[i], second)
 	case j >= 0:
 		l.checkValues(attributes()[j], first)
-	}
-}
-
-// checkValues is for an attribute whose values are all known, and a constant that it is compared with.
-func (l *loader) checkValues(a *attribute, expr hclsyntax.Expression) {
-	value, isConstant := l.constant(expr)
-	if a.values == nil || !isConstant {
-		return
-	}
-	for _, part := range cty.DeepValues(value) {
-		if text := textOf(part); text != "" && !slices.Contains(a.values, text) {
-			l.errorf(expr.Range(), "Comparison without effect", "%s never has %q.%s Its values are %s.",
-				a, text, suggest.Hint(text, slices.Values(a.values)), strings.Join(a.values, ", "))
-		}
 	}
 }
 

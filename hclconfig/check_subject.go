@@ -105,6 +105,9 @@ func serverAttributes() []*attribute {
 			return read(s.server.profile())
 		}}
 	}
+	locked := func(name string, shape cty.Type, read func(*state.Server) cty.Value, values ...string) *attribute {
+		return &attribute{state.KindServer, name, shape, func(s *subject) cty.Value { return read(s.server.Server) }, values}
+	}
 	list := cty.List(cty.String)
 	return []*attribute{
 		{root: state.KindServer, name: "name", shape: cty.String, read: func(s *subject) cty.Value {
@@ -122,7 +125,21 @@ func serverAttributes() []*attribute {
 		of("sandboxed", cty.Bool, func(p profile.Server) cty.Value { return cty.BoolVal(p.Sandbox != nil) }),
 		of("sandbox", sandboxType(), sandboxOf),
 		of("credentials", list, func(p profile.Server) cty.Value { return texts(p.Credentials) }),
+		locked("env", list, envNames),
+		locked("forward", list, func(s *state.Server) cty.Value { return texts(s.Launch.Forward) },
+			plainTexts(state.Inputs())...),
+		locked("shared", cty.Bool, func(s *state.Server) cty.Value { return cty.BoolVal(s.Options.Shared) }),
+		locked("prompts", list, func(s *state.Server) cty.Value { return texts(s.Allowlist.Prompts) }),
+		locked("resources", list, func(s *state.Server) cty.Value { return texts(s.Allowlist.Resources) }),
 	}
+}
+
+// envNames has no values, which may be secrets.
+func envNames(s *state.Server) cty.Value {
+	if s.Launch.Stdio == nil {
+		return cty.EmptyTupleVal
+	}
+	return texts(slices.Sorted(maps.Keys(s.Launch.Stdio.Env)))
 }
 
 // texts returns a tuple. A list would equal nothing that is written in brackets, so "!= []" would always hold.

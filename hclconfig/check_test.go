@@ -40,6 +40,7 @@ func checkedLock() *state.Lock {
 		"child": {
 			Launch: state.Launch{Stdio: &state.Stdio{
 				Command: "npx", Args: []state.Template{"pkg", "--password=hunter2hunter2", "${env:TOKEN}"},
+				Env:        map[string]state.Template{"NODE_OPTIONS": "-r ./x"},
 				InheritEnv: []string{"AWS_SECRET_ACCESS_KEY", "LANG"}, Sandbox: &state.Sandbox{Hosts: []string{"a.example"}},
 			}},
 			Pins:      state.Pins{Package: state.Package{Spec: "pkg", Name: "pkg", Version: "1.2.3"}},
@@ -60,9 +61,11 @@ func checkedLock() *state.Lock {
 			}},
 		},
 		"web.eu": {
-			Launch:   state.Launch{SSE: &state.Endpoint{URL: "https://API.Example.com.:8443/${env:KEY}"}},
-			Policies: map[string]state.Policy{"get": {}},
-			Catalog:  state.Catalog{Tools: state.Definitions{"get": []byte(`{"annotations": {"readOnlyHint": true}}`)}},
+			Launch:    state.Launch{SSE: &state.Endpoint{URL: "https://API.Example.com.:8443/${env:KEY}"}, Forward: []state.Input{state.Roots}},
+			Options:   state.Options{Shared: true},
+			Allowlist: state.Allowlist{Prompts: []string{"p*"}, Resources: []string{"docs://*"}},
+			Policies:  map[string]state.Policy{"get": {}},
+			Catalog:   state.Catalog{Tools: state.Definitions{"get": []byte(`{"annotations": {"readOnlyHint": true}}`)}},
 		},
 	}}
 }
@@ -73,6 +76,9 @@ func TestWhatACheckSees(t *testing.T) {
 	subjects := map[string][]string{"server": {"child", "web.eu"}, "tool": {"Drop_all", "old", "get"}}
 	for _, test := range []struct{ kind, condition, holds string }{
 		{"tool", `false`, ""},
+		{"server", `server.env == ["NODE_OPTIONS"]`, "child"},
+		{"server", `server.env == [] && server.forward == ["roots"] && server.shared`, "web.eu"},
+		{"server", `server.prompts == ["p*"] && server.resources == ["docs://*"]`, "web.eu"},
 		{"tool", `tool.name == "get" && server.name == "web.eu"`, "get"},
 		{"tool", `tool["description"] == ""`, "old get"},
 		{"tool", `strcontains(lower(tool.description), "café")`, "Drop_all"},
@@ -136,6 +142,14 @@ func TestMistakesInChecks(t *testing.T) {
 		{tool(`tool.reason != null`), `never null`},
 		{tool(`tool.confirm != "false"`), `never equals a string`},
 		{tool(`"https" != server.transport`), `never has "https"`},
+		{tool(`alltrue([for e in tool.effects : e != "destrutive"])`), `Did you mean "destructive"`},
+		{tool(`!anytrue([for e in tool.effects : contains(["write"], e)])`), `never has "write"`},
+		{tool(`!contains(server.forward, "samping")`), `Did you mean "sampling"`},
+		{tool(`server.host != "Bad.example.com"`), `server.host never is "Bad.example.com"`},
+		{tool(`server.host != "bad.example.com:8443"`), `without a scheme`},
+		{tool(`!contains(["ok.example", "https://bad.example"], server.host)`), `never is "https://bad.example"`},
+		{tool(`!contains(["*.bad.example"], server.host)`), `use endswith`},
+		{tool(`!contains(["delete_*"], tool.name)`), `use startswith`},
 		{tool(`tool.effects`), `must be a bool`},
 		{tool(`path.cwd != ""`), `a reference starts with tool`},
 		{checkBlock("server", "c", `tool.name != ""`), `write check "tool"`},
@@ -159,7 +173,7 @@ func TestShortcutsAgreeWithHCL(t *testing.T) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	text := func() string {
 		return fmt.Sprintf(pick("%s", "lower(%s)", "upper(%s)"),
-			pick("tool.name", "tool.description", "tool.reason", "server.name", "server.host", "server.package"))
+			pick("tool.name", "tool.description", "tool.reason", "server.name", "server.owner", "server.package"))
 	}
 	word := func() string {
 		return pick(`""`, `"get"`, `"drop_all"`, `"Drop"`, `"café."`, `"cafe\u0301"`, `"child"`, `"path"`, `local.word`)

@@ -177,7 +177,16 @@ func TestExamplePolicy(t *testing.T) {
 		"credentials_are_sandboxed.none":     child(func(s *state.Server) { s.Launch.Stdio.Sandbox = nil }),
 		"credentials_are_sandboxed.optional": child(func(s *state.Server) { s.Launch.Stdio.Sandbox.Optional = true }),
 		"only_these_packages":                child(func(s *state.Server) { s.Pins.Package.Name = "other" }),
-		"only_these_hosts":                   remote("https://notexample.com/"),
+		"packages_run_as_published.env":      child(func(s *state.Server) { s.Launch.Stdio.Env["NODE_OPTIONS"] = "-r ./x" }),
+		"packages_run_as_published.registry": child(func(s *state.Server) {
+			s.Launch.Stdio.Env["npm_config_registry"] = "https://other.example"
+		}),
+		"packages_run_as_published.launcher": child(func(s *state.Server) { s.Launch.Stdio.Command = "/opt/x/npx" }),
+		"packages_run_as_published.with": child(func(s *state.Server) {
+			s.Launch.Stdio.Command, s.Launch.Stdio.Args = "uvx", []state.Template{"--with=other", "p"}
+		}),
+		"servers_ask_only_people": child(func(s *state.Server) { s.Launch.Forward = []state.Input{state.Roots} }),
+		"only_these_hosts":        remote("https://notexample.com/"),
 	}}
 	dir := t.TempDir()
 	writeFile(t, dir, state.FileName, string(lock.Encode()))

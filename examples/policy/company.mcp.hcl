@@ -12,6 +12,16 @@ locals {
   # Programs that run without a package, such as your own. They still have to be pinned, by pin_files.
   commands = ["./bin/tickets-mcp"]
 
+  # A package's name says what runs only if nothing else in the launch adds code or picks the registry.
+  # These are the launchers, each with a pattern for the flags that do so, and the variables that do.
+  launchers = {
+    npx    = "^--registry"
+    uvx    = "^(--with|-w|-i|--(default-|extra-)?index)"
+    docker = "^--entrypoint"
+    podman = "^--entrypoint"
+  }
+  loader_env = "(?i)^(NODE_(OPTIONS|PATH)$|NPM_CONFIG_|PYTHON(PATH|HOME|STARTUP)$|UV_|LD_|DYLD_|DOCKER_|CONTAINER_|(PATH|HOME)$)"
+
   hosts   = ["api.githubcopilot.com"]
   domains = ["example.com"]
 }
@@ -50,6 +60,21 @@ check "server" "only_these_packages" {
     server.package != "" ? contains(local.packages, server.package) : contains(local.commands, server.command)
   )
   error_message = "${server.package != "" ? server.package : server.command} has not been approved for use here."
+}
+
+check "server" "packages_run_as_published" {
+  condition = server.package == "" || (
+    contains(keys(local.launchers), server.command) &&
+    !anytrue([for name in server.env : can(regex(local.loader_env, name))]) &&
+    !anytrue([for arg in server.args : can(regex(lookup(local.launchers, server.command, ""), arg))])
+  )
+  error_message = "Its launcher, its env or its flags could run other code than ${server.package}, or take that from another registry."
+}
+
+# Roots can take the place of the folders that a server was given, and sampling lets it prompt the caller's model.
+check "server" "servers_ask_only_people" {
+  condition     = length(setsubtract(server.forward, ["elicitation"])) == 0
+  error_message = "Take roots and sampling out of forward."
 }
 
 check "server" "only_these_hosts" {
