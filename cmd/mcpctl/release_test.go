@@ -31,6 +31,13 @@ func TestRelease(t *testing.T) {
 		./mcpctl version
 		./mcpctl demo`)
 	expect(t, out, `(?s)^(\S+: OK\n){6}.*mcpctl\.ps1.*mcpctl 1\.2\.3 .*"version": "1\.2\.3".*no longer matches`)
+	if help := shell(t, dir, "./mcpctl call --help"); help != run(t, dir, 0, "call", "--help") {
+		t.Errorf("the release has another help:\n%s", help)
+	}
+	const largest = 25_000_000
+	if size := len(readFile(t, dir, "mcpctl")); size > largest {
+		t.Errorf("the binary has %d bytes, and is to stay under %d", size, largest)
+	}
 }
 
 func TestOutsideByGoInstall(t *testing.T) {

@@ -124,7 +124,9 @@ func build(goos, goarch, version string) ([]byte, error) {
 	binary := filepath.Join(dir, "mcpctl")
 	env := []string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0"}
 	ldflags := "-s -w -X " + module + "/internal/version.stamp=" + version
-	_, err = goCommand(env, "build", "-trimpath", "-ldflags", ldflags, "-o", binary, module+"/cmd/mcpctl")
+	// The help is the same without text/template, which keeps the linker from dropping any method.
+	const tags = "urfave_cli_no_template"
+	_, err = goCommand(env, "build", "-trimpath", "-tags", tags, "-ldflags", ldflags, "-o", binary, module+"/cmd/mcpctl")
 	if err != nil {
 		return nil, err
 	}
