@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strconv"
 
@@ -41,13 +40,7 @@ func Diff(prior, next *state.Lock) *Plan {
 	}
 
 	reviews := make([]review, len(items))
-	batches := slices.Collect(slices.Chunk(items, batchSize))
-	rescue.Resume(rescue.Each(batches, runtime.GOMAXPROCS(0), func(b int, batch []item) error {
-		for i, it := range batch {
-			reviews[b*batchSize+i] = it.review(old, now)
-		}
-		return nil
-	}))
+	rescue.Range(len(items), func(i int) { reviews[i] = items[i].review(old, now) })
 	p.Changes = slices.Grow(p.Changes, len(reviews))
 	for _, r := range reviews {
 		p.Changes = append(p.Changes, r.change)
@@ -74,9 +67,6 @@ func untold(findings, told []Finding) []Finding {
 	}
 	return slices.DeleteFunc(findings, func(f Finding) bool { return known[topic(f)] })
 }
-
-// batchSize is how many items one task compares, so that starting it costs little beside them.
-const batchSize = 32
 
 // rank gives each change its risk, and sorts: launches and rules, allowed tools, the rest.
 func (p *Plan) rank() {

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -39,7 +40,7 @@ func Propose(
 		if !refreshed {
 			observation = state.Observation{Pins: before.Pins, Catalog: before.Catalog}
 		}
-		r := reconciler{address, inspector, definition.ActiveIgnores(before.Allowlist, declared.Allowlist), true}
+		r := reconciler{address, inspector, definition.ActiveIgnores(before.Allowlist, declared.Allowlist), false}
 		after := r.server(declared, before, observation)
 		if !whole {
 			after = withTools(withLaunch(before, after), after, included)
@@ -66,7 +67,7 @@ func (r *reconciler) server(declared *state.Declared, locked *state.Server, o st
 	if !declared.Options.PinResources {
 		is.Resources = nil
 	}
-	is.Instructions = r.definition(state.KindInstructions, "", was.Instructions, is.Instructions)
+	is.Instructions, r.same = r.definition(state.KindInstructions, "", was.Instructions, is.Instructions)
 	for _, kind := range state.ListKinds() {
 		*is.List(kind) = r.list(kind, *was.List(kind), *is.List(kind))
 	}
@@ -87,17 +88,24 @@ func (r *reconciler) server(declared *state.Declared, locked *state.Server, o st
 }
 
 func (r *reconciler) list(kind state.Kind, locked, observed state.Definitions) state.Definitions {
-	next := make(state.Definitions, len(observed))
-	for name := range observed {
-		next[name] = r.definition(kind, name, locked[name], observed[name])
+	names := slices.Collect(maps.Keys(observed))
+	chosen, equal := make([]state.Definition, len(names)), make([]bool, len(names))
+	rescue.Range(len(names), func(i int) {
+		chosen[i], equal[i] = r.definition(kind, names[i], locked[names[i]], observed[names[i]])
+	})
+	next := make(state.Definitions, len(names))
+	for i, name := range names {
+		next[name] = chosen[i]
 	}
-	r.same = r.same && len(next) == len(locked)
+	r.same = r.same && len(next) == len(locked) && !slices.Contains(equal, false)
 	return next
 }
 
 // definition scans ignored text too. Where that brings a finding, the text is drift after all.
-func (r *reconciler) definition(kind state.Kind, name string, locked, observed state.Definition) state.Definition {
-	next, equal := r.ignores.Reconcile(kind, name, locked, observed)
+func (r *reconciler) definition(kind state.Kind, name string, locked, observed state.Definition) (
+	next state.Definition, equal bool,
+) {
+	next, equal = r.ignores.Reconcile(kind, name, locked, observed)
 	if r.ignores.Covers(kind, name) && !exact.SameText(next, observed) {
 		scan := func(d state.Definition) (findings []Finding) {
 			parsed := definition.Parse(d)
@@ -114,8 +122,7 @@ func (r *reconciler) definition(kind state.Kind, name string, locked, observed s
 			equal = false
 		}
 	}
-	r.same = r.same && equal
-	return next
+	return next, equal
 }
 
 // versionless returns the part of a server's info that can drift.

@@ -4,7 +4,9 @@ package rescue
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -53,5 +55,33 @@ func Each[T any](items []T, limit int, f func(i int, item T) error) error {
 func Resume(err error) {
 	if err != nil {
 		panic(err)
+	}
+}
+
+// Range calls f, which cannot fail, for each number below n. It uses every processor if there is enough to do.
+func Range(n int, f func(i int)) {
+	const batchSize = 32 // so that taking the next costs little beside the work
+	var next atomic.Int64
+	work := func() {
+		for {
+			end := int(next.Add(batchSize))
+			if end-batchSize >= n {
+				return
+			}
+			for i := end - batchSize; i < min(end, n); i++ {
+				f(i)
+			}
+		}
+	}
+	var helpers []<-chan error
+	for range min(runtime.GOMAXPROCS(0)-1, n/batchSize) {
+		helpers = append(helpers, Go(func() error {
+			work()
+			return nil
+		}))
+	}
+	work()
+	for _, done := range helpers {
+		Resume(<-done)
 	}
 }

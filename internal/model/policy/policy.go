@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/limit"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/state"
@@ -56,10 +57,13 @@ func (x *Index) DeclaresEffects(tool string) bool {
 
 // Policies returns the policy of each tool that is allowed.
 func (x *Index) Policies(tools state.Definitions) map[string]state.Policy {
-	policies := make(map[string]state.Policy)
-	for name, tool := range tools {
-		if policy, allowed := x.Policy(name, tool); allowed {
-			policies[name] = policy
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(tools)), func(name string) bool { return !x.Admits(name) })
+	all, allowed := make([]state.Policy, len(names)), make([]bool, len(names))
+	rescue.Range(len(names), func(i int) { all[i], allowed[i] = x.Policy(names[i], tools[names[i]]) })
+	policies := make(map[string]state.Policy, len(names))
+	for i, name := range names {
+		if allowed[i] {
+			policies[name] = all[i]
 		}
 	}
 	return policies
