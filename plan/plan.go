@@ -33,6 +33,8 @@ type Plan struct {
 	Skipped []string `json:"skipped,omitempty"`
 	// Standing has the findings of [Standing] that no change brings. They never fail the plan.
 	Standing []Finding `json:"standing,omitempty"`
+	// AlteredChecks names the base's checks that the branch removes or changes, each as "KIND NAME".
+	AlteredChecks []string `json:"altered_checks,omitempty"`
 	// Unmanaged has the servers that the project's clients reach around the gate.
 	Unmanaged []Unmanaged `json:"unmanaged,omitempty"`
 	// Approved is what the lock already approves beyond the trusted base. [Plan.Fails] does not look at it.

@@ -122,16 +122,21 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 			return nil, nil, err
 		}
 		a.spareMemory(proposal)
-		if cmd.Name == "plan" {
-			proposal.Unmanaged, err = a.unmanaged(ctx, cmd, w, opts.Base)
+		if cmd.Name != "plan" {
+			return w, proposal, nil
 		}
+		proposal.AlteredChecks, err = w.AlteredChecks(ctx, opts.Base)
+		if err != nil {
+			return nil, nil, err
+		}
+		proposal.Unmanaged, err = a.unmanaged(ctx, cmd, w, opts.Base)
 		return w, proposal, err
 	}
 	proposal, err := workspace.ReadProposal(saved)
 	if err != nil {
 		return nil, nil, err
 	}
-	proposal.Unmanaged = nil // the lock has no part in them
+	proposal.AlteredChecks, proposal.Unmanaged = nil, nil // the lock has no part in them
 	return w, proposal, w.Verify(ctx, proposal, opts)
 }
 

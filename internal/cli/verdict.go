@@ -87,6 +87,8 @@ func (a *app) verdict(cmd *cli.Command, p *plan.Plan) error {
 		return exitDrift
 	case p.Approved != nil && p.Approved.Reaches(level(cmd, "fail-on-approved")):
 		return exitDrift
+	case len(p.AlteredChecks) > 0 && level(cmd, "fail-on-approved") <= plan.High:
+		return exitDrift
 	}
 	return nil
 }

@@ -100,12 +100,27 @@ func verdict(p *plan.Plan) string {
 
 // alarmsOf returns a sentence on each fault that no change to a server shows.
 func alarmsOf(p *plan.Plan) (alarms []string) {
-	for _, alarm := range []string{checksHeadline(p), unmanagedHeadline(p)} {
+	for _, alarm := range []string{checksHeadline(p), alteredHeadline(p), unmanagedHeadline(p)} {
 		if alarm != "" {
 			alarms = append(alarms, alarm)
 		}
 	}
 	return alarms
+}
+
+// alteredHeadline returns "" if the branch leaves the base's checks as they are.
+func alteredHeadline(p *plan.Plan) string {
+	const most = 5
+	var names []string
+	for _, check := range p.AlteredChecks {
+		_, name, _ := strings.Cut(check, " ")
+		names = append(names, Name(name))
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("This branch removes or changes %s of the base: %s.",
+		words.Count(len(names), "check"), list(names, most))
 }
 
 // An approval is what the lock already approves beyond a lock that is trusted. It leads a report.

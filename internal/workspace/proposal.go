@@ -29,8 +29,9 @@ type Proposal struct {
 	Latest  map[string]state.Package `json:"latest,omitempty"`
 	// Checks has what Next fails.
 	Checks []state.FailedCheck `json:"checks,omitempty"`
-	// Unmanaged is only passed on to the plan.
-	Unmanaged []plan.Unmanaged `json:"unmanaged,omitempty"`
+	// AlteredChecks and Unmanaged are only passed on to the plan.
+	AlteredChecks []string         `json:"altered_checks,omitempty"`
+	Unmanaged     []plan.Unmanaged `json:"unmanaged,omitempty"`
 	// Incomplete has the servers whose drift is shown but cannot be applied, because they were not started.
 	Incomplete []plan.Failure `json:"incomplete,omitempty"`
 	// NeedUpgrade has those of them that an upgrade would start.
@@ -51,6 +52,7 @@ func (p *Proposal) Plan() *plan.Plan {
 	result.Held = p.Held
 	result.Errors = p.Errors
 	result.Checks = p.Checks
+	result.AlteredChecks = p.AlteredChecks
 	result.Unmanaged = p.Unmanaged
 	result.Skipped = slices.Clone(p.Skipped)
 	for _, server := range p.Incomplete {

@@ -17,7 +17,7 @@ import (
 type Workspace struct {
 	Location
 	Config *state.Config
-	checks Checks // of the configuration and the policies
+	checks Checks // first those of the configuration, and then those of the policies
 	file   *state.File
 }
 
@@ -42,6 +42,11 @@ func Open(l Location) (*Workspace, error) {
 func (w *Workspace) checksUnder(ctx context.Context, base *trust.Base) (Checks, error) {
 	ofBase, err := w.baseChecks(ctx, base)
 	return slices.Concat(w.checks, ofBase), err
+}
+
+// AlteredChecks returns the checks of a base, which may be nil, that the configuration has removed or changed.
+func (w *Workspace) AlteredChecks(ctx context.Context, base *trust.Base) ([]string, error) {
+	return base.AlteredChecks(ctx, w.ConfigPath(), w.variables(), w.checks[0].Checks)
 }
 
 // Apply writes the lock that was proposed, if the file is still the one that was read.
