@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -35,6 +36,27 @@ func TestAnAnswerIsReadHoweverItIsFramed(t *testing.T) {
 			p.call(client, "s", "echo", `{}`, mcpclient.StatusOK)
 			if calls := p.logged("s", "tools/call echo"); calls != 2 {
 				t.Errorf("the server got %d calls, want 2", calls)
+			}
+		})
+	}
+}
+
+func TestToolsThatAreNullAtFirst(t *testing.T) {
+	for name, nulls := range map[string]int32{"late": 1, "never": 1000} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var listings atomic.Int32
+			p := behind(t, "2025-11-25", func(r passing) bool {
+				if r.method != "tools/list" || listings.Add(1) > nulls {
+					return false
+				}
+				r.send(asJSON, 200, `{"jsonrpc":"2.0","id":%s,"result":{"tools":null}}`, r.id)
+				return true
+			})
+			if name == "late" {
+				p.call(p.applied(), "s", "echo", `{}`, mcpclient.StatusOK)
+			} else if err := p.apply(); err == nil || !strings.Contains(err.Error(), `"tools" are null`) {
+				t.Errorf("got %v", err)
 			}
 		})
 	}

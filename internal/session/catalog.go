@@ -101,6 +101,7 @@ func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, erro
 	seen := make(map[string]bool) // the digests of pages
 	for {
 		isFirst := params == nil
+		changes := s.Changes()
 		result, err := s.read(ctx, l.method, params, s.exchange())
 		if isFirst && mayBeMissing && isMethodNotFound(err) {
 			return nil, nil
@@ -109,6 +110,9 @@ func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, erro
 			return nil, err
 		}
 		p, err := readPage(result, l, s.opts.Secrets)
+		if isFirst && errors.Is(err, errNullTools) && s.AwaitTools(ctx, changes) {
+			continue // it has found none yet
+		}
 		if err != nil {
 			return nil, err
 		}

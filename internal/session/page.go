@@ -10,6 +10,8 @@ import (
 	"github.com/mcpctl/mcpctl/internal/secret"
 )
 
+var errNullTools = errors.New(`its "tools" are null, and not an array`)
+
 // A page is one answer to a list request.
 type page struct {
 	entries []entry
@@ -74,9 +76,10 @@ func (p *page) read(r *exact.Reader, l list) error {
 			return err
 		case string(value) == "null":
 			// Some servers write an empty list so. For tools that is not taken on trust.
-			if name == l.member && l.member != "tools" {
-				listed = true
+			if name == l.member && l.member == "tools" {
+				return errNullTools
 			}
+			listed = listed || name == l.member
 		case name == "nextCursor" && value[0] != '"':
 			return errors.New("nextCursor is not a string")
 		case name == "nextCursor":
