@@ -31,10 +31,10 @@ func (c *Client) CheckContext(ctx context.Context, server, tool string, argument
 // If the tool answers with isError, Call returns the result and an error of
 // [StatusToolError]. With any other error the result is nil.
 func (c *Client) Call(ctx context.Context, server, tool string, arguments json.RawMessage) (*Result, error) {
-	return c.make(ctx, request{methodCall, state.KindTool, server, tool, orNone(arguments)})
+	return c.perform(ctx, request{methodCall, state.KindTool, server, tool, orNone(arguments)})
 }
 
-func (c *Client) make(ctx context.Context, r request) (*Result, error) {
+func (c *Client) perform(ctx context.Context, r request) (*Result, error) {
 	call := &call{client: c, request: r}
 	if report, wanted := ctx.Value(progressKey{}).(func(Progress)); wanted {
 		return reporting(report, func(updates chan<- Progress) (*Result, error) {

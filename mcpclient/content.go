@@ -19,12 +19,12 @@ import (
 // Prompt gets a prompt that allow_prompt allows, if the server still lists it as it is locked.
 // The messages in the result are live text, like a tool's.
 func (c *Client) Prompt(ctx context.Context, server, name string, arguments map[string]string) (*Result, error) {
-	return c.make(ctx, request{methodPrompt, state.KindPrompt, server, name, exact.Marshal(arguments)})
+	return c.perform(ctx, request{methodPrompt, state.KindPrompt, server, name, exact.Marshal(arguments)})
 }
 
 // ReadResource reads a URI that allow_resource allows.
 func (c *Client) ReadResource(ctx context.Context, server, uri string) (*Result, error) {
-	return c.make(ctx, request{methodRead, state.KindResource, server, uri, orNone(nil)})
+	return c.perform(ctx, request{methodRead, state.KindResource, server, uri, orNone(nil)})
 }
 
 // A Completion asks for the values that an argument could have.
@@ -43,7 +43,7 @@ func (c *Client) Complete(ctx context.Context, server string, of Completion) (*R
 		"argument": exact.Marshal(map[string]string{"name": of.Argument, "value": of.Value}),
 		"context":  exact.Marshal(map[string]map[string]string{"arguments": of.Given}),
 	})
-	result, err := c.make(ctx, request{methodComplete, of.Kind, server, of.Name, params})
+	result, err := c.perform(ctx, request{methodComplete, of.Kind, server, of.Name, params})
 	if rpc, refused := errors.AsType[*session.RPCError](err); refused && rpc.MethodNotFound() {
 		return &Result{Raw: []byte(`{"completion":{"values":[]}}`)}, nil
 	}

@@ -27,13 +27,13 @@ func poolFlags() []cli.Flag {
 		&cli.StringFlag{
 			Name:      "idle-timeout",
 			Value:     mcpclient.DefaultIdleTimeout.String(),
-			Usage:     "stop a server that has been unused for `TIME`",
+			Usage:     "stop a server that has been unused for `TIME`; in exec only if it is set, and never on stdio",
 			Validator: duration,
 		},
 		&cli.IntFlag{
 			Name:      "max-children",
 			Value:     mcpclient.DefaultMaxChildren,
-			Usage:     "run at most `N` child processes",
+			Usage:     "run at most `N` child processes; in exec and on stdio only if it is set",
 			Validator: atLeast(1),
 		},
 		&cli.IntFlag{

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -19,6 +20,7 @@ type Route struct {
 
 // Follow resolves a path that starts in dir, which is absolute. Unlike [Real], it follows
 // a link that leads nowhere, through which a file could be made, and takes each ".." in its turn.
+// With an error, the target has the rest of the path as it was written.
 func Follow(dir, path string) (Route, error) {
 	const mostLinks = 40 // the limit of Linux
 	var r Route
@@ -30,19 +32,31 @@ func Follow(dir, path string) (Route, error) {
 		next := filepath.Join(r.Target, rest[0])
 		rest = rest[1:]
 		to, err := readLink(next)
+		if to != "" && len(r.Links) == mostLinks {
+			err = syscall.ELOOP
+		}
 		switch {
 		case err != nil:
+			r.Target = filepath.Join(next, filepath.Join(rest...))
 			return r, err
 		case to == "":
 			r.Target = next
-		case len(r.Links) == mostLinks:
-			return r, syscall.ELOOP
 		default:
 			r.Links = append(r.Links, next)
 			rest = r.enter(to, rest)
 		}
 	}
 	return r, nil
+}
+
+// LinkIn returns the first link on the way that lies in any of the folders, or else "".
+func (r Route) LinkIn(folders ...string) string {
+	for _, link := range r.Links {
+		if slices.ContainsFunc(folders, func(folder string) bool { return Within(link, folder) }) {
+			return link
+		}
+	}
+	return ""
 }
 
 // enter goes to the root that a path names, if any, and returns its other parts before rest.

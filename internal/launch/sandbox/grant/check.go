@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // check refuses the paths that may not be granted, whether or not they exist.
@@ -35,11 +37,11 @@ func checkForbidden(path string, forbidden []string) error {
 	for _, folder := range forbidden {
 		folder, _ = filepath.Abs(folder)
 		kept, _ := follow(folder)
-		if Within(kept.target, granted.target) || kept.linkIn(granted.target) != "" {
+		if paths.Within(kept.Target, granted.Target) || kept.LinkIn(granted.Target) != "" {
 			return fmt.Errorf("the sandbox cannot grant %s: it contains %s, which is mcpctl's own; "+
 				"grant only the folders in it that the server needs", path, folder)
 		}
-		if Within(granted.target, kept.target) {
+		if paths.Within(granted.Target, kept.Target) {
 			return fmt.Errorf("the sandbox cannot grant %s: it lies in %s, which is mcpctl's own; "+
 				"keep the server's files elsewhere", path, folder)
 		}
@@ -50,9 +52,9 @@ func checkForbidden(path string, forbidden []string) error {
 // checkProjectLinks refuses a grant that a branch could point at any file, with no change to the lock.
 func checkProjectLinks(path string, projects []string) error {
 	r, _ := follow(path)
-	if link := r.linkIn(projects...); link != "" {
+	if link := r.LinkIn(projects...); link != "" {
 		return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in the project, %s; "+
-			"grant its target by name", path, r.target, link)
+			"grant its target by name", path, r.Target, link)
 	}
 	return nil
 }
@@ -62,9 +64,9 @@ func checkProjectLinks(path string, projects []string) error {
 func checkServerLinks(path string, granted []string) error {
 	r, _ := follow(path)
 	for _, folder := range granted {
-		if r.linkIn(folder) != "" && !Within(r.target, folder) {
+		if r.LinkIn(folder) != "" && !paths.Within(r.Target, folder) {
 			return fmt.Errorf("the sandbox cannot grant %s: it leads to %s by a link in %s, which the server "+
-				"may have made; remove the link, or grant its target by name", path, r.target, folder)
+				"may have made; remove the link, or grant its target by name", path, r.Target, folder)
 		}
 	}
 	return nil

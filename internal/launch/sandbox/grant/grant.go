@@ -96,7 +96,7 @@ func resolveAll(paths []string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: %w", path, err)
 		}
-		resolved[i] = r.target
+		resolved[i] = r.Target
 	}
 	return resolved, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -86,7 +87,7 @@ func TestWhatAProgramNeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, path := range slices.Concat(at(want...), never) {
-			granted := slices.ContainsFunc(set.Read, func(folder string) bool { return Within(path, folder) })
+			granted := slices.ContainsFunc(set.Read, func(folder string) bool { return paths.Within(path, folder) })
 			if granted == slices.Contains(never, path) {
 				t.Errorf("%s: %s is granted: %v", command, path, granted)
 			}

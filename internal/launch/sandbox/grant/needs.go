@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -52,7 +53,7 @@ func newNeeds(r Request, granted []string) *needs {
 	for _, folder := range r.Forbidden {
 		folder = resolveExisting(folder)
 		n.guarded = append(n.guarded, folder)
-		if !Within(program, folder) { // a program that mcpctl has installed may need what is beside it
+		if !paths.Within(program, folder) { // a program that mcpctl has installed may need what is beside it
 			n.closed = append(n.closed, folder)
 		}
 	}

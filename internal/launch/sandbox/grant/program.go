@@ -17,10 +17,10 @@ import (
 // addCommand grants the program, and the script that an interpreter is told to run.
 func (n *needs) addCommand() {
 	program, err := follow(n.absolute(n.command.Path))
-	if err == nil && isExecutable(program.target) {
-		if program.linkIn(n.changeable...) == "" || withinAny(program.target, n.changeable) {
-			n.add(program.target)
-			n.addModules(program.target)
+	if err == nil && isExecutable(program.Target) {
+		if program.LinkIn(n.changeable...) == "" || withinAny(program.Target, n.changeable) {
+			n.add(program.Target)
+			n.addModules(program.Target)
 		}
 		n.addRuntime(program)
 	}
@@ -32,41 +32,41 @@ func (n *needs) addCommand() {
 // addInterpreter is for a path that some file has named. That must not be a way to read whatever it likes.
 func (n *needs) addInterpreter(path string) {
 	program, err := follow(path)
-	if err != nil || !isExecutable(program.target) || slices.Contains(n.followed, path) {
+	if err != nil || !isExecutable(program.Target) || slices.Contains(n.followed, path) {
 		return
 	}
 	n.followed = append(n.followed, path)
-	if withinAny(program.target, n.projects) {
-		n.addModules(program.target)
+	if withinAny(program.Target, n.projects) {
+		n.addModules(program.Target)
 	}
 	n.addRuntime(program)
 }
 
 // addRuntime grants only what is recognised as software: the program if it is a
 // known interpreter, its installation, and the same for what is executed to run it.
-func (n *needs) addRuntime(program route) {
-	if isInterpreter(program.target) || isLoader(program.target) {
-		n.add(program.target)
+func (n *needs) addRuntime(program paths.Route) {
+	if isInterpreter(program.Target) || isLoader(program.Target) {
+		n.add(program.Target)
 	}
 	// Each link on the way may lie in an installation of its own, as that of a virtual environment does.
-	for _, hop := range append(program.links, program.target) {
+	for _, hop := range append(program.Links, program.Target) {
 		n.addInstallation(hop)
 	}
-	for _, interpreter := range n.interpreters(program.target) {
+	for _, interpreter := range n.interpreters(program.Target) {
 		n.addInterpreter(n.absolute(interpreter))
 	}
 }
 
 func (n *needs) addScript(path string) {
 	script, err := follow(path)
-	if err != nil || !isScript(script.target) {
+	if err != nil || !isScript(script.Target) {
 		return
 	}
 	// Package managers make links, but only among their own modules.
-	isModule := strings.Contains(script.target, "/node_modules/") && withinAny(script.target, n.changeable)
-	if script.linkIn(n.changeable...) == "" || isModule {
-		n.add(script.target)
-		n.addModules(script.target)
+	isModule := strings.Contains(script.Target, "/node_modules/") && withinAny(script.Target, n.changeable)
+	if script.LinkIn(n.changeable...) == "" || isModule {
+		n.add(script.Target)
+		n.addModules(script.Target)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/mcpctl/mcpctl/internal/launch/sandbox/grant"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // A change sets the mode, the owner or the times of a file. It is given a link
@@ -37,7 +37,7 @@ func (s *Supervisor) changeMetadata(c *call) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(s.writable, func(folder string) bool { return grant.Within(path, folder) }) {
+	if !slices.ContainsFunc(s.writable, func(folder string) bool { return paths.Within(path, folder) }) {
 		return unix.EPERM
 	}
 	var stat unix.Stat_t
