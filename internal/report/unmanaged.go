@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -10,6 +11,8 @@ import (
 )
 
 const declareAdvice = `Declare it with "mcpctl import FILE", or remove it.`
+
+func adviceOn(u plan.Unmanaged) string { return cmp.Or(hidden.Escape(u.Advice), declareAdvice) }
 
 // addedUnmanaged returns the servers that a branch puts in clients' files without declaring them.
 func addedUnmanaged(p *plan.Plan) (added []plan.Unmanaged) {
@@ -52,12 +55,12 @@ func unmanagedLines(p *plan.Plan) (lines []string) {
 func (w *printer) unmanaged(u plan.Unmanaged) {
 	w.paragraph(w.paint(red, "  ! unmanaged") + " server in " + Name(u.File))
 	w.prose(gutter, u.Message)
-	w.line(indent, declareAdvice)
+	w.line(indent, adviceOn(u))
 }
 
 func (w *page) unmanaged(u plan.Unmanaged) {
 	w.printf(`<aside><h3>unmanaged server in %s</h3><div class="quoted">%s</div><p>%s</p></aside>`+"\n",
-		Name(u.File), u.Message, declareAdvice)
+		Name(u.File), u.Message, adviceOn(u))
 }
 
 func (w *sarifWriter) unmanaged(u plan.Unmanaged) {
@@ -71,6 +74,6 @@ func (w *sarifWriter) unmanaged(u plan.Unmanaged) {
 	w.describe(AlertRule{rule, declareAdvice})
 	w.add(Alert{
 		Rule: rule.ID, Risk: rule.Risk, At: state.Position{File: u.File, Line: u.Line},
-		Identity: []string{string(rule.ID), u.File, u.Name}, Message: u.Message + " " + declareAdvice,
+		Identity: []string{string(rule.ID), u.File, u.Name}, Message: u.Message + " " + adviceOn(u),
 	})
 }
