@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/advice"
+	"github.com/mcpctl/mcpctl/internal/cli/script"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
@@ -30,7 +31,11 @@ func Main() int {
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, insisted: second}
-	return a.run(first, os.Args[1:])
+	code := a.run(first, os.Args[1:])
+	if code != 0 && signalOf(first) == os.Interrupt && !a.outlivedSignal {
+		script.DieOfKey()
+	}
+	return code
 }
 
 // Run runs one command, and returns its exit code. It handles no signal: ending ctx stands for the first.
@@ -73,9 +78,10 @@ type app struct {
 	stdout, stderr io.Writer
 	insisted       <-chan struct{} // closed at the second signal; nil where signals are the caller's
 
-	catalog      workspace.Location // of a --config that is a git source
-	stopFetching func()             // nil unless git sources are being followed
-	unknownTopic error              // of a request for help, whose hook cannot return one
+	catalog        workspace.Location // of a --config that is a git source
+	stopFetching   func()             // nil unless git sources are being followed
+	outlivedSignal bool               // the command of exec has ended in its own way, whatever signal came
+	unknownTopic   error              // of a request for help, whose hook cannot return one
 }
 
 // warn prints what a server has done or been kept from, although no command fails for it.

@@ -76,7 +76,11 @@ func (a *app) exec(ctx context.Context, cmd *cli.Command) error {
 		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 		Stop: ctx.Done(), Signal: func() os.Signal { return signalOf(ctx) }, Kill: a.insisted,
 	})
-	stopServing()
+	a.outlivedSignal = code != script.Interrupted
+	// Calls that it has left in the background may finish, as they would alone, unless a signal has come.
+	_ = listener.Close()
+	stop := context.AfterFunc(ctx, stopServing)
+	defer stop()
 	if failure := errors.Join(err, <-served); failure != nil {
 		a.printError(failure)
 	}

@@ -25,7 +25,8 @@ type Host struct {
 	Credentials func(server string) []string
 }
 
-// Serve answers until ctx is done, which also ends the requests that are under way. It closes the listener.
+// Serve answers until the listener is closed, and then waits for the requests that are under way.
+// The end of ctx closes the listener, and ends those too.
 func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 	stop := context.AfterFunc(ctx, func() { _ = listener.Close() })
 	defer stop()
@@ -33,7 +34,7 @@ func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 	defer requests.Wait()
 	for {
 		conn, err := listener.Accept()
-		if err != nil && ctx.Err() != nil {
+		if errors.Is(err, net.ErrClosed) {
 			return nil
 		}
 		if err != nil {

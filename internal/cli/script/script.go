@@ -19,6 +19,9 @@ const (
 	notFound    = 127
 )
 
+// Interrupted is the exit code of a command that Ctrl-C has ended.
+const Interrupted = 130
+
 // A Command is run as it is, without a shell.
 type Command struct {
 	Args, Env      []string

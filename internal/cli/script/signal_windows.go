@@ -14,4 +14,7 @@ func prepare(cmd *exec.Cmd) func(os.Signal) {
 	}
 }
 
+// DieOfKey does nothing here, where a shell does not go by how its command has ended.
+func DieOfKey() {}
+
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
