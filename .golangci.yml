@@ -26,6 +26,8 @@ linters:
     rules:
       - text: "unknown `embed` tag" # it is the JSON library's
         linters: [staticcheck]
+      - text: "the (roots|sampling) feature is deprecated" # agents and servers still use both
+        linters: [staticcheck]
       - linters: [lll]
         path: _test\.go
       - text: stringsbuilder

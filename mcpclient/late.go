@@ -8,7 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// wholeCatalog reads a catalog, and again while a server that has just started may still add a tool that s names or has.
+// wholeCatalog reads a catalog, and again while a new server may still add a tool that s names or has.
 func wholeCatalog(ctx context.Context, opened *session.Session, s *state.Server, kinds []state.Kind) (
 	state.Catalog, error,
 ) {

@@ -79,7 +79,7 @@ func (a realAgent) run(t *testing.T, project string, m *model, env ...string) {
 	cmd := exec.CommandContext(ctx, filepath.Join(nodeModules(t), a.command[0]), a.command[1:]...)
 	cmd.Dir = project
 	cmd.WaitDelay = time.Second
-	cmd.Env = append(env, "HOME="+home, "PWD="+project, "PATH="+os.Getenv("PATH"), "DO_NOT_TRACK=1")
+	cmd.Env = append([]string{"HOME=" + home, "PWD=" + project, "PATH=" + os.Getenv("PATH"), "DO_NOT_TRACK=1"}, env...)
 	cmd.Env = append(cmd.Env, a.setUp(t, home, project, api.URL)...)
 	out, err := cmd.CombinedOutput()
 	if err != nil || len(m.results) != len(m.calls) {

@@ -24,7 +24,7 @@ type reader struct {
 func newReader(t *testing.T, env ...string) *reader {
 	cmd := exec.Command("bash")
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(env, "HOME="+t.TempDir(), "PATH="+os.Getenv("PATH"), "DO_NOT_TRACK=1")
+	cmd.Env = append([]string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "DO_NOT_TRACK=1"}, env...)
 	for _, role := range []string{"AUTHOR", "COMMITTER"} {
 		cmd.Env = append(cmd.Env, "GIT_"+role+"_NAME=test", "GIT_"+role+"_EMAIL=test@example.com")
 	}

@@ -59,7 +59,7 @@ func (s *Server) call(m *message, p peer) {
 	case "toil":
 		var arguments struct{ Steps int }
 		_ = json.Unmarshal(m.Params.Arguments, &arguments)
-		for step := 0; step < arguments.Steps; step++ {
+		for step := range arguments.Steps {
 			time.Sleep(20 * time.Millisecond)
 			if m.Params.Meta.ProgressToken != nil {
 				p.send(progress(m, step, ""))
