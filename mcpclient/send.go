@@ -15,39 +15,48 @@ const mayHaveRun = "The call was sent once and may have run."
 // converse sends the call and releases its place. For as long as the server answers with a request
 // for input, it gets that from the caller and continues the call, through the gate each time.
 func (c *call) converse(ctx context.Context, place *lease) (*Result, error) {
-	var continuation []byte
-	mayReconnect := true
-	for {
-		conn := place.Conn
-		interview := c.interview(ctx, conn)
-		raw, members, err := c.send(ctx, place, interview, continuation)
-		switch {
-		case mayReconnect && continuation == nil && StatusOf(err) == StatusNotSent && !conn.Alive():
-			// The server has not seen the call, as when its session had expired.
-			mayReconnect = false
-			place, err = c.admit(ctx)
-			if err != nil {
-				return nil, err
-			}
-			continue
-		case err != nil && continuation != nil && StatusOf(err) != StatusUncertain:
-			return nil, c.brokenOff(err)
-		case err != nil:
-			return nil, err
-		case exact.Text(members["resultType"]) != "input_required":
-			return c.result(raw, members, conn, c.client.opts.Reveal && c.client.narrowed(ctx).Reveal)
-		}
-
-		continuation, err = interview.continuation(ctx, members)
-		if err != nil {
-			return nil, failure(StatusUncertain, "%s made a request for input that was not answered", c.approval.address).
-				because(err).advise(mayHaveRun)
-		}
-		place, err = c.admit(ctx)
-		if err != nil {
-			return nil, c.brokenOff(err)
-		}
+	last, err := c.send(ctx, place, nil)
+	if StatusOf(err) == StatusNotSent && !place.Conn.Alive() {
+		// The server has not seen the call, as when its session had expired.
+		last, err = c.sendAgain(ctx, nil)
 	}
+	for err == nil && last.needsInput() {
+		last, err = c.continueWithInput(ctx, last)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.result(last, c.client.opts.Reveal && c.client.narrowed(ctx).Reveal)
+}
+
+// A response is a server's result for one round of a call.
+type response struct {
+	from    *connection
+	raw     []byte
+	members map[string][]byte
+}
+
+func (r response) needsInput() bool { return exact.Text(r.members["resultType"]) == "input_required" }
+
+func (c *call) sendAgain(ctx context.Context, continuation []byte) (response, error) {
+	place, err := c.admit(ctx)
+	if err != nil {
+		return response{}, err
+	}
+	return c.send(ctx, place, continuation)
+}
+
+func (c *call) continueWithInput(ctx context.Context, asking response) (response, error) {
+	continuation, err := c.interview(ctx, asking.from).continuation(ctx, asking.members)
+	if err != nil {
+		return response{}, failure(StatusUncertain, "%s made a request for input that was not answered", c.approval.address).
+			because(err).advise(mayHaveRun)
+	}
+	next, err := c.sendAgain(ctx, continuation)
+	if err != nil && StatusOf(err) != StatusUncertain {
+		return response{}, c.brokenOff(err)
+	}
+	return next, err
 }
 
 // brokenOff is the error of a call that could not be continued. It is not one that was never sent, whatever err says.
@@ -59,12 +68,11 @@ func (c *call) brokenOff(err error) error {
 		because(err).advise(mayHaveRun)
 }
 
-// send sends one round of the call, and releases its place. It returns the result, and the members of that.
-func (c *call) send(ctx context.Context, place *lease, interview interview, continuation []byte) (
-	[]byte, map[string][]byte, error,
-) {
+// send sends one round of the call, and releases its place.
+func (c *call) send(ctx context.Context, place *lease, continuation []byte) (response, error) {
 	defer place.Release()
 	a, conn := c.approval, place.Conn
+	interview := c.interview(ctx, conn)
 	clock := &clock{policy: &a.Policy, waitedUntil: conn.WaitedUntil}
 	ctx, stop := clock.run(ctx)
 	defer stop()
@@ -82,27 +90,27 @@ func (c *call) send(ctx context.Context, place *lease, interview interview, cont
 	}
 	raw, sent, err := conn.Call(ctx, message)
 	if err != nil {
-		return nil, nil, c.unanswered(err, sent, clock)
+		return response{}, c.unanswered(err, sent, clock)
 	}
 	members, err := a.readResult(raw)
-	return raw, members, err
+	return response{conn, raw, members}, err
 }
 
 // result checks and redacts the last word of a server.
-func (c *call) result(raw []byte, members map[string][]byte, conn *connection, reveal bool) (*Result, error) {
-	a := c.approval
-	result := &Result{Raw: raw, IsError: string(members["isError"]) == "true"}
-	if !isComplete(members) {
+func (c *call) result(r response, reveal bool) (*Result, error) {
+	a, conn := c.approval, r.from
+	result := &Result{Raw: r.raw, IsError: string(r.members["isError"]) == "true"}
+	if !isComplete(r.members) {
 		const reason = "%s answered with a task, or another kind of result that mcpctl does not follow"
 		return nil, failure(StatusUncertain, reason, a.address).advise(mayHaveRun)
 	}
 	if c.kind == state.KindTool && !result.IsError {
-		if err := a.checkStructured(members["structuredContent"], conn.secrets); err != nil {
+		if err := a.checkStructured(r.members["structuredContent"], conn.secrets); err != nil {
 			return nil, err.advise(mayHaveRun)
 		}
 	}
 	if !reveal {
-		result.Raw, result.Redacted = conn.secrets.JSON(raw)
+		result.Raw, result.Redacted = conn.secrets.JSON(r.raw)
 	}
 	if result.IsError {
 		if conn.denied != nil && mentionsDenial(result.Text()) {

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"regexp"
+	"slices"
 )
 
 // An Allowlist says which of a server's tools may be called, and how, and which prompts and resources are served.
@@ -50,6 +51,11 @@ func (a Allowlist) IsZero() bool {
 }
 
 func (a Allowlist) validate() error {
+	for label, block := range a.Allow {
+		if slices.Contains(block.Effects, "") {
+			return fmt.Errorf("the allow block %q has null for an effect", label)
+		}
+	}
 	for _, ignore := range a.Ignore {
 		if _, err := regexp.Compile(ignore.Pattern); err != nil {
 			return fmt.Errorf("an ignore block has a bad pattern: %w", err)

@@ -62,6 +62,7 @@ func TestDecodeRefuses(t *testing.T) {
 		{`"format_version": 1,`, `"format_version": 3, "servers": 7,`, "Upgrade mcpctl"},
 		{`"stdio": {`, `"stdio": {"sandbox": {},`, "unknown member"},
 		{`"network-read"`, `"teleport"`, "damaged"},
+		{`"network-read"`, `null`, "null for an effect"},
 		{`"https://wiki.example.com`, `"http://wiki.example.com`, "https"},
 		{`"timeout": "5s"`, `"timeout": "-5s"`, "damaged"},
 		{`"files.main": {`, `"files/../x": {`, "address"},

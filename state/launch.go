@@ -111,6 +111,8 @@ func (l *Launch) validate() error {
 	switch {
 	case (l.Stdio == nil) == (l.Endpoint() == nil), l.HTTP != nil && l.SSE != nil:
 		return errors.New("its launch must have exactly one of stdio, http and sse")
+	case slices.Contains(l.Forward, ""):
+		return errors.New("its launch forwards null")
 	case l.Stdio != nil && l.Stdio.Command == "":
 		return errors.New("its launch has no command")
 	case l.Stdio != nil:

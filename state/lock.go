@@ -59,10 +59,15 @@ func (s *Server) validate() error {
 		return errors.New("it is empty")
 	case s.Options.Handle != "" && !address.IsHandle(s.Options.Handle), s.Options.MaxConcurrency < 0:
 		return errors.New("its options are not valid")
+	case s.Options.Shared && len(s.Launch.Forward) > 0:
+		return errors.New("it is shared and has forward, so one caller could be asked what is meant for another")
 	}
 	for name, policy := range s.Policies {
 		if s.Catalog.Tools[name] == nil {
 			return fmt.Errorf("tool %q has a policy but no definition", name)
+		}
+		if slices.Contains(policy.Effects, "") {
+			return fmt.Errorf("the policy of tool %q has null for an effect", name)
 		}
 		if policy.Timeout <= 0 || policy.MaxOutput <= 0 {
 			return fmt.Errorf("the policy of tool %q lacks a limit", name)

@@ -2,12 +2,15 @@ package session
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 // receive reads until the connection fails.
@@ -112,6 +115,7 @@ func offer[T any](to chan<- T, value T) {
 
 // decline answers pings, and refuses the other requests that no caller answers.
 func (s *Session) decline() error {
+	unsaid := []state.Input{state.Elicitation, state.Sampling} // servers ask for roots as a matter of course
 	for {
 		select {
 		case <-s.life.Done():
@@ -124,9 +128,21 @@ func (s *Session) decline() error {
 				const message = "not supported by this client"
 				response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: message}
 			}
+			if i := slices.IndexFunc(unsaid, func(in state.Input) bool { return in.Method() == request.Method }); i >= 0 {
+				s.opts.Warn(s.opts.whyUnanswered(unsaid[i]))
+				unsaid = slices.Delete(unsaid, i, i+1)
+			}
 			s.respond(response)
 		}
 	}
+}
+
+// whyUnanswered explains the error that a tool will most likely report.
+func (o *Options) whyUnanswered(input state.Input) string {
+	if slices.Contains(o.Forward, input) {
+		return fmt.Sprintf("It made a request for %s that its caller did not answer, or that is not passed on.", input)
+	}
+	return fmt.Sprintf("It made a request for %s, which its forward does not name.", input)
 }
 
 func (s *Session) respond(response *jsonrpc.Response) {
