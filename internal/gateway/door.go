@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/gateway/identity"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -79,7 +80,7 @@ func (d *door) identify(ctx context.Context, token string) (identity.Identity, e
 // whileValid ends a lasting stream once its token is revoked or has expired, since it holds the caller's servers.
 func (d *door) whileValid(ctx context.Context, token string) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	stop := every(ctx, keepAlive, func() {
+	stop := rescue.Every(ctx, keepAlive, func(ctx context.Context) {
 		if _, err := d.identify(ctx, token); err != nil {
 			cancel()
 		}

@@ -29,7 +29,7 @@ func (g *Gateway) ListenAndServe(ctx context.Context, opts HTTPOptions) error {
 		return err
 	}
 	if door.file != nil {
-		stop := every(ctx, time.Second, door.file.Refresh)
+		stop := rescue.Every(ctx, time.Second, func(context.Context) { door.file.Refresh() })
 		defer stop()
 	}
 	if !opts.namesCallers() {

@@ -67,29 +67,10 @@ func (w *responseWriter) hasBegun() bool {
 
 // keepAlive writes a comment to an event stream at intervals. That also shows when the client has gone.
 func (w *responseWriter) keepAlive(ctx context.Context) (stop func()) {
-	return every(ctx, keepAlive, func() {
+	return rescue.Every(ctx, keepAlive, func(context.Context) {
 		if w.hasBegun() {
 			_, _ = io.WriteString(w, ":\n\n") // a failure ends the request's context
 			_ = w.FlushError()
 		}
 	})
-}
-
-// every calls f at intervals, until ctx is done or stop is called. After stop, f is not running.
-func every(ctx context.Context, interval time.Duration, f func()) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := rescue.Go(func() error {
-		for ticks := time.Tick(interval); ; {
-			select {
-			case <-ticks:
-				f()
-			case <-ctx.Done():
-				return nil
-			}
-		}
-	})
-	return func() {
-		cancel()
-		rescue.Resume(<-done)
-	}
 }

@@ -153,20 +153,14 @@ func (s *Source) download(ctx context.Context, ref string, flags ...string) (com
 func (s *Source) limitGrowth(ctx context.Context) (limited context.Context, stop func()) {
 	most := s.packedSize() + s.limits.transfer
 	limited, cancel := context.WithCancelCause(ctx)
-	done := rescue.Go(func() error {
-		for ticks := time.Tick(20 * time.Millisecond); s.packedSize() <= most; {
-			select {
-			case <-ticks:
-			case <-limited.Done():
-				return nil
-			}
+	stopWatching := rescue.Every(limited, 20*time.Millisecond, func(context.Context) {
+		if s.packedSize() > most {
+			cancel(fmt.Errorf("it sends more than %s, which is the limit", humanize.IBytes(uint64(s.limits.transfer))))
 		}
-		cancel(fmt.Errorf("it sends more than %s, which is the limit", humanize.IBytes(uint64(s.limits.transfer))))
-		return nil
 	})
 	return limited, func() {
 		cancel(nil)
-		rescue.Resume(<-done)
+		stopWatching()
 	}
 }
 

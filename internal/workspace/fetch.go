@@ -34,7 +34,7 @@ func (l Location) KeepFetching(ctx context.Context, every time.Duration, warn fu
 	if sources == nil {
 		return func() {}
 	}
-	return repeat(ctx, every, func(ctx context.Context) {
+	return rescue.Every(ctx, every, func(ctx context.Context) {
 		if err := Fetch(ctx, sources, warn); err != nil && ctx.Err() == nil {
 			warn(err.Error())
 		}
@@ -72,23 +72,4 @@ func (l Location) expiry() (first time.Time) {
 		}
 	}
 	return first
-}
-
-// repeat calls f at each interval until stop is called, which waits for it.
-func repeat(ctx context.Context, interval time.Duration, f func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := rescue.Go(func() error {
-		for ticks := time.Tick(interval); ; {
-			select {
-			case <-ticks:
-				f(ctx)
-			case <-ctx.Done():
-				return nil
-			}
-		}
-	})
-	return func() {
-		cancel()
-		rescue.Resume(<-done)
-	}
 }

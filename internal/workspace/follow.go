@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/file/watch"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -137,7 +138,7 @@ func hasPassed(t time.Time) bool { return !t.IsZero() && !time.Now().Before(t) }
 
 // Poll refreshes f until stop is called, so that calls that are waiting for their turn see a revocation too.
 func (f *Follower) Poll(ctx context.Context) (stop func()) {
-	return repeat(ctx, PollInterval, func(ctx context.Context) { f.Refresh(ctx) })
+	return rescue.Every(ctx, PollInterval, func(ctx context.Context) { f.Refresh(ctx) })
 }
 
 // read returns the files, with the lock cut down to what may be taken in.
