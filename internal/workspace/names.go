@@ -45,11 +45,11 @@ func (l Location) reportedName(path string) string {
 	if name := l.name(path); name != path {
 		return name
 	}
-	return fromRoot(path)
+	return FromRoot(path)
 }
 
-// fromRoot returns a path as code scanning wants it: from the repository's root, with slashes.
-func fromRoot(path string) string {
+// FromRoot returns a path as code scanning wants it: from the repository's root, with slashes.
+func FromRoot(path string) string {
 	path = paths.Absolute(path)
 	relative, err := filepath.Rel(repositoryRoot(filepath.Dir(path)), path)
 	if err != nil {
