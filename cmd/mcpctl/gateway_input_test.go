@@ -22,13 +22,8 @@ const inquisitive = `{"protocol": %q,
 
 func lockedInquisitive(t *testing.T, revision string) string {
 	t.Helper()
-	dir := t.TempDir()
-	terms := "forward = [\"elicitation\", \"sampling\", \"roots\"]\nallow \"erase\" { confirm = true }\nallow"
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", terms, 1))
-	writeFile(t, dir, "s.json", fmt.Sprintf(inquisitive, revision))
-	run(t, dir, 0, "apply", "--auto-approve")
-	writeFile(t, dir, "s.json.log", "")
-	return dir
+	terms := "forward = [\"elicitation\", \"sampling\", \"roots\"]\nallow \"erase\" { confirm = true }\n"
+	return lockedServer(t, terms, fmt.Sprintf(inquisitive, revision))
 }
 
 // A person answers each form with what is put in replies, after showing its message in asked.
@@ -202,13 +197,8 @@ const library = `{"protocol": %q, "tools": [{"name": "link"}],
 
 func lockedLibrary(t *testing.T, revision string) string {
 	t.Helper()
-	dir := t.TempDir()
-	terms := "pin_resources = true\nallow_prompt \"review_*\" {}\nallow_resource \"docs://public/*\" {}\nallow"
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", terms, 1))
-	writeFile(t, dir, "s.json", fmt.Sprintf(library, revision))
-	run(t, dir, 0, "apply", "--auto-approve")
-	writeFile(t, dir, "s.json.log", "")
-	return dir
+	terms := "pin_resources = true\nallow_prompt \"review_*\" {}\nallow_resource \"docs://public/*\" {}\n"
+	return lockedServer(t, terms, fmt.Sprintf(library, revision))
 }
 
 // shown returns the JSON of a result, or its error.

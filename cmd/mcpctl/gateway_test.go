@@ -31,9 +31,15 @@ const upstream = `{"instructions": "Be brief.", "tools": [{"name": "echo", "desc
 
 func lockedUpstream(t *testing.T) string {
 	t.Helper()
+	return lockedServer(t, "", upstream)
+}
+
+// lockedServer returns a project that has locked the server s, with terms added to its block.
+func lockedServer(t *testing.T, terms, script string) string {
+	t.Helper()
 	dir := t.TempDir()
-	writeFile(t, dir, "main.mcp.hcl", declare("s"))
-	writeFile(t, dir, "s.json", upstream)
+	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", terms+"allow", 1))
+	writeFile(t, dir, "s.json", script)
 	run(t, dir, 0, "apply", "--auto-approve")
 	writeFile(t, dir, "s.json.log", "")
 	return dir

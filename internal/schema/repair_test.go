@@ -196,19 +196,8 @@ func TestNoChangeOfAnOddSchemaIsMissed(t *testing.T) {
 		if !exact.Equal(before, after) && len(schema.Compare(before, after)) == 0 {
 			t.Fatalf("no difference between\n%s\n%s", before.Raw, after.Raw)
 		}
-		if narrows(before, after) || addsUnmentioned(before, after) {
-			return
-		}
-		old, errOld := validate.Compile(before, validate.Output)
-		now, errNow := validate.Compile(after, validate.Output)
-		if errOld != nil || errNow != nil {
-			return
-		}
-		compatible++
-		for range 40 {
-			if value := testdraw.Value(t, 2); old.Validate(value) == nil && now.Validate(value) != nil {
-				t.Fatalf("%s passes\n%s\nbut not\n%s", value.Raw, before.Raw, after.Raw)
-			}
+		if checkIfCompatible(t, before, after) {
+			compatible++
 		}
 	})
 	if compatible < 200 {

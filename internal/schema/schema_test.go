@@ -55,21 +55,28 @@ func TestCompatibleMeansNoValueIsLost(t *testing.T) {
 		if rapid.Bool().Draw(t, "twice") {
 			after = editSchema(t, after)
 		}
-		old, errOld := validate.Compile(before, validate.Output)
-		now, errNow := validate.Compile(after, validate.Output)
-		if errOld != nil || errNow != nil || narrows(before, after) || addsUnmentioned(before, after) {
-			return
-		}
-		compatible++
-		for range 40 {
-			if value := testdraw.Value(t, 2); old.Validate(value) == nil && now.Validate(value) != nil {
-				t.Fatalf("%s passes\n%s\nbut not\n%s", value.Raw, before.Raw, after.Raw)
-			}
+		if checkIfCompatible(t, before, after) {
+			compatible++
 		}
 	})
 	if compatible < 500 {
 		t.Errorf("only %d changes were called compatible, which proves little", compatible)
 	}
+}
+
+// checkIfCompatible reports whether a change is called compatible, and then fails if it rejects a value that passed.
+func checkIfCompatible(t *rapid.T, before, after *exact.Node) bool {
+	old, errOld := validate.Compile(before, validate.Output)
+	now, errNow := validate.Compile(after, validate.Output)
+	if errOld != nil || errNow != nil || narrows(before, after) || addsUnmentioned(before, after) {
+		return false
+	}
+	for range 40 {
+		if value := testdraw.Value(t, 2); old.Validate(value) == nil && now.Validate(value) != nil {
+			t.Fatalf("%s passes\n%s\nbut not\n%s", value.Raw, before.Raw, after.Raw)
+		}
+	}
+	return true
 }
 
 // addsUnmentioned finds the one assumed case: a new property of an object that says nothing of extras.
