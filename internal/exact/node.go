@@ -59,6 +59,9 @@ func (n *Node) Named(name string) *Node {
 // Kind returns the kind of the value, or 0 if it is absent.
 func (n *Node) Kind() jsontext.Kind { return jsontext.Value(n.JSON()).Kind() }
 
+// IsEmpty reports whether n is {} or []. PHP, Lua and R have one value for both.
+func (n *Node) IsEmpty() bool { return (n.Kind() == '{' || n.Kind() == '[') && len(n.Children) == 0 }
+
 // JSON returns the text of the value, or nil if it is absent.
 func (n *Node) JSON() []byte {
 	if n == nil {

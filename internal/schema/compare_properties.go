@@ -13,7 +13,7 @@ func wellFormed(s *exact.Node) bool {
 	properties := s.Get("properties")
 	required := s.Get("required")
 	names := texts(required)
-	isNone := func(n *exact.Node) bool { return n == nil || n.Kind() == 'n' || isEmpty(n) }
+	isNone := func(n *exact.Node) bool { return n == nil || n.Kind() == 'n' || n.IsEmpty() }
 	return (isNone(properties) || properties.Kind() == '{') && (isNone(required) || required.Kind() == '[') &&
 		len(set(names)) == len(names) && !slices.Contains(names, "")
 }

@@ -15,7 +15,7 @@ func Repair(s *exact.Node) *exact.Node {
 		return s
 	}
 	if s.Kind() != '{' {
-		if isEmpty(s) || s.Kind() == 't' {
+		if s.IsEmpty() || s.Kind() == 't' {
 			return exact.Object()
 		}
 		return s

@@ -60,18 +60,15 @@ func meansAbsent(f form, k *exact.Node) bool {
 	case k.Kind() == 'n':
 		return true
 	case f == schemaList || f == typeNames:
-		return isEmpty(k) || string(k.Raw) == `""`
+		return k.IsEmpty() || string(k.Raw) == `""`
 	case f == reference || f == identifier:
 		return string(k.Raw) == `""`
 	}
 	return k.Name == "multipleOf" && string(k.Raw) == "0"
 }
 
-// isEmpty reports whether n is {} or []. PHP, Lua and R have one value for both.
-func isEmpty(n *exact.Node) bool { return (n.Kind() == '{' || n.Kind() == '[') && len(n.Children) == 0 }
-
 func asMap(n *exact.Node) *exact.Node {
-	if n.Kind() == '[' && isEmpty(n) {
+	if n.Kind() == '[' && n.IsEmpty() {
 		return exact.Object()
 	}
 	return n

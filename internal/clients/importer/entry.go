@@ -129,9 +129,7 @@ func (r *reader) bridge(b *bridge) error {
 // unreadNames returns the members that say something and were not taken.
 func (r *reader) unreadNames() (names []string) {
 	for _, m := range r.unread {
-		isContainer := m.Kind() == '{' || m.Kind() == '['
-		isEmpty := m.Kind() == 'n' || isContainer && len(m.Children) == 0
-		if !isEmpty {
+		if m.Kind() != 'n' && !m.IsEmpty() {
 			names = append(names, m.Name)
 		}
 	}

@@ -104,7 +104,7 @@ func contentsShape(member string) rule {
 func list(member *exact.Node, fit func(*exact.Node) *exact.Node) *exact.Node {
 	parsed, _ := exact.Parse(member.JSON(), exact.Lenient)
 	switch {
-	case isAbsent(parsed) || isEmpty(parsed) && parsed.Kind() == '{':
+	case isAbsent(parsed) || parsed.IsEmpty() && parsed.Kind() == '{':
 		return exact.Array()
 	case parsed.Kind() != '[':
 		return exact.Array(fit(parsed))

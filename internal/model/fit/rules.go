@@ -8,9 +8,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// isEmpty reports whether n is {} or []. PHP, Lua and R have one value for both.
-func isEmpty(n *exact.Node) bool { return (n.Kind() == '{' || n.Kind() == '[') && len(n.Children) == 0 }
-
 // needing is the rule for an object that is nothing without one member.
 func needing(member string, s shape) rule {
 	return func(f *fitting, object *exact.Node) *exact.Node {

@@ -115,7 +115,7 @@ func (s shape) fit(f *fitting, object *exact.Node) *exact.Node {
 			return member
 		}
 		fitted := check(f, member)
-		if fitted == nil && !isAbsent(member) && !isEmpty(member) {
+		if fitted == nil && !isAbsent(member) && !member.IsEmpty() {
 			f.omit(`the invalid member "` + member.Name + `"`)
 		}
 		return fitted
