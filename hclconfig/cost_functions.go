@@ -2,13 +2,13 @@ package hclconfig
 
 import (
 	"math"
-	"regexp"
 	"regexp/syntax"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // chargeCall spends, before a call, what the function may take beyond one reading of its arguments.
@@ -87,9 +87,7 @@ func magnitude(value cty.Value) float64 {
 }
 
 // formatVerb captures the width, precision, argument and letter of a verb.
-var formatVerb = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?(.)`)
-})
+var formatVerb = lazy.Regexp(`%[-+# 0]*(\d*)(?:\.(\d*))?(?:\[(\d+)\])?(.)`)
 
 // chargeFormat charges for a format that is applied once for each of a number of rows.
 func (l *loader) chargeFormat(args []cty.Value, rows float64) {

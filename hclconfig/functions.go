@@ -3,14 +3,14 @@ package hclconfig
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // functions are cty's standard ones, under Terraform's names. None reads a file or the environment.
@@ -145,7 +145,7 @@ func (l *loader) guarded(name string, f function.Function, carries bool) functio
 }
 
 // reshapingVerb matches a width, a precision or a verb such as %q, which would act on a marker.
-var reshapingVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(\[\d+\])?[^sv\[]`) })
+var reshapingVerb = lazy.Regexp(`%(\[\d+\])?[^sv\[]`)
 
 // changed reports whether a call of a carrier did more to a credential than to move it.
 func (r *references) changed(name string, args []cty.Value, result cty.Value) bool {

@@ -2,12 +2,12 @@ package hclconfig
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A configuration may come from a branch that nobody has read, and HCL bounds nothing itself.
@@ -85,9 +85,7 @@ func (l *loader) spend(steps float64) {
 func textSteps(length int) float64 { return float64(length) / bytesPerStep }
 
 // numeral matches what cty reads as a number, and captures the significant digits of its exponent.
-var numeral = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?[\d.]+(?:[eEpP][-+]?0*(\d+))?$`)
-})
+var numeral = lazy.Regexp(`^[-+]?[\d.]+(?:[eEpP][-+]?0*(\d+))?$`)
 
 // outOfRange reports whether text, read as a number, would be past the limit.
 func outOfRange(text string) bool {

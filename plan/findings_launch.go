@@ -2,15 +2,14 @@ package plan
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -78,7 +77,7 @@ func inspectSandbox(stdio *state.Stdio, report reporter) {
 	}
 }
 
-var homePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/(root\b|(home|Users)/[^/]+)`) })
+var homePath = lazy.Regexp(`^/(root\b|(home|Users)/[^/]+)`)
 
 // holdsApprovals takes a clean path from the configuration's folder.
 func holdsApprovals(grant string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/inventory"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -73,9 +74,7 @@ func rulesOf(findings []plan.Finding) string {
 }
 
 // formulaStart also looks after each semicolon, where a spreadsheet in many countries starts a new cell.
-var formulaStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|;)([\s\pZ"]*[=+\-@＝＋－＠])`)
-})
+var formulaStart = lazy.Regexp(`(^|;)([\s\pZ"]*[=+\-@＝＋－＠])`)
 
 // readsAsValue matches what a spreadsheet turns into a number, a time, a day or a truth value.
 var readsAsValue = sync.OnceValue(func() *regexp.Regexp {

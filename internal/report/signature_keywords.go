@@ -1,12 +1,11 @@
 package report
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
@@ -58,7 +57,7 @@ func isMinor(keyword *exact.Node) bool {
 	return false
 }
 
-var letters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]{3,}`) })
+var letters = lazy.Regexp(`[A-Za-z]{3,}`)
 
 // spellsWords reports whether a pattern has more in it than ranges, escapes and hexadecimal digits.
 func spellsWords(pattern *exact.Node) bool {

@@ -3,6 +3,8 @@ package secret
 import (
 	"regexp"
 	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // An assignment gives a value to a name inside a text: "--name value",
@@ -15,21 +17,21 @@ type assignment struct {
 }
 
 var (
-	assignedName = lazily(`(--[\w-]+) +|([\w.-]+)(?: = |=|["']?: *)`)
+	assignedName = lazy.Regexp(`(--[\w-]+) +|([\w.-]+)(?: = |=|["']?: *)`)
 	// In a connection string of ADO.NET, ODBC or JDBC, only a semicolon ends a value.
-	connectionString = lazily(`(?i)(?:^|[;="])\s*(?:server|data source|host|driver|dsn|uid|user id) *=[^;]*;|` +
+	connectionString = lazy.Regexp(`(?i)(?:^|[;="])\s*(?:server|data source|host|driver|dsn|uid|user id) *=[^;]*;|` +
 		`sqlserver://`)
 )
 
 // These have a value as their first group.
 var (
-	doubleQuoted   = lazily(`^"((?:\\.|""|[^"\\])*)`)
-	singleQuoted   = lazily(`^'((?:\\.|''|[^'\\])*)`)
-	braced         = lazily(`^\{((?:\}\}|[^}"])*)\}(?:;|$)`)
-	untilSemicolon = lazily(`^([^;"]*[^;"\s])`)
-	queryValue     = lazily(`^([^\s&;"]+)`)
+	doubleQuoted   = lazy.Regexp(`^"((?:\\.|""|[^"\\])*)`)
+	singleQuoted   = lazy.Regexp(`^'((?:\\.|''|[^'\\])*)`)
+	braced         = lazy.Regexp(`^\{((?:\}\}|[^}"])*)\}(?:;|$)`)
+	untilSemicolon = lazy.Regexp(`^([^;"]*[^;"\s])`)
+	queryValue     = lazy.Regexp(`^([^\s&;"]+)`)
 	// A comma or an ampersand is part of a value, unless another assignment follows it.
-	plainValue = lazily(`^([^\s;"]+?)(?:[,&][\w.-]+=|&&|[\s;"]|$)`)
+	plainValue = lazy.Regexp(`^([^\s;"]+?)(?:[,&][\w.-]+=|&&|[\s;"]|$)`)
 )
 
 // assignments returns those in text. One may hold another, as in --env=TOKEN=abc.

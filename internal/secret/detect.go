@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // Masked stands in for a literal that looks like a secret.
@@ -18,38 +19,33 @@ type Span struct {
 	MayBeID bool
 }
 
-// lazily compiles on first use: most commands never need these patterns.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // These have the secret as their first group.
 var (
-	privateKey    = lazily(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|.*))`)
-	authorization = lazily(`(?i:authorization)"?: *"?[A-Za-z]+ +([\w.~+/=-]{6,})`)
-	bearer        = lazily(`\b(?:Bearer|Basic) +([a-z]*[A-Z0-9._~+/=-][\w.~+/=-]{5,}|[\w-]{16,})`)
-	webhook       = lazily(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`)
-	urlToken      = lazily(`://([^/\s:@]{16,})@`)
+	privateKey    = lazy.Regexp(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:.*?-----END [A-Z ]*PRIVATE KEY-----|.*))`)
+	authorization = lazy.Regexp(`(?i:authorization)"?: *"?[A-Za-z]+ +([\w.~+/=-]{6,})`)
+	bearer        = lazy.Regexp(`\b(?:Bearer|Basic) +([a-z]*[A-Z0-9._~+/=-][\w.~+/=-]{5,}|[\w-]{16,})`)
+	webhook       = lazy.Regexp(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`)
+	urlToken      = lazy.Regexp(`://([^/\s:@]{16,})@`)
 
 	// People leave a slash in a password unescaped, so the first reading runs to
 	// the last @. The second is the standard's, and lets a user have an @ too.
-	urlPassword       = lazily(`://[^/\s:@]*:(\d*[^\d/?\s"][^\s"]*|\d+)@[\w\[/%\x00]`)
-	authorityPassword = lazily(`://[^/?#\s:"]*:([^/?#\s"]+)@`)
+	urlPassword       = lazy.Regexp(`://[^/\s:@]*:(\d*[^\d/?\s"][^\s"]*|\d+)@[\w\[/%\x00]`)
+	authorityPassword = lazy.Regexp(`://[^/?#\s:"]*:([^/?#\s"]+)@`)
 
 	// These have no scheme: user:password@tcp(host) or @host:port, and Oracle's user/password@host:port/service.
-	dsnPassword = lazily(`(?:^|[\s="'])[\w.@\x00-]+:([^\s"/][^\s"]*)@` +
+	dsnPassword = lazy.Regexp(`(?:^|[\s="'])[\w.@\x00-]+:([^\s"/][^\s"]*)@` +
 		`(?:[a-z]+[46]?\(|/\w|[\w.\x00-]+:\d{2,5}(?:[/?\s"']|$))`)
-	oraclePassword = lazily(`(?:^|[\s="']|jdbc:oracle:\w+:)[\w\x00]+/([^\s"/]+)@(?://)?[\w.\x00-]+:\d{2,5}[/:]`)
+	oraclePassword = lazy.Regexp(`(?:^|[\s="']|jdbc:oracle:\w+:)[\w\x00]+/([^\s"/]+)@(?://)?[\w.\x00-]+:\d{2,5}[/:]`)
 )
 
 var (
-	reference = lazily(`\$\{[^}]*\}?`)
+	reference = lazy.Regexp(`\$\{[^}]*\}?`)
 	// resourceName matches what AWS calls a thing by, which for a stored secret has "secret:" in it.
-	resourceName = lazily(`\barn:aws[\w:/.-]+`)
+	resourceName = lazy.Regexp(`\barn:aws[\w:/.-]+`)
 	// skName matches the name of a package or a folder that merely starts like a key.
-	skName = lazily(`^sk(?:-[a-z]+){3,}$`)
+	skName = lazy.Regexp(`^sk(?:-[a-z]+){3,}$`)
 	// field matches a word of a command line, or a value in a list or a query.
-	field = lazily(`[^\s"'=,;&]+(?:={1,2}(?:[\s"',;&]|$))?`)
+	field = lazy.Regexp(`[^\s"'=,;&]+(?:={1,2}(?:[\s"',;&]|$))?`)
 )
 
 // blank takes the place of each byte of a reference during a search, so that

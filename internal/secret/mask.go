@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // Mask returns value without the parts that [Find] reports.
@@ -20,7 +22,7 @@ func MaskSpans(value string, spans []Span) string {
 }
 
 // sourceValue matches an attribute or a flag that may name a secret, and then its value.
-var sourceValue = lazily(`(?i)((?:bearer|toke?n|secret|pass|pwd|auth|key)[\w-]*"?\s*[=:]\s*|` +
+var sourceValue = lazy.Regexp(`(?i)((?:bearer|toke?n|secret|pass|pwd|auth|key)[\w-]*"?\s*[=:]\s*|` +
 	`"--?[\w-]*(?:toke?n|secret|pass|key)[\w-]*",\s*)` +
 	`("(?:\\.|[^"\\])+"?|[\w.-]+\(?)`)
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
 
@@ -14,17 +15,17 @@ const secretWord = `(token|secret|passw(or)?d|passphrase|credentials?|authorizat
 
 // These match a name's words, joined by underscores.
 var (
-	secretName   = lazily(secretWord + `(_(\w?\d+|\w\w|base|prod|dev|test|live|value))*$`)
-	possibleName = lazily(secretWord + `_|(^|_)(key|auth|sig)$`) // if the value looks generated
-	passwordName = lazily(`(passw(or)?d|passphrase|(^|_)(pwd|pass))$`)
-	settingName  = lazily(`^(no|max|min|skip|disable|use)_|_(file|path|dir|name|id)$`)
+	secretName   = lazy.Regexp(secretWord + `(_(\w?\d+|\w\w|base|prod|dev|test|live|value))*$`)
+	possibleName = lazy.Regexp(secretWord + `_|(^|_)(key|auth|sig)$`) // if the value looks generated
+	passwordName = lazy.Regexp(`(passw(or)?d|passphrase|(^|_)(pwd|pass))$`)
+	settingName  = lazy.Regexp(`^(no|max|min|skip|disable|use)_|_(file|path|dir|name|id)$`)
 	// What these name may be as random as a key, and is no secret.
-	idName = lazily(`(^|_)(id|uuid|guid|cid|sha\d*|hash|digest|checksum|integrity|fingerprint|commit|rev|revision|` +
+	idName = lazy.Regexp(`(^|_)(id|uuid|guid|cid|sha\d*|hash|digest|checksum|integrity|fingerprint|commit|rev|revision|` +
 		`version|tag|model|address|contract|account|tenant|org|project|workspace|bucket|folder|file|` +
 		`doc|document|(spread)?sheet|playlist|channel)s?$`)
 )
 
-var filePath = lazily(`^(?:[A-Za-z]:|~|[a-z._-]*)(?:[/\\][A-Z]?[a-z0-9._ -]*)+$|` +
+var filePath = lazy.Regexp(`^(?:[A-Za-z]:|~|[a-z._-]*)(?:[/\\][A-Z]?[a-z0-9._ -]*)+$|` +
 	`^[~./].*\.\w{1,4}$|\.(?:json|pem|key|txt|env|ya?ml)$`)
 
 func normal(name string) string { return strings.Join(words.Split(name), "_") }

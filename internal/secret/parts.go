@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A part is a credential's value, or a secret inside it that a server may echo alone.
@@ -102,12 +103,12 @@ func isJSON(text string) bool {
 
 var (
 	// These have a user and a password as their groups.
-	urlLogin  = lazily(`://([^/?#\s:"]*):([^/?#\s"]+)@`)
-	bareLogin = lazily(`^([\w.@+-]+(?:/token)?):(.*)$`)
+	urlLogin  = lazy.Regexp(`://([^/?#\s:"]*):([^/?#\s"]+)@`)
+	bareLogin = lazy.Regexp(`^([\w.@+-]+(?:/token)?):(.*)$`)
 	// notPassword matches what follows the colon of a URL, a drive, a host or a JDBC address.
-	notPassword = lazily(`^(?://|\\|\d{1,5}(?:[/,;]|$)|\w+:(?://|\w+:))`)
-	keyList     = lazily(`^[\w-]{16,}(?:, ?[\w-]{16,})+$`)
-	plainName   = lazily(`^[a-z_./-]{1,15}$`)
+	notPassword = lazy.Regexp(`^(?://|\\|\d{1,5}(?:[/,;]|$)|\w+:(?://|\w+:))`)
+	keyList     = lazy.Regexp(`^[\w-]{16,}(?:, ?[\w-]{16,})+$`)
+	plainName   = lazy.Regexp(`^[a-z_./-]{1,15}$`)
 )
 
 func (s *splitter) splitURLs(text string) {

@@ -3,6 +3,8 @@ package secret
 import (
 	"strings"
 	"unicode"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // This file tells a key by its shape alone. Digests and ids are as random as
@@ -18,24 +20,24 @@ const uuid = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
 	// Issuers give their tokens prefixes so that they can be recognised.
-	knownToken = lazily(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w.-]{16,}|sk-[\w-]{20,}|` +
+	knownToken = lazy.Regexp(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w.-]{16,}|sk-[\w-]{20,}|` +
 		`[sr]k_(?:live|test)_\w{16,}|xox[abprs]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|` +
 		`(?:ntn|npm|hf)_[A-Za-z0-9]{30,}|(?:[ps]k\.)?eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?|` +
 		`BSA[\w-]{28}\b|dapi[0-9a-f]{32}|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|\d{8,10}:AA[\w-]{30,})`)
 
 	// A key is one word of base64, or of words and random runs with separators.
-	keyAlphabet = lazily(`^(?:[\w.~+-]+|[A-Za-z0-9+/]+)={0,2}$`)
-	prefixOf    = lazily(`^(?:(?:[a-z][a-z0-9]{0,11}|[A-Z]{2,8})[_.-]){0,3}`)
-	keyPrefix   = lazily(`(?i)(?:^|[_.-])(?:\w*(?:key|token|secret|pat|api)|(?:\w*\d)?sk|` +
+	keyAlphabet = lazy.Regexp(`^(?:[\w.~+-]+|[A-Za-z0-9+/]+)={0,2}$`)
+	prefixOf    = lazy.Regexp(`^(?:(?:[a-z][a-z0-9]{0,11}|[A-Z]{2,8})[_.-]){0,3}`)
+	keyPrefix   = lazy.Regexp(`(?i)(?:^|[_.-])(?:\w*(?:key|token|secret|pat|api)|(?:\w*\d)?sk|` +
 		`fc|sbp|dop|sntry[su]|pul|shp(?:ss|ca)|tvly|pplx|gsk|xai|figd|re|rnd|nfp|ph[xs]|xapp|lsv2|nrak)[_.-]`)
-	idPrefix = lazily(`(?i)^(?:sha\d+|md5|pk|pub|asst|thread|vs|file|org|proj|prj|team|user|acct|price|prod)[_.-]`)
+	idPrefix = lazy.Regexp(`(?i)^(?:sha\d+|md5|pk|pub|asst|thread|vs|file|org|proj|prj|team|user|acct|price|prod)[_.-]`)
 
-	hexadecimal = lazily(`^(?i:(?:0x)?[0-9a-f]+|` + uuid + `)$`)
+	hexadecimal = lazy.Regexp(`^(?i:(?:0x)?[0-9a-f]+|` + uuid + `)$`)
 	// These are public by design: a host's name, IPFS content, and the body of an SSH public key.
-	publicValue = lazily(`^(?:(?:[a-z0-9-]+\.)+[a-z]{2,}$|Qm\w{44}$|baf[a-z2-7]{50,}$|AAAA[BCE])`)
-	longRun     = lazily(`[A-Za-z0-9]{32,}`)
-	spokenWord  = lazily(`[A-Z]?[a-z]{3,}`)
-	folder      = lazily(`^/?[a-z]{3,}/`)
+	publicValue = lazy.Regexp(`^(?:(?:[a-z0-9-]+\.)+[a-z]{2,}$|Qm\w{44}$|baf[a-z2-7]{50,}$|AAAA[BCE])`)
+	longRun     = lazy.Regexp(`[A-Za-z0-9]{32,}`)
+	spokenWord  = lazy.Regexp(`[A-Z]?[a-z]{3,}`)
+	folder      = lazy.Regexp(`^/?[a-z]{3,}/`)
 )
 
 // isKey reports whether the whole of word, prefix and all, has the shape of a key.

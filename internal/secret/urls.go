@@ -1,19 +1,23 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
+)
 
 // Endpoint is the name to give [Find] for the URL of an MCP server.
 const Endpoint = "endpoint of a server"
 
 var (
 	// urlPattern has the host and the path as its groups.
-	urlPattern  = lazily(`://([^/?#\s"']*)([^?#\s"']*)`)
-	pathSegment = lazily(`[^/]+`)
-	endpointURL = lazily(`^mcp[.-]|\.mcp\.|/(?:mcp|sse)(?:/|$)`)
-	apiVersion  = lazily(`^v\d+$`)
+	urlPattern  = lazy.Regexp(`://([^/?#\s"']*)([^?#\s"']*)`)
+	pathSegment = lazy.Regexp(`[^/]+`)
+	endpointURL = lazy.Regexp(`^mcp[.-]|\.mcp\.|/(?:mcp|sse)(?:/|$)`)
+	apiVersion  = lazy.Regexp(`^v\d+$`)
 	// These match the segment before a key, and the one before an id.
-	beforeKey = lazily(`^(?i:(?:api[_-]?)?keys?|tokens?|secrets?|(?:web)?hooks?)$`)
-	beforeID  = lazily(`^(?:d|[a-zA-Z]{3,}s)$`)
+	beforeKey = lazy.Regexp(`^(?i:(?:api[_-]?)?keys?|tokens?|secrets?|(?:web)?hooks?)$`)
+	beforeID  = lazy.Regexp(`^(?:d|[a-zA-Z]{3,}s)$`)
 )
 
 // findInPath finds the keys in the path of a URL. Hosted servers often have one there.

@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A Client is an agent or an editor.
@@ -34,7 +35,7 @@ func ShortPath(file string) string {
 	return path.Base(file)
 }
 
-var geminiMember = lazily(`"(httpUrl|includeTools|excludeTools)"`)
+var geminiMember = lazy.Regexp(`"(httpUrl|includeTools|excludeTools)"`)
 
 // clientOf tells whose a file is.
 func clientOf(file string, text []byte) Client {
@@ -99,15 +100,11 @@ const braces = `\$\{(?:/|[A-Za-z_]\w*(?::[^}]+)?)\}`
 const percents = `%(?:[G-Zg-z_]\w+|[A-Fa-f][G-Zg-z_]\w*|[A-F]{2}[A-Z_][A-Z0-9_]+)%`
 
 var (
-	inBraces     = lazily(braces)
-	asInShells   = lazily(braces + `|\$[A-Za-z_]\w*|` + percents)
-	asInOpenCode = lazily(`\{(?:env|file):[^}]+\}`)
-	nothing      = lazily(`\b\B`)
+	inBraces     = lazy.Regexp(braces)
+	asInShells   = lazy.Regexp(braces + `|\$[A-Za-z_]\w*|` + percents)
+	asInOpenCode = lazy.Regexp(`\{(?:env|file):[^}]+\}`)
+	nothing      = lazy.Regexp(`\b\B`)
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // ParseReference takes apart what [Client.References] has matched. The name of an input keeps its "input:".
 func ParseReference(reference string) (name, fallback string) {

@@ -9,14 +9,15 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // jsonLanguage is JSON with comments and trailing commas.
 type jsonLanguage struct{}
 
 var (
-	jsonTokens  = lazily(`"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*(?s:.*?)\*/)`)
-	firstIndent = lazily(`(?m)^([ \t]+)"`)
+	jsonTokens  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*(?s:.*?)\*/)`)
+	firstIndent = lazy.Regexp(`(?m)^([ \t]+)"`)
 )
 
 // parseJSON adds a line break, which ends a comment on the last line.

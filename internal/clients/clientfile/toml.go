@@ -10,11 +10,12 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 type tomlLanguage struct{}
 
-var tomlTokens = lazily(`"""(?s:\\.|.)*?"{3,5}|'''(?s:.*?)'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'|(#[^\r\n]*)`)
+var tomlTokens = lazy.Regexp(`"""(?s:\\.|.)*?"{3,5}|'''(?s:.*?)'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'|(#[^\r\n]*)`)
 
 func (tomlLanguage) toJSON(text []byte) ([]byte, error) { return convert("TOML", toml.Unmarshal, text) }
 

@@ -10,12 +10,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // yamlLanguage edits a group that is a block mapping at the top of its file.
 type yamlLanguage struct{}
 
-var yamlTokens = lazily(`(?m)(?:^|[\s\[{,])(?:"(?:[^"\\]|\\.)*"|'[^']*')|(?:^|[ \t])(#[^\r\n]*)`)
+var yamlTokens = lazy.Regexp(`(?m)(?:^|[\s\[{,])(?:"(?:[^"\\]|\\.)*"|'[^']*')|(?:^|[ \t])(#[^\r\n]*)`)
 
 func (yamlLanguage) toJSON(text []byte) ([]byte, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A Launch is what an entry has its client start or connect to, in a form that is the same for all clients.
@@ -80,7 +81,8 @@ func inspect(entry clientfile.Entry, verbatim bool) *Launch {
 }
 
 // blank matches what a template has where its user is to fill in a secret.
-var blank = lazily(`(?i)^(<[a-z]+([-_ ][a-z]+)*>|your([-_ ][a-z]+)*[-_ ](key|token|secret|password|here)|x{3,}|\.{3})$`)
+var blank = lazy.Regexp(`(?i)^(<[a-z]+([-_ ][a-z]+)*>|your([-_ ][a-z]+)*[-_ ](key|token|secret|password|here)|` +
+	`x{3,}|\.{3})$`)
 
 // found records a secret, once.
 func (r *reader) found(value, place string) {

@@ -1,13 +1,12 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -40,13 +39,9 @@ func withoutCmd(words []string) []string {
 }
 
 var (
-	bridgePackage  = lazily(`^mcp-remote(@(latest|next|[\d.^~]+))?$`)
-	bridgeVariable = lazily(`\$\{\w+\}`)
+	bridgePackage  = lazy.Regexp(`^mcp-remote(@(latest|next|[\d.^~]+))?$`)
+	bridgeVariable = lazy.Regexp(`\$\{\w+\}`)
 )
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // bridgeArguments returns the arguments of mcp-remote, which lets a client that has only stdio reach a URL.
 // It returns nil for any other program.

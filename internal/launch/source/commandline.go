@@ -3,11 +3,10 @@ package source
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -72,14 +71,9 @@ func oneOf(flags ...string) func(string) bool {
 	return func(flag string) bool { return slices.Contains(flags, flag) }
 }
 
-// lazily compiles on first use: most commands never need these patterns.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	exactVersion = lazily(`@v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
-	commit       = lazily(`[@#][0-9a-f]{40}\b`)
+	exactVersion = lazy.Regexp(`@v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+	commit       = lazy.Regexp(`[@#][0-9a-f]{40}\b`)
 )
 
 // staysPut reports whether a spec is a path or a commit, which no registry can move.

@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source/uv"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
-var exactPython = lazily(`(==|@)\d[\w.!+]*$`)
+var exactPython = lazy.Regexp(`(==|@)\d[\w.!+]*$`)
 
 // python pins the usual forms of uvx, and remarks on the others and on pipx.
 func python(line commandLine) (Code, bool) {

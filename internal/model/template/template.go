@@ -4,10 +4,10 @@
 package template
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A Part is a piece of a template: literal text, or a reference.
@@ -38,7 +38,7 @@ const referenceStart = "${env:"
 // Reference returns how a credential is shown in place of its value.
 func Reference(env string) string { return referenceStart + env + "}" }
 
-var envName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+var envName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 // IsEnvName reports whether s is the name of an environment variable.
 func IsEnvName(s string) bool { return envName().MatchString(s) }

@@ -2,10 +2,10 @@ package hidden
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 const (
@@ -18,10 +18,8 @@ const (
 )
 
 // The only tag sequences that are emoji: the flags of England, Scotland and Wales.
-var tagFlags = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x{1F3F4}\x{E0067}\x{E0062}` +
-		`(\x{E0065}\x{E006E}\x{E0067}|\x{E0073}\x{E0063}\x{E0074}|\x{E0077}\x{E006C}\x{E0073})\x{E007F}`)
-})
+var tagFlags = lazy.Regexp(`\x{1F3F4}\x{E0067}\x{E0062}` +
+	`(\x{E0065}\x{E006E}\x{E0067}|\x{E0073}\x{E0063}\x{E0074}|\x{E0077}\x{E006C}\x{E0073})\x{E007F}`)
 
 // Scan describes each way in which s hides text from a reader.
 // Ordinary emoji and scripts that need joiners give nothing.

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A reference is an image as a launch names it: NAME[:TAG][@DIGEST].
@@ -18,7 +20,7 @@ var (
 		return regexp.MustCompile(
 			`^((?:` + host + `/)?` + part + `(?:/` + part + `)*)(?::(\w[\w.-]*))?(?:@(` + digestForm + `))?$`)
 	})
-	validDigest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + digestForm + `$`) })
+	validDigest = lazy.Regexp(`^` + digestForm + `$`)
 )
 
 func parseReference(text string) (reference, bool) {

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
@@ -18,6 +17,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -75,10 +75,8 @@ func Run(ctx context.Context, what string, cmd proc.Command, secrets ...string) 
 	return nil, fmt.Errorf("%s failed (%w):\n%s", what, err, hidden.Lines("  | ", start))
 }
 
-var addresses = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)https?://(?:[^\\s/]*@)?(\\[[0-9a-f:]+\\]|[\\w.-]+)(:\\d+)?[^\\s`'\")]*" +
-		`|\b\d{1,3}(?:\.\d{1,3}){3}:\d+`)
-})
+var addresses = lazy.Regexp("(?i)https?://(?:[^\\s/]*@)?(\\[[0-9a-f:]+\\]|[\\w.-]+)(:\\d+)?[^\\s`'\")]*" +
+	`|\b\d{1,3}(?:\.\d{1,3}){3}:\d+`)
 
 // Anonymous takes addresses out of a text, and their hosts and those given wherever else they stand.
 // Plans are posted in public, and the address of a private registry may itself hold a token.

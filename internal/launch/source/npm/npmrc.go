@@ -1,11 +1,11 @@
 package npm
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // parseNpmrc reads the settings of an .npmrc as npm does. The items of a list are joined by line breaks.
@@ -57,7 +57,7 @@ func unquote(text string) string {
 	return strings.TrimSpace(plain.String())
 }
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\?\$\{[^${}?]+\??\}`) })
+var reference = lazy.Regexp(`\\?\$\{[^${}?]+\??\}`)
 
 // expand replaces ${NAME}, which stays if it is not set, and ${NAME?}, which is then empty.
 func expand(text string, lookup func(name string) (string, bool)) string {

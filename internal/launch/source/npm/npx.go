@@ -1,14 +1,13 @@
 package npm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/mod/semver"
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -21,9 +20,7 @@ type Request struct {
 	Args    []state.Template
 }
 
-var registrySpec = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:@[a-zA-Z0-9][\w.-]*/)?[a-zA-Z0-9][\w.-]*)(?:@[\w^~<>=*][\w.^~<>=*|+ -]*)?$`)
-})
+var registrySpec = lazy.Regexp(`^((?:@[a-zA-Z0-9][\w.-]*/)?[a-zA-Z0-9][\w.-]*)(?:@[\w^~<>=*][\w.^~<>=*|+ -]*)?$`)
 
 // PackageName returns the name in a spec, if that is one of a registry package
 // and not a path, a URL or a git repository.

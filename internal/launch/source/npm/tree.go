@@ -7,16 +7,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -113,14 +112,10 @@ func topOf(tree []state.Dependency, name string) state.Dependency {
 }
 
 var (
-	validName    = pattern(`^(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*$`)
-	validVersion = pattern(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
-	validProgram = pattern(`^[\w@$+~-][\w@$+~.,= -]*$`)
+	validName    = lazy.Regexp(`^(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*$`)
+	validVersion = lazy.Regexp(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+	validProgram = lazy.Regexp(`^[\w@$+~-][\w@$+~.,= -]*$`)
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // check refuses a pin that is not of the launch's package, or that could put anything anywhere. A branch may have
 // edited the lock.

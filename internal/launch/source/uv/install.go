@@ -15,6 +15,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -123,4 +124,4 @@ func (c *client) precompile(ctx context.Context, root string) {
 	_, _ = machine.Run(ctx, "python", cmd) // a package may hold a file that is for another Python
 }
 
-var hashMismatch = pattern("Hash mismatch for `([\\w.-]+)==([\\w.!+]+)")
+var hashMismatch = lazy.Regexp("Hash mismatch for `([\\w.-]+)==([\\w.!+]+)")

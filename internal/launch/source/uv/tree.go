@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -79,11 +80,11 @@ func pinOf(d state.Dependency) string {
 }
 
 var (
-	validName    = pattern(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	validVersion = pattern(`^\d[\w.!+]*$`)
-	validHash    = pattern(`^sha256:[0-9a-f]{64}$`)
-	validMarker  = pattern(`^([\w.<>=!~() ]|'[\w.*+ -]*')*$`)
-	validPython  = pattern(`^3\.\d+$`)
+	validName    = lazy.Regexp(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	validVersion = lazy.Regexp(`^\d[\w.!+]*$`)
+	validHash    = lazy.Regexp(`^sha256:[0-9a-f]{64}$`)
+	validMarker  = lazy.Regexp(`^([\w.<>=!~() ]|'[\w.*+ -]*')*$`)
+	validPython  = lazy.Regexp(`^3\.\d+$`)
 )
 
 // check refuses a pin that is not of the launch's package, or that has anything that uv could take for an address
@@ -119,7 +120,7 @@ func (p Package) fault(pinned state.Package) error {
 	return nil
 }
 
-var releaseNumbers = pattern(`^[\d.!]*\d`)
+var releaseNumbers = lazy.Regexp(`^[\d.!]*\d`)
 
 // sameNumbers compares two versions up to any suffix. To Python, 1.02 is 1.2.0.
 func sameNumbers(a, b string) bool {

@@ -2,12 +2,11 @@ package uv
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -29,15 +28,11 @@ type requirement struct{ name, extras, versions string }
 
 func (r requirement) String() string { return r.name + r.extras + r.versions }
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 var (
-	requirementForm = pattern(`^([A-Za-z0-9][\w.-]*)(\[[\w., -]+\])?(@latest|@\d[\w.!+]*| *[<>=!~][\w.!+*<>=~, ]+)?$`)
-	programForm     = pattern(`^\w[\w.-]*$`)
-	pythonForm      = pattern(`^(?:python|cpython@?)?(3\.\d+)(\.\d+)?$`)
-	separators      = pattern(`[-_.]+`)
+	requirementForm = lazy.Regexp(`^([A-Za-z0-9][\w.-]*)(\[[\w., -]+\])?(@latest|@\d[\w.!+]*| *[<>=!~][\w.!+*<>=~, ]+)?$`)
+	programForm     = lazy.Regexp(`^\w[\w.-]*$`)
+	pythonForm      = lazy.Regexp(`^(?:python|cpython@?)?(3\.\d+)(\.\d+)?$`)
+	separators      = lazy.Regexp(`[-_.]+`)
 )
 
 func parseRequirement(text string) (requirement, bool) {
