@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/text/glob"
@@ -25,7 +24,7 @@ const (
 	Open      Standing = ""
 	Allowed   Standing = "allowed already"
 	Denied    Standing = "denied"
-	Unnamable Standing = "no block can name it" // its label would be a pattern, or another tool's name
+	Unnamable Standing = "no block can name it"
 )
 
 // A Tool is one that a server advertises.
@@ -59,7 +58,7 @@ func standing(name string, index *policy.Index) Standing {
 		return Denied
 	case len(index.Blocks(name)) > 0:
 		return Allowed
-	case name == "" || glob.IsPattern(name) || !norm.NFC.IsNormalString(name) || strings.Contains(name, "\x00"):
+	case !importer.CanName(name):
 		return Unnamable
 	}
 	return Open

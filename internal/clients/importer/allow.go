@@ -12,6 +12,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
+	"github.com/mcpctl/mcpctl/internal/text/glob"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -21,8 +22,8 @@ func AllowBlocks(s *state.Server) []byte {
 	allowlist := policy.New(s.Allowlist)
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(s.Catalog.Tools)) {
-		if strings.ContainsAny(name, "*\x00") {
-			parts = append(parts, comment(fmt.Sprintf("The name of the tool %q would be read as a pattern.", name)))
+		if !CanName(name) {
+			parts = append(parts, comment(fmt.Sprintf("No block can name the tool %q. Write one with a pattern.", name)))
 			continue
 		}
 		tool := s.Catalog.Tools[name]
@@ -33,6 +34,11 @@ func AllowBlocks(s *state.Server) []byte {
 		parts = append(parts, AllowBlock(name, tool, effects))
 	}
 	return []byte(strings.Join(parts, "\n"))
+}
+
+// CanName reports whether a tool's name can be the label of a block that allows it, and no other.
+func CanName(tool string) bool {
+	return tool != "" && !glob.IsPattern(tool) && !strings.Contains(tool, "\x00")
 }
 
 // AllowBlock returns the block for one tool, under a comment with the start of its description.
