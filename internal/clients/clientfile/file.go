@@ -104,3 +104,13 @@ func (f *File) Lines(g *Group) map[string]int {
 	}
 	return f.lines()(g.Path)
 }
+
+// Number returns the value of a member such as a timeout, or 0 if it is missing or no number.
+func Number(n *exact.Node) float64 {
+	number, ok := n.Number()
+	if !ok {
+		return 0
+	}
+	value, _ := number.Float64()
+	return value
+}

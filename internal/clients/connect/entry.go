@@ -98,23 +98,13 @@ func (s *site) withTimeouts(entry *exact.Node) *exact.Node {
 	default:
 		return entry
 	}
-	longest = max(longest, number(entry.Get(member)))
+	longest = max(longest, clientfile.Number(entry.Get(member)))
 	for _, v := range s.leaving {
-		if timeout := v.Entry.Get(member); number(timeout) > longest {
-			entry, longest = entry.With(member, timeout), number(timeout)
+		if timeout := v.Entry.Get(member); clientfile.Number(timeout) > longest {
+			entry, longest = entry.With(member, timeout), clientfile.Number(timeout)
 		}
 	}
 	return entry
-}
-
-// number returns 0 for anything else.
-func number(n *exact.Node) float64 {
-	exactly, ok := n.Number()
-	if !ok {
-		return 0
-	}
-	value, _ := exactly.Float64()
-	return value
 }
 
 // withTools adds the gateway's tools to the list of ACORN, which calls no others.

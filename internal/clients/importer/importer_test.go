@@ -75,6 +75,8 @@ var cases = []struct{ file, content, holds, note string }{
 	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","env":{"A":"%MY_KEY%","B":"a%20b%2F"}}}}`, `{"A":"${env:MY_KEY}","B":"a%20b%2F"}`, ""},
 	{".gemini/settings.json", `{"mcpServers":{"s":{"command":"x","args":["%ProgramFiles%/x","caf%C3%A9%E2%82%AC"]}}}`, `["${env:ProgramFiles}/x","caf%C3%A9%E2%82%AC"]`, ""},
 	{".zed/settings.json", `{"context_servers":{"s":{"command":"x","timeout":1200}}}`, `"timeout":"20m0s"`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","timeout":60.0}}}`, `"timeout":"1m0s"`, ""},
+	{".mcp.json", `{"mcpServers":{"s":{"command":"x","timeout":6e4}}}`, `"timeout":"1m0s"`, ""},
 	{"config.toml", "[mcp_servers.s]\ncommand = 'x'\nenv_vars = ['GITHUB_TOKEN', 'REGION']", `"env":{"GITHUB_TOKEN":"${env:GITHUB_TOKEN}"},"inherit_env":["@standard","REGION"]`, ""},
 	{"config.toml", "[mcp_servers.s]\ncommand = 'x'\nenv_vars = ['API_KEY=hush1', 'ghp_hush1hush2hush3hush4hush5hush6hush7h']", `"API_KEY":"${env:S_API_KEY}"`, "not the name of"},
 	{".mcp.json", `{"mcpServers":{"s":{"command":"x","args":["--header","X-Key: ${OWN_TOKEN}"],"env":{"OWN_TOKEN":"hush1"}}}}`, `"X-Key: ${env:OWN_TOKEN}"],"env":{"OWN_TOKEN":"${env:OWN_TOKEN}"}`, "Set OWN_TOKEN "},

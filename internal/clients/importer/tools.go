@@ -15,27 +15,23 @@ import (
 )
 
 func (r *reader) timeouts() {
-	r.timeout("startup_timeout", r.take("0", "startup_timeout_sec"), time.Second)
-	r.timeout("startup_timeout", r.take("0", "startup_timeout_ms"), time.Millisecond)
-	r.timeout("timeout", r.take("0", "tool_timeout_sec"), time.Second)
+	r.timeout("startup_timeout", r.takeNumber("startup_timeout_sec"), time.Second)
+	r.timeout("startup_timeout", r.takeNumber("startup_timeout_ms"), time.Millisecond)
+	r.timeout("timeout", r.takeNumber("tool_timeout_sec"), time.Second)
 
 	// Most clients count milliseconds, but some count seconds, and nobody means 60 ms.
-	timeout := r.take("0", "timeout")
-	unit := time.Second
-	if r.client != clientfile.Zed && len(timeout.JSON()) > len("999") {
+	timeout, unit := r.takeNumber("timeout"), time.Second
+	if r.client != clientfile.Zed && timeout >= 1000 {
 		unit = time.Millisecond
 	}
 	r.timeout("timeout", timeout, unit)
 }
 
+func (r *reader) takeNumber(name string) float64 { return clientfile.Number(r.take("0", name)) }
+
 // timeout sets an attribute to n units, written in seconds.
-func (r *reader) timeout(attribute string, n *exact.Node, unit time.Duration) {
-	number, ok := n.Number()
-	if !ok {
-		return
-	}
-	value, _ := number.Float64()
-	if d := time.Duration(value * float64(unit)); d >= time.Millisecond {
+func (r *reader) timeout(attribute string, n float64, unit time.Duration) {
+	if d := time.Duration(n * float64(unit)); d >= time.Millisecond {
 		r.server.attributes.set(attribute, fmt.Sprint(d.Seconds()))
 	}
 }
