@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A language is what a file is written in.
@@ -81,9 +82,11 @@ func convert(language string, unmarshal func([]byte, any) error, content []byte)
 	return text, nil
 }
 
+var placeInError = lazy.Regexp(`line \d+(, column \d+)?`)
+
 // syntaxError gives only the place of err: the libraries' messages quote the file, secrets and all.
 func syntaxError(language string, err error) error {
-	place := regexp.MustCompile(`line \d+(, column \d+)?`).FindString(err.Error())
+	place := placeInError().FindString(err.Error())
 	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decodeErr.Position()
 		place = fmt.Sprintf("line %d", line)

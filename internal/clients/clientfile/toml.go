@@ -78,19 +78,16 @@ func (l tomlLanguage) edit(text []byte, c Change) ([]byte, error) {
 	isInPlace := place >= 0 && dropped[place].isHeader
 
 	var out []byte
-	keep := func(kept []byte) {
-		if len(out) == 0 || bytes.HasSuffix(out, []byte(eol+eol)) {
+	position := 0
+	keepUpTo := func(end int) {
+		kept := text[position:end]
+		if position > 0 && (len(out) == 0 || bytes.HasSuffix(out, []byte(eol+eol))) {
 			kept = bytes.TrimLeft(kept, "\r\n") // the blank line after what has gone
 		}
 		out = append(out, kept...)
 	}
-	position := 0
 	for i, s := range dropped {
-		if i == 0 {
-			out = append(out, text[:s.start]...)
-		} else {
-			keep(text[position:s.start])
-		}
+		keepUpTo(s.start)
 		source := string(text[s.start:s.end])
 		out = append(out, indented(commentsIn(source, tomlTokens()), indentOf(source), eol)...)
 		if isInPlace && i == place {
@@ -98,11 +95,7 @@ func (l tomlLanguage) edit(text []byte, c Change) ([]byte, error) {
 		}
 		position = s.end
 	}
-	if dropped == nil {
-		out = text
-	} else {
-		keep(text[position:])
-	}
+	keepUpTo(len(text))
 
 	if c.Put != nil && !isInPlace {
 		for len(out) > 0 && !bytes.HasSuffix(out, []byte(eol+eol)) {

@@ -19,7 +19,7 @@ import (
 
 // withCommand adds the command line, or to one that is there the flags that it lacks.
 func (s *site) withCommand(entry *exact.Node) *exact.Node {
-	if s.gateway != nil {
+	if s.existing != nil {
 		return s.withFlags(entry)
 	}
 	program, args := s.program(), slices.Concat([]string{"serve"}, s.location(), s.words(s.Flags))
@@ -35,15 +35,8 @@ func (s *site) withCommand(entry *exact.Node) *exact.Node {
 }
 
 func (s *site) withFlags(entry *exact.Node) *exact.Node {
-	var line strings.Builder
-	for _, word := range importer.VerbatimLaunchOf(s.gateway.Entry).Words {
-		text, _ := word.Literal()
-		line.WriteString(text + "\n")
-	}
-	missing := slices.DeleteFunc(s.words(s.Flags), func(word string) bool {
-		return strings.Contains(line.String(), "\n"+word+"\n") ||
-			strings.Contains(line.String(), "\n"+strings.Replace(word, "=", "\n", 1)+"\n")
-	})
+	line, _ := importer.VerbatimLaunchOf(s.existing.Entry).CommandLine()
+	missing := slices.DeleteFunc(s.words(s.Flags), func(flag string) bool { return hasFlag(line, flag) })
 	if len(missing) == 0 {
 		return entry
 	}
@@ -52,6 +45,17 @@ func (s *site) withFlags(entry *exact.Node) *exact.Node {
 		member = "command"
 	}
 	return entry.With(member, exact.Array(slices.Concat(entry.Get(member).Elements(), array(missing).Elements())...))
+}
+
+// hasFlag reports whether a command line has --NAME=VALUE, in one word or in two.
+func hasFlag(line []string, flag string) bool {
+	name, value, hasValue := strings.Cut(flag, "=")
+	for i := 1; i < len(line); i++ {
+		if line[i] == flag || hasValue && line[i-1] == name && line[i] == value {
+			return true
+		}
+	}
+	return false
 }
 
 // root returns the folder in which the gateway runs, or "" for a file that is not shared with a project.
@@ -66,14 +70,14 @@ func (s *site) root() string {
 // A user's file gets a path, since a desktop program does not have the PATH of a shell.
 func (s *site) program() string {
 	installed, err := exec.LookPath(scan.Program)
-	if err == nil && s.root() != "" {
-		return scan.Program
-	}
-	running, _ := os.Executable()
 	if s.root() != "" {
+		if err == nil {
+			return scan.Program
+		}
 		s.note("%s is not on PATH, so the entry has this machine's path to it. Write the bare name before you commit it.",
 			scan.Program)
 	}
+	running, _ := os.Executable()
 	if scan.SameFile(installed, running) {
 		return paths.Absolute(installed) // a link that a package manager keeps up to date
 	}

@@ -82,9 +82,11 @@ func (g *Gateway) Rewrite(path string, isNamed bool) (*Rewrite, error) {
 		return r, s.connect()
 	}
 	for _, s := range sites {
-		if s.gateway == nil && s.leaving == nil {
+		if s.existing == nil && s.leaving == nil {
 			s.noteStaying()
-		} else if err := s.connect(); err != nil {
+			continue
+		}
+		if err := s.connect(); err != nil {
 			return nil, err
 		}
 	}

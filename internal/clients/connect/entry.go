@@ -15,8 +15,8 @@ import (
 // entry returns the gateway's entry. To one that is there it only adds.
 func (s *site) entry() (*exact.Node, error) {
 	entry := exact.Object()
-	if s.gateway != nil {
-		entry = s.gateway.Entry.Node
+	if s.existing != nil {
+		entry = s.existing.Entry.Node
 	}
 	if s.group.Client == clientfile.ACORN {
 		transport, err := s.transport(cmp.Or(entry.Get("transport"), exact.Object()))
@@ -35,7 +35,7 @@ func (s *site) transport(entry *exact.Node) (*exact.Node, error) {
 	if client == clientfile.ClaudeDesktop {
 		return nil, fmt.Errorf("%s takes no URL in its file; add the gateway as a connector in its settings", client)
 	}
-	if s.gateway == nil {
+	if s.existing == nil {
 		entry = atURL(client, s.GatewayURL)
 	}
 	if s.TokenEnv == "" {

@@ -32,7 +32,7 @@ func (s *site) withEnv(entry *exact.Node) *exact.Node {
 	case len(missing) == 0, client == clientfile.Zed: // it passes on all that it has
 		return entry
 	case client == clientfile.ClaudeDesktop:
-		if s.gateway == nil || s.leaving != nil {
+		if s.existing == nil || s.leaving != nil {
 			s.note("%s passes on none of your environment, and no secret is ever copied. "+
 				"Add %s to the env of the gateway's entry yourself.", client, strings.Join(missing, " and "))
 		}

@@ -102,8 +102,8 @@ func (s *site) homeless(literal importer.Secret, v scan.Verdict, launch *state.L
 // valuesOf returns what an environment variable holds here, and in the entry of the gateway.
 func (s *site) valuesOf(env string) (values []string) {
 	candidates := []string{s.Env.Get(env)}
-	if s.gateway != nil {
-		given, _ := importer.VerbatimLaunchOf(s.gateway.Entry).Env[env].Literal()
+	if s.existing != nil {
+		given, _ := importer.VerbatimLaunchOf(s.existing.Entry).Env[env].Literal()
 		candidates = append(candidates, given)
 	}
 	for _, value := range candidates {

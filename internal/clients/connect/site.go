@@ -16,9 +16,9 @@ type site struct {
 	rewrite *Rewrite
 	group   *clientfile.Group
 
-	gateway *scan.Verdict // the entry that it has for the gateway already
-	leaving []scan.Verdict
-	staying []scan.Verdict
+	existing *scan.Verdict // the entry that it has for the gateway already
+	leaving  []scan.Verdict
+	staying  []scan.Verdict
 }
 
 func (g *Gateway) newSite(r *Rewrite, group *clientfile.Group, verdicts []scan.Verdict) *site {
@@ -26,7 +26,7 @@ func (g *Gateway) newSite(r *Rewrite, group *clientfile.Group, verdicts []scan.V
 	isWanted := func(v scan.Verdict) bool { return v.IsOurs && v.IsRemote == g.isRemote() }
 	wanted := slices.IndexFunc(verdicts, isWanted)
 	if wanted >= 0 {
-		s.gateway = &verdicts[wanted]
+		s.existing = &verdicts[wanted]
 	}
 	for i, v := range verdicts {
 		givesWay := v.Status == scan.Direct || v.IsOurs && !isWanted(v)
@@ -44,7 +44,7 @@ func (g *Gateway) newSite(r *Rewrite, group *clientfile.Group, verdicts []scan.V
 // isConcerned reports whether the group has the gateway, or a server that belongs behind it.
 func (s *site) isConcerned() bool {
 	isDirect := func(v scan.Verdict) bool { return v.Status == scan.Direct }
-	return s.gateway != nil || s.leaving != nil || slices.ContainsFunc(s.staying, isDirect)
+	return s.existing != nil || s.leaving != nil || slices.ContainsFunc(s.staying, isDirect)
 }
 
 // connect puts the gateway in the place of the entries that leave.
@@ -63,13 +63,13 @@ func (s *site) connect() error {
 		}
 	}
 	switch {
-	case s.gateway == nil:
+	case s.existing == nil:
 		change.Put = entry.Named(s.freeName())
 		s.show("+ ", change.Put, nil)
-	case !exact.Equal(entry, s.gateway.Entry.Node):
-		change.Put = entry.Named(s.gateway.Entry.Name)
-		s.show("- ", s.gateway.Entry.Node, s.gateway.Literals)
-		s.show("+ ", change.Put, s.gateway.Literals)
+	case !exact.Equal(entry, s.existing.Entry.Node):
+		change.Put = entry.Named(s.existing.Entry.Name)
+		s.show("- ", s.existing.Entry.Node, s.existing.Literals)
+		s.show("+ ", change.Put, s.existing.Literals)
 	}
 	s.noteStaying()
 	if change.Put == nil && change.Remove == nil {
@@ -100,11 +100,11 @@ func (s *site) checkResult() error {
 			continue
 		}
 		next := s.newSite(s.rewrite, group, s.Judge(file, group))
-		if next.gateway == nil {
+		if next.existing == nil {
 			break
 		}
-		if next.gateway.Disabled {
-			s.note("%q is switched off there. Switch it on, or the client has none of its tools.", next.gateway.Name)
+		if next.existing.Disabled {
+			s.note("%q is switched off there. Switch it on, or the client has none of its tools.", next.existing.Name)
 		}
 		return nil
 	}

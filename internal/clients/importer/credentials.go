@@ -2,13 +2,13 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
 
 // A credential is a block to write.
@@ -37,7 +37,7 @@ const standIn = "${}"
 func outline(parts Text) string {
 	var b strings.Builder
 	for _, p := range parts {
-		if p.expression != "" {
+		if !p.IsText() {
 			b.WriteString(standIn)
 		}
 		b.WriteString(p.Text)
@@ -50,7 +50,7 @@ func (r *reader) replaceSpans(parts Text, spans []secret.Span, name, place strin
 	text := outline(parts)
 	position := 0
 	for _, p := range parts {
-		if p.expression != "" {
+		if !p.IsText() {
 			clean = append(clean, p)
 			position += len(standIn)
 			continue
@@ -71,12 +71,15 @@ func (r *reader) replaceSpans(parts Text, spans []secret.Span, name, place strin
 	return clean
 }
 
+// assignment matches a name that is about to be given a value.
+var assignment = lazy.Regexp(`([\w-]+)["']? ?[=:] ?["'{]?$`)
+
 // hintFor returns what to call a secret, given the text on each side of it.
 func hintFor(name, before, after string) string {
 	if strings.HasPrefix(after, "@") {
 		return "PASSWORD"
 	}
-	if assigned := regexp.MustCompile(`([\w-]+)["']? ?[=:] ?["'{]?$`).FindStringSubmatch(before); assigned != nil {
+	if assigned := assignment().FindStringSubmatch(before); assigned != nil {
 		return assigned[1]
 	}
 	return cmp.Or(name, "SECRET")
@@ -94,10 +97,10 @@ func (r *reader) newSecret(hint, value, what, place string) Part {
 	envName := envNameFor(hint)
 	generic := []string{"API_KEY", "BASIC_AUTH", "URL_KEY"}
 	isGeneric := !strings.Contains(envName, "_") || slices.Contains(generic, envName)
-	if hint != envName || isGeneric || r.names["environment "+envName] {
+	if hint != envName || isGeneric || r.envNames[envName] {
 		envName = envNameFor(r.server.name + "_" + envName)
 	}
-	c := r.declare(r.unique("environment", envName, "_"))
+	c := r.declare(r.envNames.claim(envName, "_"))
 	c.literal = value
 	c.replaces = what + " in " + place + " of server " + r.server.name
 	return Part{Secret: value, expression: c.expression()}
@@ -108,15 +111,9 @@ func (r *reader) credential(reference string) string {
 	if secret.Find("", reference) != nil {
 		return r.newSecret("SECRET", reference, "the secret that stands for a name", "the entry").expression
 	}
-	envName := reference
-	replaces := ""
+	envName, replaces := reference, ""
 	if !template.IsEnvName(reference) {
-		_, id, _ := strings.Cut(reference, ":")
-		envName = envNameFor(cmp.Or(id, r.server.name+"_SECRET"))
-		replaces = "what the client supplies for server " + r.server.name
-		if id != "" {
-			replaces = "what the client supplies for " + reference
-		}
+		envName, replaces = r.supplied(reference)
 	}
 	if label, declared := r.existing[envName]; declared {
 		return "credential." + label
@@ -129,11 +126,19 @@ func (r *reader) credential(reference string) string {
 			return c.expression()
 		}
 		// A name that was chosen for a literal gives way to one that is in use.
-		c.envName = r.unique("environment", envName, "_")
+		c.envName = r.envNames.claim(envName, "_")
 	}
 	c := r.declare(envName)
 	c.replaces = replaces
 	return c.expression()
+}
+
+// supplied names an environment variable for a value such as input:key, and says in words what that value is.
+func (r *reader) supplied(reference string) (envName, replaces string) {
+	if _, id, _ := strings.Cut(reference, ":"); id != "" {
+		return envNameFor(id), "what the client supplies for " + reference
+	}
+	return envNameFor(r.server.name + "_SECRET"), "what the client supplies for server " + r.server.name
 }
 
 // declare adds a credential for an environment variable.
@@ -141,11 +146,11 @@ func (im *Importer) declare(envName string) *credential {
 	// HOME and its like merely differ by machine, but the URL of a proxy may hold a password.
 	isProxy := strings.Contains(strings.ToUpper(envName), "PROXY")
 	c := &credential{
-		label:        im.unique("credential", strings.ToLower(envName), "_"),
+		label:        im.credentialNames.claim(strings.ToLower(envName), "_"),
 		envName:      envName,
 		notSensitive: slices.Contains(environ.Standard(), envName) && !isProxy,
 	}
-	im.names["environment "+envName] = true
+	im.envNames[envName] = true
 	im.credentials = append(im.credentials, c)
 	return c
 }

@@ -34,7 +34,7 @@ type reader struct {
 
 func newReader(im *Importer, file string, entry clientfile.Entry) *reader {
 	name := ServerName(entry.Name)
-	s := &server{name: im.unique("server", name, "-"), disabled: entry.Disabled}
+	s := &server{name: im.serverNames.claim(name, "-"), disabled: entry.Disabled}
 	if s.name != name {
 		const clash = "Another server is called %s, so this one has a number. If the two are the same, remove one."
 		s.notes = []string{fmt.Sprintf(clash, name)}
@@ -104,8 +104,8 @@ func (r *reader) transport(envByName bool) error {
 	words = withoutCmd(words)
 	args := bridgeArguments(words)
 	rest := exact.Object(r.unread...)
-	b := parseBridge(args)
-	if b != nil && rest.Get("cwd") == nil && b.expand(cmp.Or(rest.Get("env"), rest.Get("environment"))) {
+	b := parseBridge(args, cmp.Or(rest.Get("env"), rest.Get("environment")))
+	if b != nil && rest.Get("cwd") == nil {
 		return r.bridge(b)
 	}
 	if args != nil {

@@ -31,9 +31,10 @@ type Importer struct {
 	credentials []*credential
 	variables   []variable
 	servers     []*server
-	imported    map[identity]*imported
-	names       map[string]bool // each with its kind
+	imported    map[identity]*twin
 	notes       []string
+
+	serverNames, credentialNames, variableNames, envNames namespace
 }
 
 // New returns an importer whose output can stand beside the given configuration files.
@@ -41,8 +42,10 @@ func New(neighbours ...[]byte) *Importer {
 	im := &Importer{
 		Declared: func(*clientfile.File, *clientfile.Group) map[int]string { return nil },
 		existing: make(map[string]string),
-		imported: make(map[identity]*imported),
-		names:    make(map[string]bool),
+		imported: make(map[identity]*twin),
+
+		serverNames: make(namespace), credentialNames: make(namespace),
+		variableNames: make(namespace), envNames: make(namespace),
 	}
 	for _, text := range neighbours {
 		file, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos) // what can be read of it is enough
@@ -53,22 +56,31 @@ func New(neighbours ...[]byte) *Importer {
 	return im
 }
 
-// reserve keeps the name of a neighbour's block from being used again, and remembers a credential for reuse.
+// reserve keeps the name of a neighbour's block from being used again.
 func (im *Importer) reserve(declared *hclsyntax.Block) {
 	if len(declared.Labels) != 1 {
 		return
 	}
-	label := declared.Labels[0]
-	im.names[declared.Type+" "+label] = true
+	switch label := declared.Labels[0]; declared.Type {
+	case "server":
+		im.serverNames[label] = true
+	case "variable":
+		im.variableNames[label] = true
+	case "credential":
+		im.credentialNames[label] = true
+		im.remember(label, declared.Body.Attributes["env"])
+	}
+}
 
-	env := declared.Body.Attributes["env"]
-	if declared.Type != "credential" || env == nil {
+// remember keeps a neighbour's credential for reuse, if its env is plain text.
+func (im *Importer) remember(label string, env *hclsyntax.Attribute) {
+	if env == nil {
 		return
 	}
 	envName, _ := env.Expr.Value(nil)
 	if envName.IsKnown() && !envName.IsNull() && envName.Type() == cty.String {
 		im.existing[envName.AsString()] = label
-		im.names["environment "+envName.AsString()] = true
+		im.envNames[envName.AsString()] = true
 	}
 }
 
@@ -137,11 +149,7 @@ func (im *Importer) Add(file *clientfile.File) error {
 
 // isGateway reports whether an entry runs mcpctl serve, which as a server of its own lock would start itself.
 func isGateway(entry clientfile.Entry) bool {
-	var words []string
-	for _, word := range LaunchOf(entry).Words {
-		text, _ := word.Literal()
-		words = append(words, text)
-	}
+	words, _ := LaunchOf(entry).CommandLine()
 	return slices.Contains(words, "serve") && source.ProgramName(words[0]) == "mcpctl"
 }
 
@@ -151,7 +159,7 @@ func (im *Importer) noteLeftOut(entry clientfile.Entry, reason string) {
 
 // AddServer adds a server that a person names: a command and its arguments, or else a URL.
 func (im *Importer) AddServer(name string, command []string, url string) error {
-	if im.names["server "+name] {
+	if im.serverNames[name] {
 		return fmt.Errorf("server %s is already declared", name)
 	}
 	entry, _ := exact.Parse(exact.Marshal(struct {

@@ -63,6 +63,17 @@ func (t Text) Literal() (text string, whole bool) {
 	return text, whole
 }
 
+// CommandLine is [Text.Literal] for each of the words.
+func (l *Launch) CommandLine() (words []string, whole bool) {
+	whole = true
+	for _, word := range l.Words {
+		text, isWhole := word.Literal()
+		words = append(words, text)
+		whole = whole && isWhole
+	}
+	return words, whole
+}
+
 // LaunchOf returns an entry's launch as it is imported, which is without wrappers such as mcp-remote.
 func LaunchOf(entry clientfile.Entry) *Launch { return inspect(entry, false) }
 
@@ -128,12 +139,12 @@ func (l *Launch) key(sources bool) string {
 			}
 		}
 	}
-	for i, word := range l.Words {
-		program, _ := l.Words[0].Literal()
-		text, _ := word.Literal()
-		if isYes := i == 1 && program == "npx" && (text == "-y" || text == "--yes"); !isYes {
-			write("word", word)
-		}
+	words := l.Words
+	if line, _ := l.CommandLine(); len(line) > 1 && line[0] == "npx" && IsYes(line[1]) {
+		words = slices.Delete(slices.Clone(words), 1, 2)
+	}
+	for _, word := range words {
+		write("word", word)
 	}
 	write("dir", l.Dir)
 	write("url", l.URL)

@@ -44,12 +44,15 @@ func envNameFor(text string) string {
 	return envName
 }
 
-// unique returns name, or name with a number, so that no two of a kind are alike.
-func (im *Importer) unique(kind, name, separator string) string {
+// A namespace has the names of one kind that are taken.
+type namespace map[string]bool
+
+// claim takes name, or else name with a number, and returns that.
+func (taken namespace) claim(name, separator string) string {
 	candidate := name
-	for n := 2; im.names[kind+" "+candidate]; n++ {
+	for n := 2; taken[candidate]; n++ {
 		candidate = name + separator + strconv.Itoa(n)
 	}
-	im.names[kind+" "+candidate] = true
+	taken[candidate] = true
 	return candidate
 }

@@ -44,7 +44,7 @@ func appendPart(parts Text, p Part) Text {
 	switch {
 	case p == Part{}:
 		return parts
-	case p.expression == "" && last >= 0 && parts[last].expression == "":
+	case p.IsText() && last >= 0 && parts[last].IsText():
 		parts[last].Text += p.Text
 		return parts
 	}
@@ -104,7 +104,7 @@ func (r *reader) variable(reference, fallback string) string {
 		}
 	}
 	id := reference[strings.Index(reference, ":")+1:]
-	name := r.unique("variable", strings.ToLower(envNameFor(id)), "_")
+	name := r.variableNames.claim(strings.ToLower(envNameFor(id)), "_")
 	r.variables = append(r.variables, variable{name: name, fallback: fallback, purpose: reference})
 	return "var." + name
 }

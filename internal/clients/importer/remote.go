@@ -4,12 +4,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -34,13 +34,7 @@ func (r *reader) remote(transport string) error {
 		r.note("Its URL ends in /sse, so it got an sse block. If it speaks Streamable HTTP, write http.")
 	}
 
-	// A configuration may not have a user or a password in a URL.
-	if match := regexp.MustCompile(`^(\w+://)([^/?#]*)@`).FindStringSubmatch(url); match != nil {
-		url = match[1] + url[len(match[0]):]
-		encoded := base64.StdEncoding.EncodeToString([]byte(match[2]))
-		login := r.newSecret("BASIC_AUTH", encoded, "the user:password, in base64, that is", "its URL")
-		e.setHeader("Authorization", Text{{Text: "Basic "}, login})
-	}
+	url = r.moveLogin(url, e)
 	var err error
 	r.launch.URL, err = r.url(url)
 	if err != nil {
@@ -49,7 +43,8 @@ func (r *reader) remote(transport string) error {
 	e.set("url", join(r.launch.URL))
 
 	r.headers(e)
-	hasNoLogin := r.take("f", "oauth") != nil || r.client == clientfile.ACORN
+	switchedOff := r.take("f", "oauth")
+	hasNoLogin := switchedOff != nil || r.client == clientfile.ACORN
 	if e.sent["authorization"] == nil && e.header == "http" && !hasNoLogin {
 		e.blocks = r.oauth()
 	}
@@ -57,11 +52,31 @@ func (r *reader) remote(transport string) error {
 	return nil
 }
 
+var urlWithLogin = lazy.Regexp(`^(\w+://)([^/?#]*)@`)
+
+// moveLogin makes a header of a URL's user and password, which no configuration may have there. It returns the rest.
+func (r *reader) moveLogin(url string, e *endpoint) string {
+	match := urlWithLogin().FindStringSubmatch(url)
+	if match == nil {
+		return url
+	}
+	encoded := base64.StdEncoding.EncodeToString([]byte(match[2]))
+	login := r.newSecret("BASIC_AUTH", encoded, "the user:password, in base64, that is", "its URL")
+	e.setHeader("Authorization", Text{{Text: "Basic "}, login})
+	return match[1] + url[len(match[0]):]
+}
+
 // An endpoint is an http or sse block in the making.
 type endpoint struct {
 	block
 	headers block
 	sent    map[string]Text // by the header's name in lower case
+}
+
+// takes reports whether a header is one that a configuration may set, and is not set yet.
+func (e *endpoint) takes(name string) bool {
+	_, isRepeated := e.sent[strings.ToLower(name)]
+	return wire.IsHeaderName(name) && !wire.IsReservedHeader(name) && !isRepeated
 }
 
 func (e *endpoint) setHeader(name string, value Text) {
@@ -77,8 +92,12 @@ func (e *endpoint) setHeader(name string, value Text) {
 // headers reads each way in which a client sets a header.
 func (r *reader) headers(e *endpoint) {
 	tokenEnv := r.take(`"`, "bearer_token_env_var", "bearer_token_env")
-	if tokenEnv != nil && r.keepsHeader(e, "Authorization") {
+	switch {
+	case tokenEnv == nil:
+	case e.takes("Authorization"):
 		e.setHeader("Authorization", append(Text{{Text: "Bearer "}}, r.byName(tokenEnv.Text())...))
+	default:
+		r.noteDropped("Authorization")
 	}
 	written := r.take("{", "headers", "http_headers").Members()
 	for _, m := range written {
@@ -86,29 +105,26 @@ func (r *reader) headers(e *endpoint) {
 		switch {
 		case m.Kind() == 'n' || value == "":
 			r.note("Not carried over: the header %q, which has no value.", m.Name)
-		case r.keepsHeader(e, m.Name):
+		case e.takes(m.Name):
 			e.setHeader(m.Name, r.header(m.Name, value))
 		default:
+			r.noteDropped(m.Name)
 			r.foundIn(value, m.Name, "its header "+m.Name)
 		}
 	}
 	byName := r.take("{", "env_http_headers").Members()
 	for _, m := range byName {
-		if r.keepsHeader(e, m.Name) {
+		if e.takes(m.Name) {
 			e.setHeader(m.Name, r.byName(scalar(m)))
+		} else {
+			r.noteDropped(m.Name)
 		}
 	}
 	e.set("headers", e.headers.object())
 }
 
-// keepsHeader leaves a note if it does not.
-func (r *reader) keepsHeader(e *endpoint, name string) bool {
-	_, isRepeated := e.sent[strings.ToLower(name)]
-	if !wire.IsHeaderName(name) || wire.IsReservedHeader(name) || isRepeated {
-		r.note("Not carried over: the header %q, which is not valid, is set by the protocol, or is there twice.", name)
-		return false
-	}
-	return true
+func (r *reader) noteDropped(header string) {
+	r.note("Not carried over: the header %q, which is not valid, is set by the protocol, or is there twice.", header)
 }
 
 // header makes a credential of any literal Authorization, whatever it looks like.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/address"
@@ -52,7 +53,7 @@ func (r *reader) commandLine(command []string) []string {
 
 // rootFrom returns the way back to the project's folder from dir, or "." if dir is not plainly inside it.
 func rootFrom(dir string) string {
-	relative := path.Clean(strings.Replace(dir, "${workspaceFolder}", ".", 1))
+	relative := path.Clean(strings.Replace(dir, clientfile.Workspace, ".", 1))
 	if relative == "." || !filepath.IsLocal(relative) || strings.Contains(relative, "$") {
 		return "."
 	}

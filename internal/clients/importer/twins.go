@@ -12,47 +12,57 @@ import (
 // or the same launch under the same name, since each client has its own way to come by a credential.
 type identity struct{ name, launch string }
 
-// imported is a server, with the launch that its entry had.
-type imported struct {
-	server *server
-	exact  identity
+// A twin is an entry as it is compared with others.
+type twin struct {
+	server                *server
+	byCredentials, byName identity
 }
 
 // addOnce imports an entry, unless another has given its server already.
 func (im *Importer) addOnce(file string, entry clientfile.Entry) {
 	scratch := newReader(New(), file, entry)
-	if scratch.read() != nil {
-		im.add(file, entry)
+	if err := scratch.read(); err != nil {
+		im.add(file, entry) // which notes why it is left out
 		return
 	}
-	exact := identity{launch: scratch.launch.key(true)}
-	named := identity{strings.ToLower(scratch.server.name), scratch.launch.key(false)}
-	for _, id := range []identity{exact, named} {
-		first := im.imported[id]
-		if first == nil || first.server.disabled && !entry.Disabled {
+	next := &twin{
+		server:        scratch.server,
+		byCredentials: identity{launch: scratch.launch.key(true)},
+		byName:        identity{strings.ToLower(scratch.server.name), scratch.launch.key(false)},
+	}
+	first := im.twinOf(next)
+	if first == nil {
+		next.server = im.add(file, entry)
+		im.imported[next.byCredentials], im.imported[next.byName] = next, next
+		return
+	}
+	note := fmt.Sprintf("%s: %s has this server too, as %q. It is declared once.", first.server.name, file, entry.Name)
+	if first.byCredentials != next.byCredentials {
+		note += " Its credentials come from elsewhere there."
+	}
+	if first.server.terms() != next.server.terms() {
+		note += " Its tool lists or timeouts differ there, and were not carried over."
+	}
+	im.notes = append(im.notes, note)
+}
+
+// twinOf returns the entry that has been imported and can stand for next, or nil.
+func (im *Importer) twinOf(next *twin) *twin {
+	namesake := im.imported[next.byName]
+	for _, first := range []*twin{im.imported[next.byCredentials], namesake} {
+		if first == nil || first.server.disabled && !next.server.disabled {
 			continue
 		}
 		// One launch under two names may be there for the sake of two allowlists.
-		sameRules := first.server.rules() == scratch.server.rules()
-		if !sameRules && im.imported[named] != first {
-			continue
+		if first == namesake || first.server.terms() == next.server.terms() {
+			return first
 		}
-		note := fmt.Sprintf("%s: %s has this server too, as %q. It is declared once.", first.server.name, file, entry.Name)
-		if first.exact != exact {
-			note += " Its credentials come from elsewhere there."
-		}
-		if !sameRules {
-			note += " Its tool lists or timeouts differ there, and were not carried over."
-		}
-		im.notes = append(im.notes, note)
-		return
 	}
-	added := &imported{im.add(file, entry), exact}
-	im.imported[exact], im.imported[named] = added, added
+	return nil
 }
 
-// rules returns all that a server says beside its launch.
-func (s *server) rules() string {
+// terms returns all that a server says beside its launch.
+func (s *server) terms() string {
 	all := block{attributes: s.attributes.attributes, blocks: slices.Clone(s.allows)}
 	slices.SortFunc(all.blocks, func(a, b block) int { return strings.Compare(a.header, b.header) })
 	return all.body()

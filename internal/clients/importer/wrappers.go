@@ -38,6 +38,9 @@ func withoutCmd(words []string) []string {
 	return inner
 }
 
+// IsYes reports whether a flag is that of npx with which it runs the same package, and merely does not ask.
+func IsYes(flag string) bool { return flag == "-y" || flag == "--yes" }
+
 var (
 	bridgePackage  = lazy.Regexp(`^mcp-remote(@(latest|next|[\d.^~]+))?$`)
 	bridgeVariable = lazy.Regexp(`\$\{\w+\}`)
@@ -49,7 +52,7 @@ func bridgeArguments(words []string) []string {
 	if len(words) > 1 && (words[0] == "npx" || words[0] == "npx.cmd") {
 		words = words[1:]
 	}
-	if len(words) > 1 && (words[0] == "-y" || words[0] == "--yes") {
+	if len(words) > 1 && IsYes(words[0]) {
 		words = words[1:]
 	}
 	if len(words) < 2 || !bridgePackage().MatchString(words[0]) {
@@ -64,8 +67,8 @@ type bridge struct {
 	headers        []*exact.Node
 }
 
-// parseBridge returns nil if there is an argument that a direct connection would lose.
-func parseBridge(args []string) *bridge {
+// parseBridge returns nil if there is an argument, or a member of env, that a direct connection would lose.
+func parseBridge(args []string, env *exact.Node) *bridge {
 	b := new(bridge)
 	for ; len(args) > 0; args = args[1:] {
 		value := ""
@@ -88,7 +91,8 @@ func parseBridge(args []string) *bridge {
 			return nil
 		}
 	}
-	if b.url == "" {
+	used := b.expand(env)
+	if b.url == "" || used != len(env.Members()) {
 		return nil
 	}
 	return b
@@ -99,8 +103,8 @@ func isServerURL(word string) bool {
 	return strings.HasPrefix(word, "https://") || wire.CheckURL(template.Join(template.Part{Text: word})) == nil
 }
 
-// expand fills in the headers from an entry's env, as mcp-remote does. It reports whether they use all of that.
-func (b *bridge) expand(env *exact.Node) (usesAll bool) {
+// expand fills in the headers from an entry's env, as mcp-remote does. It returns how many members they use.
+func (b *bridge) expand(env *exact.Node) int {
 	used := make(map[string]bool)
 	for i, header := range b.headers {
 		value := bridgeVariable().ReplaceAllStringFunc(header.Text(), func(reference string) string {
@@ -113,5 +117,5 @@ func (b *bridge) expand(env *exact.Node) (usesAll bool) {
 		})
 		b.headers[i] = exact.String(value).Named(header.Name)
 	}
-	return len(used) == len(env.Members())
+	return len(used)
 }

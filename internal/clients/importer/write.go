@@ -36,7 +36,7 @@ func (im *Importer) HCL() []byte {
 
 // String returns the server's block, under its origin and its notes.
 func (s *server) String() string {
-	var head, rules strings.Builder
+	var head, allows strings.Builder
 	if s.origin != "" {
 		head.WriteString(comment(s.origin))
 	}
@@ -44,12 +44,12 @@ func (s *server) String() string {
 		head.WriteString(comment(note))
 	}
 	for _, allow := range s.allows {
-		rules.WriteString(allow.String())
+		allows.WriteString(allow.String())
 	}
 	if s.allows == nil {
-		rules.WriteString(comment(Placeholder(s.name)))
+		allows.WriteString(comment(Placeholder(s.name)))
 	}
-	sections := []string{s.transport.String(), s.attributes.body(), rules.String()}
+	sections := []string{s.transport.String(), s.attributes.body(), allows.String()}
 	sections = slices.DeleteFunc(sections, isBlank)
 	source := fmt.Sprintf("server %s {\n%s}\n", quote(s.name), strings.Join(sections, "\n"))
 	if s.disabled {

@@ -27,9 +27,9 @@ const Program = "mcpctl"
 
 // mentionsUs reports whether an entry is, or could be taken for, a gateway.
 func mentionsUs(l *importer.Launch) bool {
-	return slices.ContainsFunc(l.Words, func(word importer.Text) bool {
-		text, _ := word.Literal()
-		return strings.Contains(filepath.Base(text), Program) || filepath.IsAbs(text) && isUs(text)
+	words, _ := l.CommandLine()
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.Contains(filepath.Base(word), Program) || isUs(word)
 	})
 }
 
@@ -67,10 +67,15 @@ func (p Project) judgeGateway(v *Verdict, at place, l *importer.Launch) {
 // GatewaysEnv names the URLs of gateways, with spaces between them. Nothing in an entry can show that a URL is one.
 const GatewaysEnv = "MCPCTL_GATEWAYS"
 
-// isKnownGateway reports whether a URL is one that the environment vouches for.
+// isKnownGateway reports whether a URL is that of the project's gateway, or of another that is vouched for.
 func (p Project) isKnownGateway(url importer.Text) bool {
 	text, whole := url.Literal()
-	return whole && (text == p.GatewayURL && text != "" || slices.Contains(strings.Fields(p.Env.Get(GatewaysEnv)), text))
+	return whole && text != "" && (text == p.GatewayURL || p.VouchesFor(text))
+}
+
+// VouchesFor reports whether [GatewaysEnv] names a URL.
+func (p Project) VouchesFor(url string) bool {
+	return slices.Contains(strings.Fields(p.Env.Get(GatewaysEnv)), url)
 }
 
 func (p Project) judgeRemoteGateway(v *Verdict, l *importer.Launch) {
@@ -109,13 +114,9 @@ func switches() []string {
 
 // serveFlags returns the flags of a launch that is mcpctl serve. It refuses whatever could be read in two ways.
 func serveFlags(l *importer.Launch) ([]flag, error) {
-	var words []string
-	for _, word := range l.Words {
-		text, whole := word.Literal()
-		if !whole {
-			return nil, errors.New("its command line has a variable, which could stand for anything")
-		}
-		words = append(words, text)
+	words, whole := l.CommandLine()
+	if !whole {
+		return nil, errors.New("its command line has a variable, which could stand for anything")
 	}
 	if !isUs(words[0]) {
 		return nil, errors.New("its command is neither mcpctl nor the path of this program")
@@ -123,11 +124,11 @@ func serveFlags(l *importer.Launch) ([]flag, error) {
 	var flags []flag
 	var operands []string
 	for rest := words[1:]; len(rest) > 0; rest = rest[1:] {
-		name, value, joined := strings.Cut(strings.TrimLeft(rest[0], "-"), "=")
 		if !strings.HasPrefix(rest[0], "-") {
 			operands = append(operands, rest[0])
 			continue
 		}
+		name, value, joined := strings.Cut(strings.TrimLeft(rest[0], "-"), "=")
 		needsValue := !joined && !slices.Contains(switches(), name)
 		if !address.IsName(name) || needsValue && (len(rest) == 1 || strings.HasPrefix(rest[1], "-")) {
 			return nil, errors.New("its flags are not understood")

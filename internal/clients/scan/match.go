@@ -76,10 +76,10 @@ func (m *matcher) childDifference(l *importer.Launch, declared *state.Stdio) str
 	args, declaredArgs := l.Words[1:], declared.Args
 	if declared.Command == "npx" {
 		// With or without -y, it is the same package.
-		if len(args) > 0 && isYes(m.expand(args[0])) {
+		if len(args) > 0 && importer.IsYes(m.expand(args[0])) {
 			args = args[1:]
 		}
-		if len(declaredArgs) > 0 && isYes(string(declaredArgs[0])) {
+		if len(declaredArgs) > 0 && importer.IsYes(string(declaredArgs[0])) {
 			declaredArgs = declaredArgs[1:]
 		}
 	}
@@ -107,8 +107,6 @@ func (m *matcher) childDifference(l *importer.Launch, declared *state.Stdio) str
 	}
 	return ""
 }
-
-func isYes(flag string) bool { return flag == "-y" || flag == "--yes" }
 
 // passesOn reports whether a value is just the client's own environment variable of that name.
 func passesOn(name string, value importer.Text) bool {

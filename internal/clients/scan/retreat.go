@@ -42,11 +42,9 @@ func (p Project) gatewaysBefore(ctx context.Context, base *trust.Base, files ...
 		if err != nil {
 			continue // no client could start anything from it either
 		}
-		for _, g := range file.Groups {
-			for _, v := range p.Judge(file, g) {
-				if v.Status == Gated && !v.Disabled {
-					all = append(all, v.terms)
-				}
+		for _, v := range p.judgeAll(file) {
+			if v.Status == Gated && !v.Disabled {
+				all = append(all, v.terms)
 			}
 		}
 	}

@@ -17,10 +17,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/trust"
 )
 
-// UnmanagedRule is the id of a server that is not declared, in SARIF and for --accept.
-const UnmanagedRule = "unmanaged-server"
-
-// A Bypass is a way around the gate in a project's files: a server, or with no Name a file that cannot be read.
+// A Bypass is a way around the gate in a project's files: a server, or with no Line a file that cannot be read.
 type Bypass struct {
 	Server
 	// Added is true if the branch has added it, changed its launch or switched it on.
@@ -89,22 +86,17 @@ func changedNearby(base *trust.Base, own []string) (files []string) {
 }
 
 func (p Project) bypassesIn(ctx context.Context, base *trust.Base, path string) (found []Bypass, err error) {
-	file, readErr := clientfile.Read(path)
-	if readErr != nil {
-		before, compared, err := contentBefore(ctx, base, path)
-		added := compared && (before == nil || !hasContent(path, before))
-		return []Bypass{{Server{File: path, Status: Unmanaged, Reason: readErr.Error()}, added}}, err
-	}
-	var verdicts []Verdict
-	for _, g := range file.Groups {
-		verdicts = append(verdicts, p.Judge(file, g)...)
-	}
 	before, compared, err := contentBefore(ctx, base, path)
 	if err != nil {
 		return nil, err
 	}
+	file, unreadable := clientfile.Read(path)
+	if unreadable != nil {
+		added := compared && (before == nil || !hasContent(path, before))
+		return []Bypass{{Server{File: path, Status: Unmanaged, Reason: unreadable.Error()}, added}}, nil
+	}
 	wasOn := launchesIn(path, before)
-	for _, v := range verdicts {
+	for _, v := range p.judgeAll(file) {
 		on, existed := wasOn[launchKey(v.Entry)]
 		added := compared && (!existed || !on && !v.Disabled)
 		switch {
@@ -146,7 +138,8 @@ func contentBefore(ctx context.Context, base *trust.Base, path string) (content 
 	if errors.Is(err, fs.ErrNotExist) {
 		isPrivate, err := base.Ignores(ctx, relative)
 		return nil, !isPrivate, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, true, fmt.Errorf("cannot read %s as the base has it: %w", path, err)
 	}
 	return content, true, nil
@@ -161,7 +154,8 @@ func launchesIn(path string, content []byte) map[string]bool {
 	}
 	for _, g := range file.Groups {
 		for _, entry := range g.Entries {
-			launches[launchKey(entry)] = launches[launchKey(entry)] || !entry.Disabled
+			key := launchKey(entry)
+			launches[key] = launches[key] || !entry.Disabled
 		}
 	}
 	return launches
@@ -169,6 +163,9 @@ func launchesIn(path string, content []byte) map[string]bool {
 
 // launchKey is all of an entry but its name, and what is known not to bear on what it runs.
 func launchKey(entry clientfile.Entry) string {
+	if hasMemberTwice(entry) {
+		return string(entry.JSON()) // their order counts
+	}
 	settings := []string{
 		"description", "disabled", "enabled", "timeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec",
 		"enabled_tools", "disabled_tools", "includeTools", "excludeTools", "disabledTools", "allowed",
@@ -176,8 +173,5 @@ func launchKey(entry clientfile.Entry) string {
 	members := slices.DeleteFunc(slices.Clone(entry.Members()), func(m *exact.Node) bool {
 		return slices.Contains(settings, m.Name)
 	})
-	if _, err := exact.Parse(entry.JSON()); err != nil {
-		return string(entry.JSON()) // with a member twice, their order counts
-	}
 	return string(entry.Client) + exact.Key(exact.Object(members...))
 }

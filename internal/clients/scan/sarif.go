@@ -12,7 +12,7 @@ import (
 // fromRoot gives a file's path from the repository's root.
 func (r Result) SARIF(fromRoot func(path string) string) []byte {
 	unmanaged := report.AlertRule{
-		Rule: plan.Rule{ID: UnmanagedRule, Risk: plan.High, Summary: "A client has a server that is not declared."},
+		Rule: plan.Rule{ID: plan.UnmanagedRule, Risk: plan.High, Summary: "A client has a server that is not declared."},
 		Help: `Declare it with "mcpctl import FILE", or remove it.`,
 	}
 	direct := report.AlertRule{

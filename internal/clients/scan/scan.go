@@ -62,10 +62,8 @@ func (p Project) Files(files []string) Result {
 			result.Errors = append(result.Errors, Failure{path, err.Error()})
 			continue
 		}
-		for _, g := range file.Groups {
-			for _, v := range p.Judge(file, g) {
-				result.Servers = append(result.Servers, v.Server)
-			}
+		for _, v := range p.judgeAll(file) {
+			result.Servers = append(result.Servers, v.Server)
 		}
 	}
 	return result

@@ -46,6 +46,6 @@ func (s sketch) mayFit(declared *state.Launch) bool {
 // lacks reports whether a declared value has only one spelling, and that is not among the texts.
 func (s sketch) lacks(declared state.Template) bool {
 	text := string(declared)
-	hasOthers := strings.Contains(text, "$") || isPath(text) || isYes(text)
+	hasOthers := strings.Contains(text, "$") || isPath(text) || importer.IsYes(text)
 	return !hasOthers && !slices.Contains(s.texts, text)
 }

@@ -48,6 +48,14 @@ func (p Project) Judge(file *clientfile.File, g *clientfile.Group) (verdicts []V
 	return verdicts
 }
 
+// judgeAll returns a verdict for each entry of a file.
+func (p Project) judgeAll(file *clientfile.File) (verdicts []Verdict) {
+	for _, g := range file.Groups {
+		verdicts = append(verdicts, p.Judge(file, g)...)
+	}
+	return verdicts
+}
+
 // Declared returns, by the index of each direct entry of a group, the address of its server.
 func (p Project) Declared(file *clientfile.File, g *clientfile.Group) map[int]string {
 	declared := make(map[int]string)
@@ -81,7 +89,7 @@ func (p Project) judge(entry clientfile.Entry, at place) Verdict {
 	if len(imported.Secrets) >= len(verbatim.Secrets) {
 		v.Literals = imported.Secrets // a header of mcp-remote is known for one only there
 	}
-	v.Reason = ambiguity(entry.Node, verbatim)
+	v.Reason = ambiguity(entry, verbatim)
 	switch {
 	case v.Reason != "":
 	case imported.Words == nil && imported.URL == nil:
@@ -98,20 +106,26 @@ func (p Project) judge(entry clientfile.Entry, at place) Verdict {
 }
 
 // ambiguity says why clients may differ on what an entry launches, or returns "".
-func ambiguity(entry *exact.Node, l *importer.Launch) string {
-	if _, err := exact.Parse(entry.JSON()); err != nil {
+func ambiguity(entry clientfile.Entry, l *importer.Launch) string {
+	if hasMemberTwice(entry) {
 		return "it has a member twice"
 	}
+	launching := []string{
+		"command", "path", "args", "cwd", "env", "environment", "env_vars", "transport", "type",
+		"url", "httpurl", "serverurl", "tcp",
+	}
 	for _, name := range l.Unread {
-		launching := []string{
-			"command", "path", "args", "cwd", "env", "environment", "env_vars", "transport", "type",
-			"url", "httpurl", "serverurl", "tcp",
-		}
 		if slices.Contains(launching, strings.ToLower(name)) {
 			return fmt.Sprintf("its %s does not fit the rest of it, so it is not clear what it launches", name)
 		}
 	}
 	return ""
+}
+
+// hasMemberTwice reads strictly what has been read leniently.
+func hasMemberTwice(entry clientfile.Entry) bool {
+	_, err := exact.Parse(entry.JSON())
+	return err != nil
 }
 
 // findDeclared prefers the server of the entry's own name, since two may have one launch.

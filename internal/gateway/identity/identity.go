@@ -37,11 +37,11 @@ var (
 
 // WithShared returns a source that knows token as [Shared], and asks others, which may be nil, about the rest.
 func WithShared(token string, others Source) Source {
-	return &shared{digest: sha256.Sum256([]byte(token)), others: others}
+	return &shared{sum: sha256.Sum256([]byte(token)), others: others}
 }
 
 type shared struct {
-	digest [sha256.Size]byte
+	sum    digest
 	others Source
 }
 
@@ -49,7 +49,7 @@ type shared struct {
 func (s *shared) Identify(ctx context.Context, token string) (Identity, error) {
 	given := sha256.Sum256([]byte(token))
 	switch {
-	case subtle.ConstantTimeCompare(given[:], s.digest[:]) == 1:
+	case subtle.ConstantTimeCompare(given[:], s.sum[:]) == 1:
 		return Identity{Name: Shared}, nil
 	case s.others == nil:
 		return Identity{}, ErrUnknown

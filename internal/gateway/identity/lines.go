@@ -41,11 +41,11 @@ func parse(text string) (map[digest]Identity, error) {
 			continue
 		}
 		sum, id, err := parseFields(fields)
-		if _, repeated := known[sum]; err == nil && repeated {
-			err = errors.New("an earlier line has the same digest, and a token is one caller")
-		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		if _, repeated := known[sum]; repeated {
+			return nil, fmt.Errorf("line %d: an earlier line has the same digest, and a token is one caller", i+1)
 		}
 		known[sum] = id
 	}
