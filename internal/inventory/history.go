@@ -95,11 +95,14 @@ func (inv *Inventory) entries() (entries []entry) {
 	return entries
 }
 
-// commits returns those that change the lock, the newest first.
+// commits returns those that change the lock, the newest first. A new repository has no HEAD yet, and so none.
 func (h History) commits(ctx context.Context) (commits []*Commit, err error) {
 	const fields = 5
 	listed, err := h.Git(ctx, "rev-list", "--first-parent", "--no-commit-header",
-		"--format=%H%x00%P%x00%cs%x00%an <%ae>%x00%s%x00", h.Tip, "--", h.Path)
+		"--format=%H%x00%P%x00%cs%x00%an <%ae>%x00%s%x00", "--ignore-missing", h.Tip, "--", h.Path)
+	if err != nil {
+		return nil, err
+	}
 	for record := range slices.Chunk(strings.Split(listed, "\x00"), fields) {
 		if len(record) == fields {
 			commits = append(commits, &Commit{
@@ -108,7 +111,7 @@ func (h History) commits(ctx context.Context) (commits []*Commit, err error) {
 			})
 		}
 	}
-	return commits, err
+	return commits, nil
 }
 
 // lockAt takes a lock that is missing or damaged for what it was to the gate: one that approves nothing.
