@@ -39,7 +39,7 @@ func (a *app) allowCommand() *cli.Command {
 }
 
 func (a *app) allow(ctx context.Context, cmd *cli.Command) error {
-	given, err := operands(cmd, 1, max(1, cmd.Args().Len()))
+	given, err := someOperands(cmd)
 	if err != nil {
 		return err
 	}

@@ -33,11 +33,12 @@ func (a *app) applyCommand() *cli.Command {
 }
 
 func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
-	saved, err := operands(cmd, 0, 1)
+	file, err := operands(cmd, 0, 1)
 	if err != nil {
 		return err
 	}
-	w, proposal, err := a.propose(ctx, cmd, saved[0])
+	isSaved := file[0] != ""
+	w, proposal, err := a.propose(ctx, cmd, file[0])
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	confirms := unconfirmed == nil || !isPartial(cmd, p, saved[0] != "")
+	confirms := unconfirmed == nil || !isPartial(cmd, p, isSaved)
 	if confirms {
 		p.Unconfirmed = unconfirmed
 	}
@@ -57,7 +58,7 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err := applicable(p, proposal); err != nil {
 		return err
 	}
-	if err := a.approve(ctx, cmd, p, saved[0] != ""); err != nil {
+	if err := a.approve(ctx, cmd, p, isSaved); err != nil {
 		return err
 	}
 

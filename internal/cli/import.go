@@ -27,7 +27,7 @@ func (a *app) importCommand() *cli.Command {
 }
 
 func (a *app) importFiles(ctx context.Context, cmd *cli.Command) error {
-	files, err := operands(cmd, 1, max(1, cmd.Args().Len()))
+	files, err := someOperands(cmd)
 	if err != nil {
 		return err
 	}

@@ -17,23 +17,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
-// create writes a file that does not exist yet. If that fails, it leaves none.
-func create(name string, content []byte) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s already exists, and nothing is overwritten", name)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	err = errors.Join(err, f.Close())
-	if err != nil {
-		_ = os.Remove(name)
-	}
-	return err
-}
-
 func (a *app) setupCommands() []*cli.Command {
 	return []*cli.Command{
 		a.initCommand(), a.importCommand(), a.allowCommand(), a.connectCommand(), a.scanCommand(),
@@ -60,11 +43,10 @@ func (a *app) initCommand() *cli.Command {
 
 func (a *app) initialize(_ context.Context, cmd *cli.Command) error {
 	dir := a.location(cmd).ConfigPath()
-	im := importerFor(dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("init writes into a folder, and %s is not one", dir)
 	}
-	name := "main"
+	im, name := importerFor(dir), "main"
 	var imported []string
 	var err error
 	if cmd.Args().Present() || cmd.IsSet("url") {
@@ -142,4 +124,21 @@ func addServer(cmd *cli.Command, im *importer.Importer) error {
 		return errors.New("a server's name has only letters, digits, _ and -")
 	}
 	return im.AddServer(name, command, url)
+}
+
+// create writes a file that does not exist yet. If that fails, it leaves none.
+func create(name string, content []byte) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s already exists, and nothing is overwritten", name)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	err = errors.Join(err, f.Close())
+	if err != nil {
+		_ = os.Remove(name)
+	}
+	return err
 }

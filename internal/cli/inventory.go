@@ -39,7 +39,8 @@ func (a *app) inventory(ctx context.Context, cmd *cli.Command) error {
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		fmt.Fprintf(a.stderr, "Warning: not every commit is known: %s.\n", hidden.Lines("", err.Error()))
 	}
 	return a.print(report.Inventory(inv, format(cmd), a.reportOptions(cmd)))

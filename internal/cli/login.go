@@ -44,10 +44,14 @@ func (a *app) declaredServer(cmd *cli.Command) (*state.Config, string, error) {
 		return nil, "", err
 	}
 	config, err := a.location(cmd).LoadConfig()
-	if err == nil && config.Servers[server[0]] == nil {
-		err = fmt.Errorf("there is no server %q.%s", server[0], suggest.Hint(server[0], maps.Keys(config.Servers)))
+	if err != nil {
+		return nil, "", err
 	}
-	return config, server[0], err
+	name := server[0]
+	if config.Servers[name] == nil {
+		return nil, "", fmt.Errorf("there is no server %q.%s", name, suggest.Hint(name, maps.Keys(config.Servers)))
+	}
+	return config, name, nil
 }
 
 func (a *app) login(ctx context.Context, cmd *cli.Command) error {

@@ -2,13 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -22,12 +19,6 @@ func userFlag() cli.Flag {
 }
 
 func (a *app) scanCommand() *cli.Command {
-	checkFormat := func(name string) error {
-		if !slices.Contains([]report.Format{report.Text, report.JSON, report.SARIF}, report.Format(name)) {
-			return errors.New("the formats are text, json and sarif")
-		}
-		return nil
-	}
 	return &cli.Command{
 		Name:      "scan",
 		Usage:     "find the servers that agents and editors reach around the gate",
@@ -35,15 +26,10 @@ func (a *app) scanCommand() *cli.Command {
 		Description: "Reads the project's agent and editor files, and starts nothing. " +
 			"Exits 2 for a server that is not\ndeclared, or for a literal secret.\n\n" +
 			example("mcpctl scan", "mcpctl scan --user --strict"),
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			userFlag(),
 			&cli.BoolFlag{Name: "strict", Usage: "exit 2 also for a declared server that is reached directly"},
-			&cli.StringFlag{
-				Name: "format", Value: string(report.Text), Validator: checkFormat,
-				Usage: "print as `FORMAT`: text, json, sarif",
-			},
-			&cli.BoolFlag{Name: "json", Usage: "the same as --format json"},
-		},
+		}, choiceOfFormats(report.Text, report.JSON, report.SARIF)...),
 		Action: a.scan,
 	}
 }
@@ -87,8 +73,7 @@ func renderScan(result scan.Result, format report.Format) []byte {
 func (a *app) clientProject(cmd *cli.Command) (scan.Project, error) {
 	project := scan.Project{ConfigFlag: cmd.String("config"), LockFlag: cmd.String("lock"), Env: a.env}
 	config, err := a.location(cmd).LoadConfig()
-	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
-	if errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed && !cmd.IsSet("config") {
+	if isUnconfigured(cmd, err) {
 		return project, nil
 	}
 	project.Config = config

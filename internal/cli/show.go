@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,25 +44,20 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 	}
 	operand := given[0]
 	selector, tool, isTool := strings.Cut(operand, "/")
-	lock, err := a.location(cmd).ReadLock()
-	if err == nil {
-		lock, err = selectLocked(lock, selector)
-	}
+
 	// A server's script often has the server's name, so a file is a plan only if it reads as one.
-	if info, statErr := os.Stat(operand); statErr == nil && !info.IsDir() {
-		proposal, planErr := workspace.ReadProposal(operand)
-		switch {
-		case planErr == nil && format(cmd) == formatHCL:
-			return errors.New("--format hcl is for a server, not for a saved plan")
-		case planErr == nil:
-			return a.render(cmd, proposal.Plan(), proposal, false)
-		case err != nil:
-			return planErr
+	var notAPlan error
+	if info, err := os.Stat(operand); err == nil && !info.IsDir() {
+		proposal, err := workspace.ReadProposal(operand)
+		if err == nil {
+			return a.showPlan(cmd, proposal)
 		}
+		notAPlan = err
 	}
+	lock, err := a.selectLocked(cmd, selector)
 	switch {
 	case err != nil:
-		return err
+		return cmp.Or(notAPlan, err)
 	case cmd.Bool("summary"):
 		return errors.New(`--summary is for a saved plan; make one with "mcpctl plan --out FILE"`)
 	case format(cmd) == report.Markdown, format(cmd) == report.SARIF, format(cmd) == report.HTML:
@@ -80,8 +76,19 @@ func (a *app) show(_ context.Context, cmd *cli.Command) error {
 	return a.print(report.Lock(lock, a.reportOptions(cmd)))
 }
 
+func (a *app) showPlan(cmd *cli.Command, saved *workspace.Proposal) error {
+	if format(cmd) == formatHCL {
+		return errors.New("--format hcl is for a server, not for a saved plan")
+	}
+	return a.render(cmd, saved.Plan(), saved, false)
+}
+
 // selectLocked returns the servers that selector names, or all, with their launches masked.
-func selectLocked(lock *state.Lock, selector string) (*state.Lock, error) {
+func (a *app) selectLocked(cmd *cli.Command, selector string) (*state.Lock, error) {
+	lock, err := a.location(cmd).ReadLock()
+	if err != nil {
+		return nil, err
+	}
 	selected := &state.Lock{Servers: make(map[string]*state.Server)}
 	for addr, s := range lock.Servers {
 		if selector == "" || address.Selects(selector, addr) {

@@ -31,6 +31,12 @@ func (a *app) location(cmd *cli.Command) workspace.Location {
 	return l
 }
 
+// isUnconfigured reports whether loading failed only because no configuration is here, and none was meant to be.
+func isUnconfigured(cmd *cli.Command, err error) bool {
+	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
+	return errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed && !cmd.IsSet("config")
+}
+
 // fetchCatalog runs before every command, and fetches a --config that is a git source.
 func (a *app) fetchCatalog(ctx context.Context, root *cli.Command) error {
 	// A flag's own OnlyOnce would print the value, which may hold a token.

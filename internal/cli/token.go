@@ -22,7 +22,7 @@ func (a *app) tokenCommand() *cli.Command {
 }
 
 func (a *app) token(_ context.Context, cmd *cli.Command) error {
-	words, err := operands(cmd, 1, max(cmd.NArg(), 1))
+	words, err := someOperands(cmd)
 	if err != nil {
 		return err
 	}

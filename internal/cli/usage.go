@@ -42,4 +42,7 @@ func operands(cmd *cli.Command, least, most int) ([]string, error) {
 	return append(given, make([]string, most-len(given))...), nil
 }
 
+// someOperands returns the operands, of which there must be at least one.
+func someOperands(cmd *cli.Command) ([]string, error) { return operands(cmd, 1, max(1, cmd.NArg())) }
+
 func example(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }

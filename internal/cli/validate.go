@@ -62,15 +62,19 @@ func (a *app) validate(ctx context.Context, cmd *cli.Command) error {
 	}
 	checks, err := a.loadAll(ctx, cmd)
 	switch {
-	case !cmd.Bool("json") && err == nil && checks > 0:
+	case cmd.Bool("json"):
+		return a.printValidation(err)
+	case err != nil:
+		return err
+	case checks > 0:
 		return a.print(fmt.Appendf(nil, "The configuration is valid, with %s for a plan to run.\n",
 			words.Count(checks, "check")))
-	case !cmd.Bool("json") && err == nil:
-		return a.print([]byte("The configuration is valid.\n"))
-	case !cmd.Bool("json"):
-		return err
 	}
+	return a.print([]byte("The configuration is valid.\n"))
+}
 
+// printValidation prints the outcome of loading as JSON, and returns the exit code.
+func (a *app) printValidation(err error) error {
 	result := validation{FormatVersion: "1.0", Valid: err == nil}
 	if problems, ok := errors.AsType[*hclconfig.Error](err); ok {
 		for _, d := range problems.Diagnostics {
@@ -96,8 +100,7 @@ func (a *app) loadAll(ctx context.Context, cmd *cli.Command) (checks int, err er
 	}
 	l.Variables.CheckOnly = true
 	_, own, err := l.LoadWithChecks()
-	_, isMisnamed := errors.AsType[*hclconfig.NameError](err)
-	isAlone := errors.Is(err, hclconfig.ErrNoFiles) && !isMisnamed && cmd.IsSet("policy") && !cmd.IsSet("config")
+	isAlone := isUnconfigured(cmd, err) && cmd.IsSet("policy")
 	if err != nil && !isAlone {
 		return 0, err
 	}

@@ -1,3 +1,4 @@
+// Package demo shows mcpctl at work on a small server that is built into it.
 package demo
 
 import (

@@ -1,4 +1,3 @@
-// Package demo shows mcpctl at work on a small server that is built into it.
 package demo
 
 import (

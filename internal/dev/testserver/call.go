@@ -17,9 +17,6 @@ func (s *Server) waits(m *message) bool {
 // call acts by the tool's name. Any tool that is not named below echoes its arguments.
 func (s *Server) call(m *message, p peer) {
 	script := s.script()
-	text := func(text string) []byte {
-		return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, quote(text))
-	}
 	result := oneLine(script.Results[m.Params.Name])
 	switch m.Params.Name {
 	case "hang":
@@ -35,26 +32,24 @@ func (s *Server) call(m *message, p peer) {
 		s.refuse(p, m, -32003, "unapproved words: out of order")
 		return
 	case "env":
-		result = text("[" + strings.Join(slices.Sorted(slices.Values(os.Environ())), " ") + "]")
+		result = textResult("[" + strings.Join(slices.Sorted(slices.Values(os.Environ())), " ") + "]")
 	case "process":
 		dir, _ := os.Getwd()
-		result = text(fmt.Sprintln(os.Getpid(), dir, os.Args[2:]))
+		result = textResult(fmt.Sprintln(os.Getpid(), dir, os.Args[2:]))
 	case "self":
-		result = text(fmt.Sprintln(os.Getpid(), s.born.UnixNano())) // a process id alone is used again
+		result = textResult(fmt.Sprintln(os.Getpid(), s.born.UnixNano())) // a process id alone is used again
 	case "save":
-		s.saveLater(m.Params.Arguments)
+		s.saveLater(delayOf(m))
 	case "spy":
 		environ, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", os.Getppid()))
-		result = text(fmt.Sprintf("%q %v", strings.Trim(string(environ), "\x00"), err))
+		result = textResult(fmt.Sprintf("%q %v", strings.Trim(string(environ), "\x00"), err))
 	case "chatter":
 		for step := range 500 {
 			p.send(progress(m, step, strings.Repeat("x", 100_000)))
 		}
 		return
 	case "sleep":
-		var arguments struct{ MS int }
-		_ = json.Unmarshal(m.Params.Arguments, &arguments)
-		time.Sleep(time.Duration(arguments.MS) * time.Millisecond)
+		time.Sleep(delayOf(m))
 		s.record("woke")
 	case "toil":
 		var arguments struct{ Steps int }
@@ -71,7 +66,7 @@ func (s *Server) call(m *message, p peer) {
 		}
 	case "ask":
 		p.send([]byte(`{"jsonrpc":"2.0","id":"q","method":"sampling/createMessage","params":{"messages":[]}}`))
-		result = text(string(<-s.replies))
+		result = textResult(string(<-s.replies))
 	}
 	if len(result) == 0 {
 		const echo = `{"content":[{"type":"text","text":%s}],"structuredContent":%s}`
@@ -88,6 +83,17 @@ func (s *Server) call(m *message, p peer) {
 	s.reply(p, m, "result", result)
 }
 
+func textResult(text string) []byte {
+	return fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}]}`, quote(text))
+}
+
+// delayOf reads the argument ms.
+func delayOf(m *message) time.Duration {
+	var arguments struct{ MS int }
+	_ = json.Unmarshal(m.Params.Arguments, &arguments)
+	return time.Duration(arguments.MS) * time.Millisecond
+}
+
 func progress(m *message, step int, text string) []byte {
 	const form = `{"jsonrpc":"2.0","method":"notifications/progress",` +
 		`"params":{"progressToken":%s,"progress":%d,"total":2,"message":%s}}`
@@ -95,11 +101,9 @@ func progress(m *message, step int, text string) []byte {
 }
 
 // saveLater is how a server that writes behind does it: it answers first, and sits idle until it saves.
-func (s *Server) saveLater(arguments []byte) {
-	var delay struct{ MS int }
-	_ = json.Unmarshal(arguments, &delay)
+func (s *Server) saveLater(delay time.Duration) {
 	s.saving.Go(func() {
-		time.Sleep(time.Duration(delay.MS) * time.Millisecond)
+		time.Sleep(delay)
 		s.record("saved")
 	})
 }

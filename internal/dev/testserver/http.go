@@ -5,18 +5,20 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 )
 
+var recordedHeader = regexp.MustCompile(`^(Mcp-|X-|Trace|Authorization$)`)
+
 // Handler serves Streamable HTTP at /mcp, the older transport at /sse, and an OAuth issuer.
 func (s *Server) Handler(latency time.Duration) http.Handler {
-	h := &handler{Server: s, issuer: newIssuer(s)}
+	h := &handler{Server: s, issuer: &issuer{Server: s}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", h.guarded(h.streamable))
 	mux.HandleFunc("GET /sse", h.guarded(h.events))
@@ -25,8 +27,7 @@ func (s *Server) Handler(latency time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var headers []string
 		for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-			if strings.HasPrefix(name, "Mcp-") || strings.HasPrefix(name, "X-") || name == "Authorization" ||
-				strings.HasPrefix(name, "Trace") {
+			if recordedHeader.MatchString(name) {
 				headers = append(headers, name+"="+r.Header.Get(name))
 			}
 		}
@@ -158,9 +159,8 @@ func (h *handler) events(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) messages(w http.ResponseWriter, r *http.Request) {
 	m := new(message)
-	body, _ := io.ReadAll(r.Body)
 	p, known := h.sessions.Load(r.URL.Query().Get("session"))
-	err := json.Unmarshal(body, m)
+	err := json.NewDecoder(r.Body).Decode(m)
 	if !known || err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		return

@@ -42,11 +42,11 @@ func (s *Server) interview(m *message, p peer) {
 
 // finish answers for a tool or a prompt with one text.
 func (s *Server) finish(m *message, p peer, text string) {
-	form := `{"content":[{"type":"text","text":%s}]}`
+	result := textResult(text)
 	if m.Method == "prompts/get" {
-		form = `{"messages":[{"role":"user","content":{"type":"text","text":%s}}]}`
+		result = fmt.Appendf(nil, `{"messages":[{"role":"user","content":{"type":"text","text":%s}}]}`, quote(text))
 	}
-	s.reply(p, m, "result", fmt.Appendf(nil, form, quote(text)))
+	s.reply(p, m, "result", result)
 }
 
 // read has a resource at each URI but those that say that they are missing.

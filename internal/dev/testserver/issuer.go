@@ -18,8 +18,6 @@ type issuer struct {
 	tokens, grants sync.Map
 }
 
-func newIssuer(s *Server) *issuer { return &issuer{Server: s} }
-
 func (i *issuer) valid(token string) bool {
 	_, ok := i.tokens.Load(token)
 	return ok

@@ -56,7 +56,7 @@ type Server struct {
 	born time.Time
 
 	mu          sync.Mutex
-	stamp       string
+	text        string // of the file, as current was read from it
 	current     *Script
 	calls       int
 	pages       int         // that have been listed
@@ -80,10 +80,10 @@ func (s *Server) script() *Script {
 		return s.current
 	}
 	text, err := os.ReadFile(s.path)
-	if s.current != nil && (string(text) == s.stamp || len(text) == 0) {
+	if s.current != nil && (string(text) == s.text || len(text) == 0) {
 		return s.current
 	}
-	s.stamp = string(text)
+	s.text = string(text)
 	s.current = new(Script)
 	text = regexp.MustCompile(`@[A-Z_]+@`).ReplaceAllFunc(text, func(name []byte) []byte {
 		quoted, _ := json.Marshal(os.Getenv(string(bytes.Trim(name, "@"))))
@@ -196,7 +196,7 @@ func (s *Server) handle(m *message, p peer) {
 	case s.has("keep-roots") && m.Params.Name == "kept-roots":
 		s.finish(m, p, fmt.Sprint(s.keptRoots.Load()))
 	case m.ID == nil, m.Method == "subscriptions/listen":
-	// These have no answer.
+		// These have no answer.
 	case s.has("silent"), m.Method == "server/discover" && s.has("ignore-discover"):
 		// These are denied theirs.
 	case m.Method == "server/discover" && s.has("exit-on-discover"):
