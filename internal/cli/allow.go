@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/clients/allow"
-	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/suggest"
@@ -62,7 +59,7 @@ func (a *app) allow(ctx context.Context, cmd *cli.Command) error {
 	}
 	if len(names) == 0 && !cmd.Bool("read-only") {
 		const advice = "\nNothing was written. Name the tools to allow, or pass --read-only.\n"
-		return a.print(append(toolTable(tools.Sorted()), advice...))
+		return a.print(append(allow.Table(tools.Sorted()), advice...))
 	}
 	chosen, err := tools.Choose(names, cmd.Bool("read-only"))
 	if err != nil {
@@ -144,27 +141,13 @@ func (a *app) observeOnly(ctx context.Context, cmd *cli.Command, w *workspace.Wo
 func (a *app) writeAllowed(ctx context.Context, path, server string, chosen []allow.Tool) error {
 	open := slices.DeleteFunc(slices.Clone(chosen), func(t allow.Tool) bool { return t.Standing != allow.Open })
 	if len(open) == 0 {
-		return a.print(append(toolTable(chosen), "\nNo changes.\n"...))
+		return a.print(append(allow.Table(chosen), "\nNo changes.\n"...))
 	}
 	if err := allow.Write(ctx, path, server, open); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return a.print(fmt.Appendf(toolTable(chosen),
+	return a.print(fmt.Appendf(allow.Table(chosen),
 		"\nWrote %s to %s. The effects follow what the server says of itself, so check them.\n"+
 			"Run \"mcpctl apply\" to review and lock the change.\n",
 		words.Count(len(open), "allow block"), hidden.Escape(path)))
-}
-
-// toolTable has a line for each tool, with its suggested effects or else why it gets no block.
-func toolTable(tools []allow.Tool) []byte {
-	var table, trimmed bytes.Buffer
-	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, t := range tools {
-		fmt.Fprintf(w, "%s\t%s\t%s\n", hidden.Escape(t.Name), t.Label(), hidden.Escape(importer.Summary(t.Definition, 60)))
-	}
-	_ = w.Flush() // it writes to memory
-	for line := range strings.Lines(table.String()) {
-		fmt.Fprintln(&trimmed, "  "+strings.TrimRight(line, " \n"))
-	}
-	return trimmed.Bytes()
 }

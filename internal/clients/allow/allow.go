@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/clients/importer"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
@@ -127,18 +126,3 @@ func (all Tools) match(name string, readOnly bool) (Tools, error) {
 }
 
 func (t Tool) isReadOnly() bool { return !slices.ContainsFunc(t.Hints.Effects(), state.Effect.Mutates) }
-
-// Label returns in a word or two what a tool's block would declare, or else why it gets none.
-func (t Tool) Label() string {
-	if t.Standing != Open {
-		return "(" + string(t.Standing) + ")"
-	}
-	var labels []string
-	if t.isReadOnly() {
-		labels = []string{"read-only"}
-	}
-	for _, effect := range t.Hints.Effects() {
-		labels = append(labels, string(effect))
-	}
-	return strings.Join(labels, ", ")
-}

@@ -6,11 +6,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+	"github.com/mcpctl/mcpctl/internal/file/textfile"
 	"github.com/mcpctl/mcpctl/internal/gateway/identity"
 )
 
@@ -83,5 +86,35 @@ func FuzzANewTokenReadsBackAsItWasMade(f *testing.F) {
 		if got, err := file.Identify(t.Context(), token); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("got %q, %v, want %q", got, err, want)
 		}
+	})
+}
+
+// Whatever a file holds, a token gets only the name and the groups on its own line, and no refusal quotes one.
+func FuzzATokensFile(f *testing.F) {
+	seed := "alice " + digestOf("a") + " staff # pasted\r\n\n\tbob " + digestOf("b") + " admins ops\n"
+	for _, content := range testdraw.Mutants(seed, 200) {
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		file, err := open(t, content)
+		if err != nil {
+			if strings.Contains(err.Error(), "pasted") {
+				t.Error(err)
+			}
+			return
+		}
+		id, err := file.Identify(t.Context(), "a")
+		if err != nil {
+			return
+		}
+		want := strings.Join(slices.Concat([]string{id.Name, digestOf("a")}, id.Groups), " ")
+		text, _ := textfile.Decode([]byte(content))
+		for line := range strings.Lines(string(text)) {
+			line, _, _ = strings.Cut(line, "#")
+			if strings.EqualFold(strings.Join(strings.Fields(line), " "), want) {
+				return
+			}
+		}
+		t.Errorf("no line of %q gives %q", content, id)
 	})
 }

@@ -1,9 +1,11 @@
 package identity_test
 
 import (
+	"encoding/json"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -12,7 +14,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/dev/testserver"
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/gateway/identity"
 )
 
@@ -134,4 +138,30 @@ func TestAnIssuerNeedsTLS(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "must use https") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// A claim of any shape gives the strings that it has, or is refused.
+func FuzzTheGroupsClaim(f *testing.F) {
+	for _, claim := range append(testdraw.Mutants(`["a", "b c", "\u00e9"]`, 60), `"a,b"`, ` "a"`, `null`, `{"a": "b"}`) {
+		f.Add(claim)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		claim, err := exact.Parse([]byte(text))
+		if err != nil {
+			return
+		}
+		var want []string
+		for _, value := range append(claim.Elements(), claim) {
+			if value.Kind() == '"' {
+				want = append(want, value.Text())
+			}
+		}
+		p := testserver.NewProvider()
+		synctest.Test(t, func(t *testing.T) {
+			token := p.Sign(claims(jwt.MapClaims{"groups": json.RawMessage(text)}))
+			if id, err := discover(t, p).Identify(t.Context(), token); err == nil && !slices.Equal(id.Groups, want) {
+				t.Errorf("%s gives %q", text, id.Groups)
+			}
+		})
+	})
 }
