@@ -20,7 +20,8 @@ func FuzzNoPolicyIsLost(f *testing.F) {
 			return name != "" && name == strings.TrimSpace(name) && !strings.ContainsAny(name, "\n\"") &&
 				!strings.Contains(name+"::", "git::")
 		}
-		if !isOneName(path) || !isOneName(url) || strings.Contains(path, separator) {
+		isPath := !strings.Contains(path, separator) && !strings.HasPrefix(path, "//") // after a colon, that is a URL
+		if !isOneName(path) || !isOneName(url) || !isPath {
 			return
 		}
 		want := []string{path, path, "git::https://" + url, "git::ssh://" + url}

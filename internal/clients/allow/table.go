@@ -19,7 +19,8 @@ func Table(tools []Tool) []byte {
 	}
 	_ = w.Flush() // it writes to memory
 	for line := range strings.Lines(table.String()) {
-		fmt.Fprintln(&trimmed, "  "+strings.TrimRight(line, " \n"))
+		// Two cells together can make a runner's command.
+		fmt.Fprintln(&trimmed, "  "+hidden.Escape(strings.TrimRight(line, " \n")))
 	}
 	return trimmed.Bytes()
 }

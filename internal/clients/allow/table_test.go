@@ -13,6 +13,7 @@ func FuzzAToolStaysInItsRow(f *testing.F) {
 		f.Add(text, text)
 		f.Add("", text)
 	}
+	f.Add("::error", "::x") // neither cell alone is a command
 	f.Fuzz(func(t *testing.T, name, description string) {
 		table := string(allow.Table(toolsOf(name, description).Sorted()))
 		if !testdraw.IsInert(table) || strings.Count(table, "\n") != 1 {
