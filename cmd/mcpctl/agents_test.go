@@ -36,16 +36,8 @@ func realAgents() []realAgent {
 	}
 }
 
-func writeBelow(t *testing.T, dir, name, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777); err != nil {
-		t.Fatal(err)
-	}
-	writeFile(t, dir, name, content)
-}
-
 func setUpCodex(t *testing.T, home, project, api string) []string {
-	writeBelow(t, home, ".codex/config.toml", fmt.Sprintf(`model = "stand-in"
+	writeFile(t, home, ".codex/config.toml", fmt.Sprintf(`model = "stand-in"
 		model_provider = "stand-in"
 		check_for_update_on_startup = false
 		analytics.enabled = false
@@ -55,14 +47,14 @@ func setUpCodex(t *testing.T, home, project, api string) []string {
 }
 
 func setUpGemini(t *testing.T, home, _, api string) []string {
-	writeBelow(t, home, ".gemini/settings.json", `{
+	writeFile(t, home, ".gemini/settings.json", `{
 		"security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": false}},
 		"general": {"enableAutoUpdate": false}, "telemetry": {"enabled": false}, "privacy": {"usageStatisticsEnabled": false}}`)
 	return []string{"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + api}
 }
 
 func setUpOpenCode(t *testing.T, home, _, api string) []string {
-	writeBelow(t, home, ".config/opencode/opencode.json", fmt.Sprintf(`{
+	writeFile(t, home, ".config/opencode/opencode.json", fmt.Sprintf(`{
 		"model": "stand-in/model", "autoupdate": false, "share": "disabled",
 		"provider": {"stand-in": {"npm": "@ai-sdk/openai-compatible",
 			"options": {"baseURL": "%s/v1", "apiKey": "dummy"}, "models": {"model": {}}}}}`, api))

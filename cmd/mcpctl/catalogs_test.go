@@ -163,7 +163,8 @@ func TestRealUpgrades(t *testing.T) {
 		}
 	}
 	places := regexp.MustCompile(`/inputSchema/\$defs/(\{.*\})?\S+`).FindAllString(notion, -1)
-	if slices.Sort(places); len(places) == 0 || len(slices.Compact(slices.Clone(places))) != len(places) {
+	slices.Sort(places)
+	if len(places) == 0 || len(slices.Compact(slices.Clone(places))) != len(places) {
 		t.Errorf("each change in $defs should be shown once: %v", places)
 	}
 

@@ -3,14 +3,13 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
@@ -18,11 +17,6 @@ import (
 // Each round runs both, and the least of each counts.
 func BenchmarkChecks(b *testing.B) {
 	dir := b.TempDir()
-	write := func(name, text string) {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			b.Fatal(err)
-		}
-	}
 	timed := func(b *testing.B, args ...string) time.Duration {
 		cmd := exec.Command("mcpctl", args...)
 		cmd.Dir = dir
@@ -31,9 +25,9 @@ func BenchmarkChecks(b *testing.B) {
 		}
 		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
-	write("tools.json", manyRealTools(b, 10_000))
-	write("s.json", `{"tools_file": "tools.json", "quiet": true}`)
-	write("main.mcp.hcl", declare("s"))
+	writeFile(b, dir, "tools.json", manyRealTools(b, 10_000))
+	writeFile(b, dir, "s.json", `{"tools_file": "tools.json", "quiet": true}`)
+	writeFile(b, dir, "main.mcp.hcl", declare("s"))
 	timed(b, "apply", "--auto-approve")
 
 	// In each, N stands for the number of the check.
@@ -62,7 +56,7 @@ func BenchmarkChecks(b *testing.B) {
 				condition := strings.ReplaceAll(mix.conditions[i%len(mix.conditions)], "N", fmt.Sprint(i))
 				fmt.Fprintf(&policy, "check \"tool\" \"c%d\" {\ncondition = %s\nerror_message = \"No.\"\n}\n", i, condition)
 			}
-			write("policy.hcl", policy.String())
+			writeFile(b, dir, "policy.hcl", policy.String())
 			without, with := time.Hour, time.Hour
 			for b.Loop() {
 				without = min(without, timed(b, "plan"))
@@ -76,19 +70,9 @@ func BenchmarkChecks(b *testing.B) {
 
 // manyRealTools returns a JSON array in which every tool has a name and a description of its own.
 func manyRealTools(b *testing.B, n int) string {
-	catalogs := os.Getenv("MCPCTL_TEST_CATALOGS")
-	if catalogs == "" {
-		b.Skip("MCPCTL_TEST_CATALOGS is not set")
-	}
 	var samples []*exact.Node
-	names, _ := filepath.Glob(filepath.Join(catalogs, "*.json"))
-	for _, name := range names {
-		text, _ := os.ReadFile(name)
-		catalog, err := exact.Parse(text)
-		if err != nil {
-			b.Fatal(err)
-		}
-		samples = append(samples, catalog.Get("tools").Elements()...)
+	for _, name := range sharedFiles(b, catalogs, "*.json") {
+		samples = append(samples, testdraw.Parse(readFile(b, name)).Get("tools").Elements()...)
 	}
 	samples = slices.DeleteFunc(samples, func(tool *exact.Node) bool { return len(exact.Compact(tool.Raw)) > 3200 })
 	tools := make([][]byte, n)

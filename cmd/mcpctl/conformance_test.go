@@ -56,7 +56,8 @@ func eachScenario(t *testing.T, side string, argsFor func(revision string) []str
 			}
 			t.Run(revision+"/"+name, func(t *testing.T) {
 				out, err := conformance(t, append(flags, args[revision]...)...).CombinedOutput()
-				if total[revision]++; err == nil {
+				total[revision]++
+				if err == nil {
 					passed[revision]++
 				}
 				if mayFail := expected[name]; (err != nil) != mayFail {
@@ -146,6 +147,7 @@ func adapter() {
 	_ = os.WriteFile("main.mcp.hcl", []byte(config), 0o666)
 
 	// Like a person, it logs in when it is told to, and gives up in the end.
+	const mostLogins = 3
 	logins := 0
 	mcpctl := func(args ...string) []byte {
 		for {
@@ -154,12 +156,13 @@ func adapter() {
 			cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CONFIG_HOME="+absolute("."), "BROWSER=browser"), &stderr
 			out, _ := cmd.Output()
 			fmt.Fprint(os.Stderr, &stderr)
-			if logins++; !strings.Contains(stderr.String(), "mcpctl login") || logins > 3 {
-				logins--
+			if !strings.Contains(stderr.String(), "mcpctl login") || logins == mostLogins {
 				return out
 			}
+			logins++
 			login := exec.Command("mcpctl", "login", "s")
-			if login.Env, login.Stderr = cmd.Env, os.Stderr; login.Run() != nil {
+			login.Env, login.Stderr = cmd.Env, os.Stderr
+			if err := login.Run(); err != nil {
 				return nil
 			}
 		}

@@ -78,9 +78,11 @@ func TestHelpAndManualCoverEachCommand(t *testing.T) {
 	}
 	for _, command := range commands {
 		help := run(t, ".", 0, command[1], "--help")
-		if _, examples, found := strings.Cut(help, "Example:\n"); !found {
+		_, examples, found := strings.Cut(help, "Example:\n")
+		examples, _, _ = strings.Cut(examples, "\n\n")
+		if !found {
 			t.Errorf("%s has no example", command[1])
-		} else if examples, _, _ = strings.Cut(examples, "\n\n"); runtime.GOOS != "windows" {
+		} else if runtime.GOOS != "windows" {
 			checkCommands(t, regexp.MustCompile(`(?m)^ +`).ReplaceAllString(examples, ""))
 		}
 		for _, flag := range regexp.MustCompile(`(?m)^   (--[a-z-]+)`).FindAllStringSubmatch(help, -1) {

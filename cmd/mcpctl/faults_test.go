@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"math/rand/v2"
@@ -18,16 +17,13 @@ import (
 // revocation returns a project whose next apply needs no server, and its lock before and after that.
 func revocation(t *testing.T) (dir, old, next string) {
 	t.Helper()
-	dir = t.TempDir()
 	var tools []string
 	for i := range 100 {
 		tools = append(tools, fmt.Sprintf(`{"name": "t%d", "description": %q}`, i, strings.Repeat("word ", 500)))
 	}
-	writeFile(t, dir, "s.json", `{"tools": [`+strings.Join(tools, ",")+`]}`)
-	writeFile(t, dir, "main.mcp.hcl", declare("s"))
-	run(t, dir, 0, "apply", "--auto-approve")
+	dir = lockedServer(t, "", `{"tools": [`+strings.Join(tools, ",")+`]}`)
 	old = readFile(t, dir, state.FileName)
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "deny = [\"t1\"]\nallow", 1))
+	writeFile(t, dir, "main.mcp.hcl", denying("t1"))
 	run(t, dir, 0, "apply", "--auto-approve", "--refresh=false")
 	return dir, old, readFile(t, dir, state.FileName)
 }
@@ -116,24 +112,5 @@ func TestTwentyAppliesAtOnce(t *testing.T) {
 			want = `Apply complete`
 		}
 		expect(t, string(out), want)
-	}
-}
-
-func TestBatchAsACoprocess(t *testing.T) {
-	for _, parallelism := range []string{"1", "4"} {
-		cmd := mcpctl(t, lockedUpstream(t), "call", "--batch", "-", "--parallelism", parallelism)
-		in, _ := cmd.StdinPipe()
-		out, _ := cmd.StdoutPipe()
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		answers := bufio.NewReader(out)
-		for _, step := range [][2]string{{"echo", `"status":0`}, {"echo", `"status":0`}, {"break", `"status":7`}} {
-			fmt.Fprintf(in, `{"server": "s", "tool": %q}`+"\n", step[0])
-			line, _ := answers.ReadString('\n')
-			expect(t, line, step[1])
-		}
-		// It stops without waiting for the end of its input.
-		expect(t, fmt.Sprint(cmd.Wait()), `exit status 7`)
 	}
 }

@@ -3,14 +3,11 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
@@ -23,9 +20,8 @@ func lockedTeam(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	const tools = `{"tools": [{"name": "echo"}, {"name": "process"}, {"name": "deploy"}, {"name": "die"}, {"name": "reject"}]}`
-	const deploy = "allow \"deploy\" {\neffects = []\ngroups = [\"platform\"]\n}\nallow"
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", deploy, 1)+
-		strings.Replace(declare("all"), "allow", "shared = true\nallow", 1))
+	const deploy = "allow \"deploy\" {\neffects = []\ngroups = [\"platform\"]\n}"
+	writeFile(t, dir, "main.mcp.hcl", declareWith("s", deploy)+declareWith("all", "shared = true"))
 	writeFile(t, dir, "s.json", tools)
 	writeFile(t, dir, "all.json", `{"tools": [{"name": "process"}]}`)
 	writeFile(t, dir, "tokens", "")
@@ -47,68 +43,6 @@ func enrol(t *testing.T, dir string, nameAndGroups ...string) string {
 	}
 	writeFile(t, dir, "tokens", readFile(t, dir, "tokens")+string(line))
 	return token
-}
-
-// A bearerOf adds its token to each request.
-type bearerOf struct {
-	token string
-	next  http.RoundTripper
-}
-
-func (b bearerOf) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+b.token)
-	return b.next.RoundTrip(r)
-}
-
-func (g runningGateway) as(t *testing.T, token, revision string) *agent {
-	t.Helper()
-	client := &http.Client{Transport: bearerOf{token, http.DefaultTransport}}
-	return connect(t, &mcp.StreamableClientTransport{Endpoint: g.url, HTTPClient: client}, revision)
-}
-
-// send makes one request as a script would, and returns the status with the body. path takes the place of /mcp.
-func (g runningGateway) send(t *testing.T, method, path, token, body string, headers ...string) (string, http.Header) {
-	t.Helper()
-	url := strings.TrimSuffix(g.url, "/mcp") + path
-	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json, text/event-stream")
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	answer, _ := io.ReadAll(response.Body)
-	return fmt.Sprintf("%d %s", response.StatusCode, answer), response.Header
-}
-
-func (g runningGateway) post(t *testing.T, token, body string, headers ...string) string {
-	t.Helper()
-	answer, _ := g.send(t, http.MethodPost, "/mcp", token, body, headers...)
-	return answer
-}
-
-const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
-	`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"script","version":"1"}}}`
-
-func (g runningGateway) openSession(t *testing.T, token string) string {
-	t.Helper()
-	_, header := g.send(t, http.MethodPost, "/mcp", token, initialize)
-	return header.Get(wire.HeaderSession)
-}
-
-func callOf(tool, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
 }
 
 // distinct fails unless each of the states is that of another process.

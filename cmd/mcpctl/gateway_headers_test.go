@@ -1,44 +1,18 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
-// statelessCall returns the request for a tools/call of the revision without sessions. It asks for progress.
-func statelessCall(t *testing.T, url, tool, arguments string) *http.Request {
-	t.Helper()
-	const form = `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{` +
-		`"progressToken":"p","io.modelcontextprotocol/protocolVersion":%q,` +
-		`"io.modelcontextprotocol/clientInfo":{"name":"t","version":"1"},` +
-		`"io.modelcontextprotocol/clientCapabilities":{}}}}`
-	body := strings.NewReader(fmt.Sprintf(form, tool, arguments, wire.Stateless))
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Accept", "application/json, text/event-stream")
-	request.Header.Set(wire.HeaderVersion, wire.Stateless)
-	request.Header.Set(wire.HeaderMethod, "tools/call")
-	request.Header.Set(wire.HeaderName, tool)
-	return request
-}
-
 func TestGatewayChecksParamHeaders(t *testing.T) {
-	dir := t.TempDir()
-	writeFile(t, dir, "main.mcp.hcl", declare("s"))
-	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo", "inputSchema": {"type": "object", "properties": {
+	dir := lockedServer(t, "", `{"tools": [{"name": "echo", "inputSchema": {"type": "object", "properties": {
 		"region": {"type": ["string", "null"], "x-mcp-header": "Region"},
 		"dry": {"type": "boolean", "x-mcp-header": "Dry"},
 		"page": {"type": "object", "properties": {"size": {"type": "integer", "x-mcp-header": "Size"}}}}}}]}`)
-	run(t, dir, 0, "apply", "--auto-approve")
 	url := serveHTTP(t, dir).url
 
 	const (
@@ -77,22 +51,14 @@ func TestGatewayChecksParamHeaders(t *testing.T) {
 			writeFile(t, dir, "s.json.log", "")
 			request := statelessCall(t, url, "s_echo", test.arguments)
 			maps.Copy(request.Header, test.headers)
-			response, err := http.DefaultClient.Do(request)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer response.Body.Close()
-			body, err := io.ReadAll(response.Body)
-			if err != nil {
-				t.Fatal(err)
-			}
+			answer, _ := answerTo(t, request)
 
 			accepted := test.mismatch == ""
 			want := `(?s)^200 .*"structuredContent"`
 			if !accepted {
 				want = `^400 .*"id":7,"error":{"code":-32020,"message":"the header ` + test.mismatch + ` does not match`
 			}
-			expect(t, fmt.Sprintf("%d %s", response.StatusCode, body), want)
+			expect(t, answer, want)
 			if sent := logged(t, dir, "tools/call")(); sent != accepted {
 				t.Errorf("the call reached the server: %t, want %t", sent, accepted)
 			}

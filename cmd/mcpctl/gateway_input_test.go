@@ -48,24 +48,6 @@ func accept(field string, value any) *mcp.ElicitResult {
 	return &mcp.ElicitResult{Action: "accept", Content: map[string]any{field: value}}
 }
 
-func connectWith(t *testing.T, transport mcp.Transport, revision string, opts *mcp.ClientOptions) *agent {
-	t.Helper()
-	client := mcp.NewClient(&mcp.Implementation{Name: "agent"}, opts)
-	client.AddRoots(&mcp.Root{URI: "file:///project"})
-	session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = session.Close() })
-	return &agent{ClientSession: session, t: t}
-}
-
-func (a *agent) start(tool, arguments string) <-chan string {
-	result := make(chan string, 1)
-	go func() { result <- a.call(tool, arguments) }()
-	return result
-}
-
 // eachWay runs a test for both eras of agent and of server, on both transports.
 func eachWay(t *testing.T, lock func(*testing.T, string) string, test func(t *testing.T, dir, revision string, dial func() mcp.Transport)) {
 	for _, way := range [][3]string{
@@ -75,7 +57,7 @@ func eachWay(t *testing.T, lock func(*testing.T, string) string, test func(t *te
 		t.Run(strings.Join(way[:], "/"), func(t *testing.T) {
 			t.Parallel()
 			dir := lock(t, way[2])
-			dial := func() mcp.Transport { return &mcp.CommandTransport{Command: mcpctl(t, dir, "serve")} }
+			dial := func() mcp.Transport { return serveStdio(t, dir) }
 			if way[1] == "http" {
 				url := serveHTTP(t, dir).url
 				dial = func() mcp.Transport { return &mcp.StreamableClientTransport{Endpoint: url} }

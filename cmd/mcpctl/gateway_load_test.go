@@ -47,8 +47,8 @@ type crowd struct {
 func TestGatewayUnderLoad(t *testing.T) {
 	c := &crowd{t: t, dir: t.TempDir(), transport: &http.Transport{MaxIdleConnsPerHost: 2 * *soakCallers}}
 	defer c.transport.CloseIdleConnections()
-	const chatter = "allow \"chatter\" {\neffects = []\ntimeout = \"1s\"\n}\nallow"
-	config := declare("own") + strings.Replace(declare("all"), "allow", "shared = true\n"+chatter, 1)
+	const chatter = "allow \"chatter\" {\neffects = []\ntimeout = \"1s\"\n}"
+	config := declare("own") + declareWith("all", "shared = true\n"+chatter)
 	writeFile(t, c.dir, "main.mcp.hcl", config)
 	for _, name := range []string{"own.json", "all.json"} {
 		writeFile(t, c.dir, name, `{"quiet": true, "tools": [{"name": "echo"}, {"name": "self"}, {"name": "chatter"}]}`)

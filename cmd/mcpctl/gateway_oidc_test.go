@@ -1,10 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -17,13 +15,7 @@ import (
 
 func TestGatewayWithOIDC(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}]}`)
-	upstream := httptest.NewServer(testserver.New(filepath.Join(dir, "s.json")).Handler(0))
-	t.Cleanup(upstream.Close)
-	writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf("server \"s\" {\nhttp { url = %q }\n"+
-		"allow \"echo\" {\neffects = []\ngroups = [\"platform\"]\n}\n}", upstream.URL+"/mcp"))
-	run(t, dir, 0, "apply", "--auto-approve")
+	dir := lockedRemote(t, "allow \"echo\" {\neffects = []\ngroups = [\"platform\"]\n}", `{"tools": [{"name": "echo"}]}`)
 
 	provider := testserver.NewProvider()
 	issuer := httptest.NewServer(provider)

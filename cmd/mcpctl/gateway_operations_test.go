@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,9 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -74,7 +70,8 @@ func TestGatewayLogsWhatAnOperatorNeeds(t *testing.T) {
 	run(t, dir, 0, "apply", "--auto-approve")
 	t.Setenv("OTHER_TOKEN", "")
 
-	token := enrolFirst(t, dir, "alice")
+	writeFile(t, dir, "tokens", "")
+	token := enrol(t, dir, "alice")
 	g := serveHTTP(t, dir, "--tokens", "tokens")
 	g.log.await(t, `without --allow-mutation","withheld":"s/erase"`)
 	g.log.await(t, `credential missing.*"server":"other".*other needs credential \\"other\\"`)
@@ -108,20 +105,9 @@ func TestGatewayLogsWhatAnOperatorNeeds(t *testing.T) {
 	}
 }
 
-func enrolFirst(t *testing.T, dir, name string) string {
-	t.Helper()
-	writeFile(t, dir, "tokens", "")
-	return enrol(t, dir, name)
-}
-
 func TestTraceContextPassesThrough(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}]}`)
-	upstream := httptest.NewServer(testserver.New(filepath.Join(dir, "s.json")).Handler(0))
-	t.Cleanup(upstream.Close)
-	writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf("server \"s\" {\nhttp { url = %q }\nallow \"*\" { effects = [] }\n}", upstream.URL+"/mcp"))
-	run(t, dir, 0, "apply", "--auto-approve")
+	dir := lockedRemote(t, `allow "*" { effects = [] }`, `{"tools": [{"name": "echo"}]}`)
 	g := serveHTTP(t, dir, "--audit-log", "audit.jsonl", "--debug")
 
 	parent := func(digit string) string { return "00-" + strings.Repeat(digit, 32) + "-0123456789abcdef-01" }
@@ -142,7 +128,7 @@ func TestGatewayWithoutALockTellsTheAgent(t *testing.T) {
 	approved, dir := lockedUpstream(t), t.TempDir()
 	writeFile(t, dir, "main.mcp.hcl", declare("s"))
 	writeFile(t, dir, "s.json", upstream)
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve")}, withSessions)
+	a := connect(t, serveStdio(t, dir), withSessions)
 	expect(t, fmt.Sprint(a.tools(), a.InitializeResult().Instructions), `^\[\].*no lock yet.*"mcpctl apply"`)
 	expect(t, a.call("s_echo", `{}`), `^error: .*no lock yet`)
 
@@ -166,7 +152,7 @@ func TestGatewayEscapesHiddenCharactersOverHTTP(t *testing.T) {
 func TestStdioKeepsItsServers(t *testing.T) {
 	t.Parallel()
 	dir := lockedTeam(t)
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--idle-timeout", "1ms", "--max-children", "1")}, "")
+	a := connect(t, serveStdio(t, dir, "--idle-timeout", "1ms", "--max-children", "1"), "")
 	state := a.call("s_process", `{}`)
 	expect(t, a.call("all_process", `{}`), `^error: .*all are held.*The limit is --max-children\.`)
 	expect(t, a.call("s_process", `{}`), regexp.QuoteMeta(state))

@@ -23,13 +23,8 @@ const promptly = 20 * time.Second
 // lockedChatter locks a server whose chatter tool floods progress and never answers.
 func lockedChatter(t *testing.T) string {
 	t.Helper()
-	dir := t.TempDir()
-	const chatter = "allow \"chatter\" {\neffects = []\ntimeout = \"2s\"\n}\nallow"
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "shared = true\n"+chatter, 1))
-	writeFile(t, dir, "s.json", `{"tools": [{"name": "echo"}, {"name": "chatter"}]}`)
-	run(t, dir, 0, "apply", "--auto-approve")
-	writeFile(t, dir, "s.json.log", "")
-	return dir
+	const terms = "shared = true\nallow \"chatter\" {\neffects = []\ntimeout = \"2s\"\n}"
+	return lockedServer(t, terms, `{"tools": [{"name": "echo"}, {"name": "chatter"}]}`)
 }
 
 // killLate kills a gateway that still runs after [promptly], so that whatever waits for it fails.

@@ -1,128 +1,23 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpctl/mcpctl/internal/dev/testserver"
 )
-
-const upstream = `{"instructions": "Be brief.", "tools": [{"name": "echo", "description": "Echoes."},
-	{"name": "sleep"}, {"name": "hang"}, {"name": "progress"}, {"name": "break"}]}`
-
-func lockedUpstream(t *testing.T) string {
-	t.Helper()
-	return lockedServer(t, "", upstream)
-}
-
-// lockedServer returns a project that has locked the server s, with terms added to its block.
-func lockedServer(t *testing.T, terms, script string) string {
-	t.Helper()
-	dir := t.TempDir()
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", terms+"allow", 1))
-	writeFile(t, dir, "s.json", script)
-	run(t, dir, 0, "apply", "--auto-approve")
-	writeFile(t, dir, "s.json.log", "")
-	return dir
-}
-
-// An agent is the SDK's client. It keeps all that it was sent.
-type agent struct {
-	*mcp.ClientSession
-	t                 *testing.T
-	changes, progress atomic.Int32
-
-	mu   sync.Mutex
-	wire bytes.Buffer
-}
-
-func (a *agent) Write(p []byte) (int, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.wire.Write(p)
-}
-
-func connect(t *testing.T, transport mcp.Transport, revision string) *agent {
-	t.Helper()
-	a := &agent{t: t}
-	client := mcp.NewClient(&mcp.Implementation{Name: "agent"}, &mcp.ClientOptions{
-		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { a.changes.Add(1) },
-		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { a.progress.Add(1) },
-	})
-	// A wrapped HTTP transport would not open its standalone stream.
-	if _, isChild := transport.(*mcp.CommandTransport); isChild {
-		transport = &mcp.LoggingTransport{Transport: transport, Writer: a}
-	}
-	var err error
-	if a.ClientSession, err = client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision}); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = a.Close() })
-	return a
-}
-
-func (a *agent) tools() (names []string) {
-	a.t.Helper()
-	list, err := a.ListTools(a.t.Context(), nil)
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	for _, tool := range list.Tools {
-		names = append(names, tool.Name)
-		fmt.Fprint(a, tool.Description)
-	}
-	return names
-}
-
-// call returns the text of a result, after "error: " if it is one.
-func (a *agent) call(tool, arguments string) string {
-	result, err := a.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments), Meta: mcp.Meta{"progressToken": "p"}})
-	if err != nil {
-		return "failed: " + err.Error()
-	}
-	text := result.Content[0].(*mcp.TextContent).Text
-	if fmt.Fprint(a, text); result.IsError {
-		return "error: " + text
-	}
-	return text
-}
-
-func expect(t *testing.T, got, want string) {
-	t.Helper()
-	if !regexp.MustCompile(want).MatchString(got) {
-		t.Errorf("got %.600q, want %s", got, want)
-	}
-}
-
-func waitFor(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	if !eventually(condition) {
-		t.Fatal("gave up waiting for", what)
-	}
-}
-
-func logged(t *testing.T, dir, text string) func() bool {
-	return func() bool { return strings.Contains(readFile(t, dir, "s.json.log"), text) }
-}
 
 func TestGateway(t *testing.T) {
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
@@ -130,7 +25,7 @@ func TestGateway(t *testing.T) {
 			t.Run(revision+"/"+over, func(t *testing.T) {
 				t.Parallel()
 				dir := lockedUpstream(t)
-				var transport mcp.Transport = &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--recheck", "0")}
+				transport := serveStdio(t, dir, "--recheck", "0")
 				if over == "http" {
 					transport = &mcp.StreamableClientTransport{Endpoint: serveHTTP(t, dir, "--recheck", "0").url}
 				}
@@ -168,7 +63,7 @@ func useGateway(t *testing.T, dir string, a *agent) {
 	expect(t, fmt.Sprint(a.tools()), `s_echo`)
 
 	// A revocation needs no restart, and unreadable files refuse every call.
-	writeFile(t, dir, "main.mcp.hcl", strings.Replace(declare("s"), "allow", "deny = [\"echo\"]\nallow", 1))
+	writeFile(t, dir, "main.mcp.hcl", denying("echo"))
 	expect(t, a.call("s_echo", `{}`), `^error: .*deny matches`)
 	writeFile(t, dir, "main.mcp.hcl", "broken {")
 	expect(t, a.call("s_sleep", `{}`), `^error: .*cannot read`)
@@ -183,40 +78,35 @@ func useGateway(t *testing.T, dir string, a *agent) {
 }
 
 func TestGatewayGuardsHTTP(t *testing.T) {
+	const list = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 	dir := lockedUpstream(t)
-	status := func(method, url string, headers ...string) int {
-		request, _ := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
-		for pair := range slices.Chunk(append(headers, "Content-Type", "application/json", "Accept", "application/json, text/event-stream"), 2) {
-			request.Header.Set(pair[0], pair[1])
-		}
-		request.Host = request.Header.Get("Host")
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		_, _ = io.Copy(io.Discard, response.Body)
-		return response.StatusCode
+	g := serveHTTP(t, dir)
+	health := func() string {
+		answer, _ := g.send(t, http.MethodGet, "/healthz", "", "")
+		return answer
 	}
-	url := serveHTTP(t, dir).url
-	health := strings.Replace(url, "/mcp", "/healthz", 1)
-	expect(t, url, `^http://127\.0\.0\.1:`)
-	expect(t, fmt.Sprint(status("POST", url), status("POST", url, "Host", "evil.example"), status("POST", url, "Origin", "https://evil.example"),
-		status("POST", url, "Origin", "null"), status("GET", health)), `^200 403 403 403 200$`)
+	expect(t, g.url, `^http://127\.0\.0\.1:`)
+	expect(t, g.post(t, "", list), `^200 `)
+	expect(t, g.post(t, "", list, "Host", "evil.example"), `^403 `)
+	expect(t, g.post(t, "", list, "Origin", "https://evil.example"), `^403 `)
+	expect(t, g.post(t, "", list, "Origin", "null"), `^403 `)
+	expect(t, health(), `^200 `)
 
 	// These are refused before anything listens.
+	const token = "0123456789abcdef"
 	run(t, dir, 1, "serve", "--http", "0.0.0.0:0", "--behind-proxy")
-	t.Setenv("MCPCTL_SERVE_TOKEN", "0123456789abcdef")
+	t.Setenv("MCPCTL_SERVE_TOKEN", token)
 	run(t, dir, 1, "serve", "--http", "0.0.0.0:0")
 
-	proxied := serveHTTP(t, dir, "--behind-proxy").url
-	expect(t, fmt.Sprint(status("POST", proxied), status("POST", proxied, "Authorization", "Bearer wrong"),
-		status("POST", proxied, "Authorization", "Bearer 0123456789abcdef", "Host", "mcp.example")), `^401 401 200$`)
+	proxied := serveHTTP(t, dir, "--behind-proxy")
+	expect(t, proxied.post(t, "", list), `^401 `)
+	expect(t, proxied.post(t, "wrong", list), `^401 `)
+	expect(t, proxied.post(t, token, list, "Host", "mcp.example"), `^200 `)
 
 	if err := os.Remove(filepath.Join(dir, "mcpctl.lock.json")); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, fmt.Sprint(status("GET", health)), `^503$`)
+	expect(t, health(), `^503 `)
 }
 
 func TestGatewayOverTLS(t *testing.T) {
@@ -249,8 +139,7 @@ func TestGatewayFinishesCallsOnSIGTERM(t *testing.T) {
 			gateway := serveHTTP(t, dir)
 			cmd, transport = gateway.Cmd, &mcp.StreamableClientTransport{Endpoint: gateway.url}
 		}
-		a, answer := connect(t, transport, ""), make(chan string)
-		go func() { answer <- a.call("s_sleep", `{"ms":300}`) }()
+		answer := connect(t, transport, "").start("s_sleep", `{"ms":300}`)
 		waitFor(t, "the call", logged(t, dir, "tools/call sleep"))
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		expect(t, <-answer, `^{"ms":300}$`)
@@ -259,7 +148,7 @@ func TestGatewayFinishesCallsOnSIGTERM(t *testing.T) {
 }
 
 func TestGatewayArtifacts(t *testing.T) {
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, lockedUpstream(t), "serve", "--artifacts")}, "")
+	a := connect(t, serveStdio(t, lockedUpstream(t), "--artifacts"), "")
 	expect(t, fmt.Sprint(a.tools()), `mcpctl_artifact`)
 	arguments := fmt.Sprintf(`{"small":1,"text":"%s","rows":[%s{"id":"last"}]}`, strings.Repeat("é", 1001), strings.Repeat(`{"id":"row"},`, 200))
 	result, err := a.CallTool(t.Context(), &mcp.CallToolParams{Name: "s_echo", Arguments: json.RawMessage(arguments)})
@@ -284,15 +173,10 @@ func TestGatewayArtifacts(t *testing.T) {
 }
 
 func TestAnExpiredSessionDoesNotMakeARunningCallSafeToRetry(t *testing.T) {
-	dir := t.TempDir()
-	writeFile(t, dir, "s.json", `{"faults": ["json"], "tools": [{"name": "sleep"}, {"name": "expire"}]}`)
-	server := httptest.NewServer(testserver.New(filepath.Join(dir, "s.json")).Handler(0))
-	defer server.Close()
-	writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf("server \"s\" {\nhttp { url = %q }\nallow \"*\" { effects = [] }\n}", server.URL+"/mcp"))
-	run(t, dir, 0, "apply", "--auto-approve")
-
-	a, running := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve")}, ""), make(chan string)
-	go func() { running <- a.call("s_sleep", `{"ms":1500}`) }()
+	const script = `{"faults": ["json"], "tools": [{"name": "sleep"}, {"name": "expire"}]}`
+	dir := lockedRemote(t, `allow "*" { effects = [] }`, script)
+	a := connect(t, serveStdio(t, dir), "")
+	running := a.start("s_sleep", `{"ms":1500}`)
 	waitFor(t, "the call", logged(t, dir, "tools/call sleep"))
 	a.call("s_expire", `{}`)
 	expect(t, a.call("s_expire", `{}`), `^{}$`) // the server had not seen it, so it goes to a new session
@@ -301,7 +185,7 @@ func TestAnExpiredSessionDoesNotMakeARunningCallSafeToRetry(t *testing.T) {
 
 func TestRemovingTheConfigurationWidensNothing(t *testing.T) {
 	dir := lockedUpstream(t)
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--lock", "mcpctl.lock.json")}, "")
+	a := connect(t, serveStdio(t, dir, "--lock", "mcpctl.lock.json"), "")
 	if err := os.Remove(filepath.Join(dir, "main.mcp.hcl")); err != nil {
 		t.Fatal(err)
 	}

@@ -38,11 +38,7 @@ func TestCtrlCIsPassedOnToTheShell(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
-			writeFile(t, dir, "main.mcp.hcl", declare("s"))
-			writeFile(t, dir, "s.json", `{"tools": [{"name": "hang"}]}`)
-			run(t, dir, 0, "apply", "--auto-approve")
-
+			dir := lockedUpstream(t)
 			keyboard, terminal := openTerminal(t)
 			cmd := exec.CommandContext(t.Context(), "sh", "-c", "exec "+line)
 			cmd.Dir, cmd.Stdin = dir, terminal

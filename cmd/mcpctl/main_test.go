@@ -175,10 +175,10 @@ func gone(ts *testscript.TestScript, _ bool, args []string) {
 
 // nowhere PATTERN checks every file, and all that status has seen printed, except the test servers' logs.
 func nowhere(ts *testscript.TestScript, _ bool, args []string) {
-	pattern := regexp.MustCompile(args[0])
+	pattern := regexp.MustCompile(`.*(?:` + args[0] + `).*`)
 	ts.Check(filepath.WalkDir(ts.Getenv("WORK"), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !strings.HasSuffix(path, ".json.log") {
-			if line := regexp.MustCompile(`.*` + pattern.String() + `.*`).FindString(ts.ReadFile(path)); line != "" {
+			if line := pattern.FindString(ts.ReadFile(path)); line != "" {
 				return fmt.Errorf("%s holds %q", path, line)
 			}
 		}

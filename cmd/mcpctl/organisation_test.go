@@ -35,9 +35,6 @@ func newCatalog(t *testing.T) catalog {
 	c := catalog{t, t.TempDir(), t.TempDir()}
 	c.git("init", "-q", "--bare", "-b", "main", c.origin)
 	c.git("init", "-q", "-b", "main")
-	if err := os.Mkdir(filepath.Join(c.clone, "policy"), 0o777); err != nil {
-		t.Fatal(err)
-	}
 	writeFile(t, c.clone, "s.json", upstream)
 	writeFile(t, c.clone, ".gitignore", "*.log")
 	writeFile(t, c.clone, "policy/p.mcp.hcl", refusing("hang"))
@@ -127,7 +124,7 @@ func TestAGatewayFollowsItsChecks(t *testing.T) {
 	t.Parallel()
 	dir, policy := lockedUpstream(t), t.TempDir()
 	writeFile(t, policy, "a.mcp.hcl", refusing("hang"))
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--policy", policy)}, "")
+	a := connect(t, serveStdio(t, dir, "--policy", policy), "")
 	expect(t, a.call("s_echo", `{}`), `^{}$`)
 
 	writeFile(t, dir, "checks.mcp.hcl", refusing("echo"))
@@ -207,7 +204,8 @@ func TestExamplePolicy(t *testing.T) {
 			t.Errorf("unexpected: %v", f)
 		}
 	}
-	if slices.Sort(failing); !slices.Equal(failing, lock.Addresses()) {
+	slices.Sort(failing)
+	if !slices.Equal(failing, lock.Addresses()) {
 		t.Errorf("only these are accounted for: %s", failing)
 	}
 }

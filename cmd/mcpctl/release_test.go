@@ -65,7 +65,8 @@ func TestOutsideAsALibrary(t *testing.T) {
 		go build -mod=mod -o program .
 		./program
 		go version -m program`)
-	if expect(t, out, `(?s)Hello, mcpctl .*modelcontextprotocol/go-sdk`); strings.Contains(out, "hashicorp/hcl") {
+	expect(t, out, `(?s)Hello, mcpctl .*modelcontextprotocol/go-sdk`)
+	if strings.Contains(out, "hashicorp/hcl") {
 		t.Errorf("HCL is linked:\n%s", out)
 	}
 }

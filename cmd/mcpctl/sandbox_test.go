@@ -62,10 +62,7 @@ func probeProject(t *testing.T, block string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, folder := range []string{"docs", "notes", "out"} {
-		if err := os.Mkdir(filepath.Join(dir, folder), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		writeFile(t, filepath.Join(dir, folder), "a", "in "+folder)
+		writeFile(t, dir, folder+"/a", "in "+folder)
 	}
 	writeFile(t, dir, "main.mcp.hcl", fmt.Sprintf(`server "s" {
 		stdio {
@@ -78,14 +75,6 @@ func probeProject(t *testing.T, block string) string {
 	}`, block))
 	run(t, dir, 0, "apply", "--auto-approve")
 	return dir
-}
-
-// checkOut gives dir the configuration and the lock of another project, without this user's apply.
-func checkOut(t *testing.T, dir, other string) {
-	t.Helper()
-	for _, name := range []string{"main.mcp.hcl", state.FileName} {
-		writeFile(t, dir, name, readFile(t, other, name))
-	}
 }
 
 func TestSandboxInTheGateway(t *testing.T) {
@@ -108,7 +97,7 @@ func TestSandboxInTheGateway(t *testing.T) {
 		}
 	}
 
-	a = connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve", "--allow-mutation")}, "")
+	a = connect(t, serveStdio(t, dir, "--allow-mutation"), "")
 	expect(t, a.call("s_write", `{"at": "out/b"}`), `^written$`)
 	expect(t, a.call("s_write", `{"at": "docs/b"}`), `^error: .*permission denied`)
 }
@@ -117,7 +106,7 @@ func TestSandboxAndAReceipt(t *testing.T) {
 	needSandbox(t)
 	t.Parallel()
 	dir := probeProject(t, `read = ["docs", "notes"]`)
-	a := connect(t, &mcp.CommandTransport{Command: mcpctl(t, dir, "serve")}, "")
+	a := connect(t, serveStdio(t, dir), "")
 	expect(t, a.call("s_read", `{"at": "notes/a"}`), `^in notes$`)
 
 	checkOut(t, dir, probeProject(t, `read = ["docs"]`))
