@@ -38,12 +38,6 @@ func Main() int {
 	return code
 }
 
-// Run runs one command, and returns its exit code. It handles no signal: ending ctx stands for the first.
-func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{env: env, stdin: stdin, stdout: stdout, stderr: stderr}
-	return a.run(ctx, args)
-}
-
 func (a *app) run(ctx context.Context, args []string) int {
 	commandLine := append([]string{"mcpctl"}, args...)
 	err := rescue.Call(func() error { return a.root().Run(ctx, commandLine) })

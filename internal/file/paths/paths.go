@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 )
@@ -36,6 +37,17 @@ func InRealFolder(path string) string {
 func Within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
+}
+
+// WithinAny reports whether path is [Within] one of the folders.
+func WithinAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Within(path, folder) })
+}
+
+// Exists reports whether a path leads to a file or a folder that we may look at.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Overlap reports whether either path is [Within] the other.
