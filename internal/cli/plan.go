@@ -171,7 +171,10 @@ func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, t
 	opts.Lock = from.LockPath
 	opts.Terse = terse
 	opts.Summary = cmd.Bool("summary")
-	return a.print(report.Render(p, format(cmd), opts))
+	if err := report.Write(a.stdout, p, format(cmd), opts); err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
 }
 
 // printPlan prints a plan that has just been made, with its errors on stderr.

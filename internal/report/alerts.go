@@ -1,9 +1,15 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
@@ -48,7 +54,7 @@ func Alerts(rules []AlertRule, alerts []Alert, failures []string) []byte {
 	for _, failure := range failures {
 		log.fail(failure)
 	}
-	return log.encode()
+	return log.bytes()
 }
 
 // An alertLog gathers one run of SARIF. Its zero value is empty.
@@ -104,13 +110,25 @@ func (l *alertLog) fail(message string) {
 	l.notify("error", message)
 }
 
-func (l *alertLog) encode() []byte {
+func (l *alertLog) bytes() []byte {
+	var out bytes.Buffer
+	_ = l.write(&out) // a buffer takes all
+	return out.Bytes()
+}
+
+// write ends the log. It needs no further escaping: each text from outside was made [inert] as it came in.
+func (l *alertLog) write(w io.Writer) error {
 	l.tellApart()
 	l.fit()
 	l.run.Tool.Driver.Name = "mcpctl"
 	l.run.Tool.Driver.Version = version.String()
 	l.run.Invocations[0].Successful = !l.failed
-	return exact.Document(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{l.run}})
+
+	log := sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{l.run}}
+	out := bufio.NewWriter(w)
+	err := json.MarshalWrite(out, log, jsontext.WithIndent("  "))
+	_ = out.WriteByte('\n') // Flush returns the first error of any write
+	return cmp.Or(out.Flush(), err)
 }
 
 // tellApart gives each result a line hash of its own. GitHub reads no other fingerprint,

@@ -116,9 +116,9 @@ func (w *sarifWriter) failedChecks(failures []state.FailedCheck) {
 		"Change the configuration so that it passes, or loosen the check in a change of its own."
 	for _, f := range failures {
 		summary := "The lock fails the check " + inert(Name(prose.Clip(f.Check, shortValue))) + "."
-		rule := plan.Rule{ID: plan.RuleID("check/" + f.Check), Risk: plan.High, Summary: summary}
+		rule := plan.Rule{ID: plan.RuleID("check/" + inert(f.Check)), Risk: plan.High, Summary: summary}
 		w.describe(AlertRule{rule, help})
-		detail := plan.Detail{Rule: rule.ID, Risk: rule.Risk, Path: string(f.Origin)}
-		w.result(itemKey{f.Server, f.Kind, f.Name}, detail, "", f.Message+" ("+placeOfCheck(f)+")")
+		alert := Alert{Rule: rule.ID, Risk: rule.Risk, Message: f.Message + " (" + placeOfCheck(f) + ")"}
+		w.result(itemKey{f.Server, f.Kind, f.Name}, alert, string(f.Origin))
 	}
 }

@@ -4,6 +4,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,9 +56,18 @@ func Render(p *plan.Plan, format Format, opts Options) []byte {
 	case HTML:
 		return htmlPage(p, opts)
 	case SARIF:
-		return sarif(p, opts)
+		return sarif(p, opts).bytes()
 	}
 	return text(p, opts)
+}
+
+// Write is [Render] to a writer. SARIF, by far the longest format, is never in memory whole.
+func Write(w io.Writer, p *plan.Plan, format Format, opts Options) error {
+	if format == SARIF {
+		return sarif(p, opts).write(w)
+	}
+	_, err := w.Write(Render(p, format, opts))
+	return err
 }
 
 // Name returns a server's word as it is if it is plain, and else in quotes.

@@ -88,7 +88,7 @@ func hostile(text string) *plan.Plan {
 	p := plan.Diff(before, after)
 	p.Errors, p.Skipped, p.Approved = []plan.Failure{{Server: "t", Message: "zq" + text}}, []string{"s/zq" + text}, plan.Diff(after, before)
 	zq := "zq" + text
-	p.Checks = []state.FailedCheck{{Check: "c", Server: "s", Kind: state.KindTool, Name: zq, Message: zq, Origin: state.FromBase, Source: state.Position{File: zq}}}
+	p.Checks = []state.FailedCheck{{Check: zq, Server: "s", Kind: state.KindTool, Name: zq, Message: zq, Origin: state.FromBase, Source: state.Position{File: zq}}}
 	p.Unmanaged = []plan.Unmanaged{{File: zq, Name: zq, Message: zq, Added: true}, {File: zq, Name: zq, Message: zq}}
 	return p
 }

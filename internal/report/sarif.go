@@ -14,25 +14,28 @@ import (
 type sarifWriter struct {
 	Options
 	alertLog
+	heading string // of the [approval] whose alerts are being added, if any
 }
 
-func sarif(p *plan.Plan, opts Options) []byte {
+func sarif(p *plan.Plan, opts Options) *alertLog {
 	w := &sarifWriter{Options: opts}
 	for _, rule := range plan.Rules() {
 		w.describe(AlertRule{rule, helpFor(rule)})
 	}
 	for _, a := range approvalsOf(p) {
-		w.changes(a.Plan, a.heading)
+		w.heading = a.heading
+		w.changes(a.Plan)
 	}
+	w.heading = ""
 	for _, h := range p.Held {
-		held := plan.Detail{Rule: plan.HeldRule, Risk: plan.High}
-		w.result(itemKey{h.Server, state.KindLaunch, ""}, held, "", h.Message+" Its digest is "+h.Digest+".")
+		message := h.Message + " Its digest is " + h.Digest + "."
+		w.result(itemKey{h.Server, state.KindLaunch, ""}, Alert{Rule: plan.HeldRule, Risk: plan.High, Message: message}, "")
 	}
 	w.failedChecks(p.Checks)
 	for _, u := range p.Unmanaged {
 		w.unmanaged(u)
 	}
-	w.changes(p, "")
+	w.changes(p)
 
 	for _, e := range p.Errors {
 		w.fail(e.Server + " could not be checked: " + e.Message)
@@ -43,7 +46,7 @@ func sarif(p *plan.Plan, opts Options) []byte {
 	for _, skipped := range p.Skipped {
 		w.notify("note", "Skipped: "+skipped)
 	}
-	return w.encode()
+	return &w.alertLog
 }
 
 func helpFor(rule plan.Rule) string {
@@ -64,11 +67,10 @@ func helpFor(rule plan.Rule) string {
 		"If it is not, undo it, or go back to the version of the server that was approved."
 }
 
-// changes adds the findings and the details of a plan. part is empty for the drift, and else names an [approval].
-func (w *sarifWriter) changes(p *plan.Plan, part string) {
+// changes adds the findings and the details of a plan.
+func (w *sarifWriter) changes(p *plan.Plan) {
 	for _, f := range p.Findings {
-		finding := plan.Detail{Rule: f.Rule, Risk: f.Risk, Path: f.Message}
-		w.result(itemKey{f.Server, f.Kind, f.Name}, finding, part, f.Message)
+		w.result(itemKey{f.Server, f.Kind, f.Name}, Alert{Rule: f.Rule, Risk: f.Risk, Message: f.Message}, f.Message)
 	}
 	for _, c := range p.Changes {
 		for _, d := range c.Details {
@@ -76,7 +78,8 @@ func (w *sarifWriter) changes(p *plan.Plan, part string) {
 			if d.Path != "" {
 				message += " At " + Name(d.Path) + "."
 			}
-			w.result(itemKey{c.Server, c.Kind, c.Name}, d, part, message+termsOf(&c, d))
+			alert := Alert{Rule: d.Rule, Risk: d.Risk, Breaking: d.Breaking, Message: message + termsOf(&c, d)}
+			w.result(keyOf(&c), alert, d.Path)
 		}
 	}
 }
@@ -96,16 +99,16 @@ func termsOf(c *plan.Change, d plan.Detail) string {
 	return ""
 }
 
-func (w *sarifWriter) result(at itemKey, d plan.Detail, part, message string) {
-	identity := []string{at.server, string(at.kind), at.name, string(d.Rule), d.Path}
-	message = subject(at.server, at.kind, at.name) + ": " + message
-	if part != "" {
-		identity = append(identity, part)
-		message = part + ": " + message
+// result adds an alert about an item. distinction tells it from the item's other alerts of that rule.
+func (w *sarifWriter) result(item itemKey, a Alert, distinction string) {
+	a.At = w.locate(item)
+	a.Identity = []string{item.server, string(item.kind), item.name, string(a.Rule), distinction}
+	a.Message = subject(item.server, item.kind, item.name) + ": " + a.Message
+	if w.heading != "" {
+		a.Identity = append(a.Identity, w.heading)
+		a.Message = w.heading + ": " + a.Message
 	}
-	w.add(Alert{
-		Rule: d.Rule, Risk: d.Risk, Breaking: d.Breaking, At: w.locate(at), Identity: identity, Message: message,
-	})
+	w.add(a)
 }
 
 // locate prefers a tool's own allow block, then its server's, then the lock.
