@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
@@ -30,7 +31,7 @@ func failedChecks(failures []state.FailedCheck, verbose bool) (checks []*failedC
 	blocks := make(map[state.FailedCheck]*failedCheck)
 	complaints := make(map[state.FailedCheck]*complaint)
 	for _, f := range failures {
-		key := state.FailedCheck{Check: f.Check, Origin: f.Origin, Source: f.Source}
+		key := blockOf(f)
 		check := blocks[key]
 		if check == nil {
 			check = &failedCheck{name: Name(f.Check), place: placeOfCheck(f)}
@@ -42,7 +43,8 @@ func failedChecks(failures []state.FailedCheck, verbose bool) (checks []*failedC
 		if c == nil && len(check.complaints) == mostMessages && !verbose {
 			check.more++
 			continue
-		} else if c == nil {
+		}
+		if c == nil {
 			c = &complaint{message: f.Message}
 			complaints[key] = c
 			check.complaints = append(check.complaints, c)
@@ -54,6 +56,11 @@ func failedChecks(failures []state.FailedCheck, verbose bool) (checks []*failedC
 		}
 	}
 	return checks
+}
+
+// blockOf returns what all the failures of one check block have in common.
+func blockOf(f state.FailedCheck) state.FailedCheck {
+	return state.FailedCheck{Check: f.Check, Origin: f.Origin, Source: f.Source}
 }
 
 func placeOfCheck(f state.FailedCheck) string {
@@ -80,12 +87,27 @@ func (c *failedCheck) rest() string {
 func checksHeadline(p *plan.Plan) string {
 	failing := make(map[state.FailedCheck]bool)
 	for _, f := range p.Checks {
-		failing[state.FailedCheck{Check: f.Check, Origin: f.Origin, Source: f.Source}] = true
+		failing[blockOf(f)] = true
 	}
 	if len(failing) == 0 {
 		return ""
 	}
 	return words.Count(len(failing), "check") + " failed."
+}
+
+// alteredHeadline returns "" if the branch leaves the base's checks as they are.
+func alteredHeadline(p *plan.Plan) string {
+	const most = 5
+	var names []string
+	for _, check := range p.AlteredChecks {
+		_, name, _ := strings.Cut(check, " ")
+		names = append(names, Name(name))
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("This branch removes or changes %s of the base: %s.",
+		words.Count(len(names), "check"), list(names, most))
 }
 
 func (w *printer) failedCheck(c *failedCheck) {
@@ -121,4 +143,17 @@ func (w *sarifWriter) failedChecks(failures []state.FailedCheck) {
 		alert := Alert{Rule: rule.ID, Risk: rule.Risk, Message: f.Message + " (" + placeOfCheck(f) + ")"}
 		w.result(itemKey{f.Server, f.Kind, f.Name}, alert, string(f.Origin))
 	}
+}
+
+// alteredCheck points at the lock, since a check that is removed has no line left.
+func (w *sarifWriter) alteredCheck(check string) {
+	const help = "The base's own check still runs on this branch, and stops running once the branch is merged. " +
+		"Merge it only if whoever owns the check agrees."
+	rule := plan.Rule{ID: "altered-check", Risk: plan.High, Summary: "A branch removes or changes a check of its base."}
+	w.describe(AlertRule{rule, help})
+	kind, name, _ := strings.Cut(check, " ")
+	w.add(Alert{
+		Rule: rule.ID, Risk: rule.Risk, At: w.startOfLock(), Identity: []string{string(rule.ID), check},
+		Message: fmt.Sprintf("This branch removes or changes the check %q %q of the base.", kind, name),
+	})
 }

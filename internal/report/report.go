@@ -5,13 +5,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
-	"github.com/mcpctl/mcpctl/internal/text/words"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -87,83 +85,6 @@ func subject(server string, kind state.Kind, name string) string {
 		return fmt.Sprintf("%s %s/%s", label, server, Name(name))
 	}
 	return label + " " + server
-}
-
-// verdict is the last line of a report, and the first of a comment.
-// It says "No changes." only if every server was checked, the lock approves nothing new, and there is no alarm.
-func verdict(p *plan.Plan) string {
-	line := fmt.Sprintf("Plan: %d to add, %d to change, %d to destroy.",
-		p.Count(plan.Create), p.Count(plan.Update), p.Count(plan.Delete))
-	quiet := len(p.Changes)+len(p.Held)+len(p.Errors) == 0
-	approvals, alarms := approvalsOf(p), alarmsOf(p)
-	switch {
-	case quiet && approvals == nil && alarms == nil:
-		return "No changes."
-	case quiet:
-		line = "The servers match the lock."
-	}
-	for _, a := range slices.Backward(approvals) {
-		line = a.headline() + " " + line
-	}
-	return strings.Join(append(alarms, line), " ")
-}
-
-// alarmsOf returns a sentence on each fault that no change to a server shows.
-func alarmsOf(p *plan.Plan) (alarms []string) {
-	for _, alarm := range []string{checksHeadline(p), alteredHeadline(p), unmanagedHeadline(p)} {
-		if alarm != "" {
-			alarms = append(alarms, alarm)
-		}
-	}
-	return alarms
-}
-
-// alteredHeadline returns "" if the branch leaves the base's checks as they are.
-func alteredHeadline(p *plan.Plan) string {
-	const most = 5
-	var names []string
-	for _, check := range p.AlteredChecks {
-		_, name, _ := strings.Cut(check, " ")
-		names = append(names, Name(name))
-	}
-	if names == nil {
-		return ""
-	}
-	return fmt.Sprintf("This branch removes or changes %s of the base: %s.",
-		words.Count(len(names), "check"), list(names, most))
-}
-
-// An approval is what the lock already approves beyond a lock that is trusted. It leads a report.
-type approval struct {
-	*plan.Plan
-	label   string // on its lines of the brief
-	heading string
-	claim   string // with a place for the number of changes
-}
-
-func approvalsOf(p *plan.Plan) (approvals []approval) {
-	if p.Approved != nil {
-		approvals = append(approvals, approval{
-			p.Approved, "approved", "Approved in this lock, beyond the base", "This branch approves %s beyond the base",
-		})
-	}
-	if p.Unconfirmed != nil {
-		approvals = append(approvals, approval{
-			p.Unconfirmed, "unconfirmed", "In the lock, and not yet confirmed by you",
-			"The lock has %s that you have not confirmed",
-		})
-	}
-	return approvals
-}
-
-func (a approval) headline() string {
-	line := fmt.Sprintf(a.claim, words.Count(len(a.Changes), "change"))
-	line += " (" + byRisk(a.Changes, riskOfChange) + ")"
-	if len(a.Findings) > 0 {
-		line += ", with " + words.Count(len(a.Findings), "finding")
-		line += " (" + byRisk(a.Findings, riskOfFinding) + ")"
-	}
-	return line + "."
 }
 
 // standingLines repeats the findings that no change brings.

@@ -32,6 +32,9 @@ func sarif(p *plan.Plan, opts Options) *alertLog {
 		w.result(itemKey{h.Server, state.KindLaunch, ""}, Alert{Rule: plan.HeldRule, Risk: plan.High, Message: message}, "")
 	}
 	w.failedChecks(p.Checks)
+	for _, check := range p.AlteredChecks {
+		w.alteredCheck(check)
+	}
 	for _, u := range p.Unmanaged {
 		w.unmanaged(u)
 	}
@@ -121,5 +124,9 @@ func (opts Options) locate(at itemKey) state.Position {
 	case state.KindLaunch, state.KindPins:
 		position = source.Launch
 	}
-	return cmp.Or(position, source.Server, state.Position{File: cmp.Or(opts.Lock, state.FileName), Line: 1})
+	return cmp.Or(position, source.Server, opts.startOfLock())
+}
+
+func (opts Options) startOfLock() state.Position {
+	return state.Position{File: cmp.Or(opts.Lock, state.FileName), Line: 1}
 }

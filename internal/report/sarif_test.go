@@ -57,6 +57,7 @@ func TestSARIFOfAPlanSuitsGitHub(t *testing.T) {
 	p.Approved = hostile("\u202e")
 	p.Held = []plan.Held{{Server: "held", Digest: "0", Message: "Held."}}
 	p.Unmanaged = []plan.Unmanaged{{File: ".mcp.json", Name: "a", Added: true}, {File: ".mcp.json", Name: "b", Added: true}}
+	p.AlteredChecks = []string{"tool owned", "server owned"}
 	p.Checks = []state.FailedCheck{
 		{Check: "owned", Server: "s", Message: "One assertion fails."},
 		{Check: "owned", Server: "s", Message: "So does another."},
