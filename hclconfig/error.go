@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
 // An Error holds the problems of a configuration, up to 100, in the order of its files and lines.
@@ -56,10 +57,6 @@ func (e *Error) Snippet(d *hcl.Diagnostic) string {
 	if len(line) > maxScanned {
 		return ""
 	}
-	line = secret.MaskSource(line)
 	const longest = 200
-	if len(line) > longest {
-		return strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
+	return prose.Clip(secret.MaskSource(line), longest)
 }

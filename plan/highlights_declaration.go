@@ -152,16 +152,8 @@ func destination(launch state.Launch) string {
 			line = append(line, string(arg))
 		}
 	}
-	return "runs " + string(exact.Marshal(clipMiddle(strings.Join(line, " "), longest)))
-}
-
-// clipMiddle keeps more of a command's end than of its start, because the end names the file or package that runs.
-func clipMiddle(line string, limit int) string {
-	if len(line) <= limit {
-		return line
-	}
-	head := limit / 3
-	return strings.ToValidUTF8(line[:head]+"…"+line[len(line)-(limit-head):], "")
+	// The end of a command names the file or package that runs.
+	return "runs " + string(exact.Marshal(prose.ClipMiddle(strings.Join(line, " "), longest)))
 }
 
 // clause turns a sentence about a server into the words of a highlight.

@@ -41,7 +41,7 @@ func arrange(p *plan.Plan, opts Options) arrangement {
 	}
 	if opts.Summary {
 		for _, c := range p.Changes {
-			a.add(&entry{change: c, findings: a.findingsOf(&c)})
+			a.add(&entry{change: c, findings: a.takeFindings(&c)})
 		}
 	} else {
 		for i, shares := range sharedDetails(p.Changes) {
@@ -52,7 +52,7 @@ func arrange(p *plan.Plan, opts Options) arrangement {
 	// A finding can come from a change elsewhere: a tool is removed, and its allow block matches nothing.
 	for _, f := range p.Findings {
 		about := plan.Change{Server: f.Server, Kind: f.Kind, Name: f.Name}
-		own := a.findingsOf(&about)
+		own := a.takeFindings(&about)
 		if own != nil {
 			a.add(&entry{change: about, findings: own})
 		}
@@ -80,8 +80,8 @@ func (a *arranger) add(e *entry) {
 	a.first[keyOf(&e.change)] = e
 }
 
-// findingsOf gives out each finding once.
-func (a *arranger) findingsOf(c *plan.Change) (findings []plan.Finding) {
+// takeFindings returns those of a change, and leaves none of them for another entry.
+func (a *arranger) takeFindings(c *plan.Change) (findings []plan.Finding) {
 	keys := []itemKey{keyOf(c)}
 	// A new server has no other change for its launch and its rules.
 	if c.Kind == state.KindServer && c.Action == plan.Create {
@@ -97,7 +97,7 @@ func (a *arranger) findingsOf(c *plan.Change) (findings []plan.Finding) {
 // change adds the entry of one change, and those of the details that it is the first to share.
 func (a *arranger) change(i int, shares []*share) {
 	c := &a.changes[i]
-	e := &entry{change: *c, findings: a.findingsOf(c)}
+	e := &entry{change: *c, findings: a.takeFindings(c)}
 	e.change.Details = nil
 	visible := false
 	for j, d := range c.Details {
@@ -151,7 +151,7 @@ func (a *arranger) grants() {
 				Server: c.Server, Kind: state.KindTool, Name: jsontext.Pointer(d.Path).LastToken(),
 				Action: plan.Create, Allowed: true, Details: []plan.Detail{d},
 			}
-			a.add(&entry{change: tool, granted: d.Definition, findings: a.findingsOf(&tool)})
+			a.add(&entry{change: tool, granted: d.Definition, findings: a.takeFindings(&tool)})
 		}
 	}
 }

@@ -144,7 +144,8 @@ func codeOf(s *inventory.Server) string {
 func sandboxOf(s *inventory.Server) string {
 	if s.URL != "" {
 		return ""
-	} else if s.Sandbox == nil {
+	}
+	if s.Sandbox == nil {
 		return "none"
 	}
 	grants := labelled(map[string]string{

@@ -59,7 +59,7 @@ func (l *layout) numbers() []string {
 		lines = append(lines, l.brief.rest)
 	}
 	for _, c := range l.Context {
-		if line := context(c); line != "" {
+		if line := versionLine(c); line != "" {
 			versions = append(versions, "Server "+c.Server+": "+line)
 		}
 	}
@@ -69,8 +69,8 @@ func (l *layout) numbers() []string {
 	return slices.Concat(lines, totals(l.Plan), versions)
 }
 
-// context returns what a server says of its version, or "" if it was not asked.
-func context(c plan.Context) string {
+// versionLine returns what a server says of its version, or "" if it was not asked.
+func versionLine(c plan.Context) string {
 	step := func(before, after string) string {
 		const longest = 40
 		before, after = prose.Clip(before, longest), prose.Clip(after, longest)

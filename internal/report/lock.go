@@ -31,7 +31,7 @@ func Lock(lock *state.Lock, opts Options) []byte {
 			VersionAfter:  s.Catalog.Version(),
 			ProtocolAfter: s.Catalog.ProtocolVersion,
 		}
-		if line := context(about); line != "" {
+		if line := versionLine(about); line != "" {
 			w.line("  ", line)
 		}
 		shown := state.Server{Launch: mask.Launch(s.Launch), Pins: s.Pins, Options: s.Options}

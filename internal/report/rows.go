@@ -93,17 +93,15 @@ func (c *composer) row(key rowKey, d plan.Detail) *row {
 
 // values shows both sides of a detail as they are.
 func (c *composer) values(r *row, before, after *exact.Node) {
-	var sides []string
-	for _, side := range []*exact.Node{before, after} {
-		if side != nil && c.fits(side, shortValue/2) {
-			sides = append(sides, inline(side))
-		} else if side != nil {
-			sides = nil
-			break
-		}
-	}
+	isShort := func(side *exact.Node) bool { return side == nil || c.fits(side, shortValue/2) }
 	switch {
-	case sides != nil:
+	case isShort(before) && isShort(after):
+		var sides []string
+		for _, side := range []*exact.Node{before, after} {
+			if side != nil {
+				sides = append(sides, inline(side))
+			}
+		}
 		r.values = strings.Join(sides, " -> ")
 	case before.Kind() == '"' && after.Kind() == '"':
 		r.now = []passage{c.wordDiff(before.Text(), after.Text())}
@@ -164,7 +162,8 @@ func formOf(d plan.Detail) form {
 func actionOf(d plan.Detail) plan.Action {
 	if d.Before == nil {
 		return plan.Create
-	} else if d.After == nil {
+	}
+	if d.After == nil {
 		return plan.Delete
 	}
 	return plan.Update

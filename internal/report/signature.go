@@ -33,10 +33,7 @@ func within(label, name string) string {
 	if label != "" {
 		name = label + "." + name
 	}
-	if len(name) > longest {
-		return "…" + strings.ToValidUTF8(name[len(name)-longest:], "")
-	}
-	return name
+	return prose.ClipStart(name, longest)
 }
 
 // colon returns a label as a passage has it.

@@ -12,11 +12,12 @@ import (
 	"golang.org/x/net/idna"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
 func atHosts(written []string) (test, error) {
-	patterns, err := parseHosts(written)
+	patterns, err := confinement.Patterns(written)
 	return func(value *exact.Node) (*exact.Node, *refusal) {
 		to, refused := readURL(value.Text())
 		if refused != nil {
@@ -27,18 +28,6 @@ func atHosts(written []string) (test, error) {
 		}
 		return value, nil
 	}, err
-}
-
-func parseHosts(written []string) ([]hosts.Pattern, error) {
-	var patterns []hosts.Pattern
-	for _, text := range written {
-		pattern, err := hosts.Parse(text)
-		if err != nil {
-			return nil, err
-		}
-		patterns = append(patterns, pattern)
-	}
-	return patterns, nil
 }
 
 // A destination is where a URL leads.

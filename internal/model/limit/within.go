@@ -51,8 +51,8 @@ func boundWithin(inner, outer state.Bound) bool {
 			return confinement.Contains(string(outer), string(inner))
 		})
 	case inner.Hosts != nil:
-		narrow, err := parseHosts(inner.Hosts)
-		wide, _ := parseHosts(outer.Hosts)
+		narrow, err := confinement.Patterns(inner.Hosts)
+		wide, _ := confinement.Patterns(outer.Hosts)
 		return err == nil && allCovered(narrow, wide, hosts.Pattern.Covers)
 	case inner.Between[0] != nil:
 		return boundWithin(state.Bound{OneOf: inner.Between[:]}, state.Bound{Between: outer.Between})

@@ -42,7 +42,7 @@ func Scan(s string) []string {
 			bidi = true
 		case r == '\x1b', r == '\b', r == '\u009b', r == '\u009d':
 			terminal = true
-		case zeroWidth(r):
+		case IsZeroWidth(r):
 			run++
 			longest = max(longest, run)
 			if previous <= unicode.MaxASCII && unicode.IsLetter(previous) {
@@ -70,6 +70,7 @@ func Scan(s string) []string {
 	return found
 }
 
-func zeroWidth(r rune) bool {
+// IsZeroWidth reports whether r takes up no room in a line.
+func IsZeroWidth(r rune) bool {
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }

@@ -51,8 +51,7 @@ func Homoglyph(r rune) rune {
 func SplitWord(text string) string {
 	const longest = 40 // characters
 	isShapeless := func(r rune) bool {
-		return r > unicode.MaxASCII &&
-			unicode.In(r, unicode.Cf, unicode.Co, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		return r > unicode.MaxASCII && (hidden.IsZeroWidth(r) || unicode.Is(unicode.Co, r))
 	}
 	if !strings.ContainsFunc(text, isShapeless) {
 		return ""

@@ -50,27 +50,6 @@ func isAbbreviated(text string) bool {
 	return isItemNumber || strings.HasSuffix(text, "e.g.") || strings.HasSuffix(text, "i.e.")
 }
 
-// Start returns the first words of a text, at most limit bytes of them, and whether that leaves anything out.
-func Start(text string, limit int) (start string, cut bool) {
-	if len(text) <= limit {
-		return text, false
-	}
-	end := strings.LastIndexAny(text[:limit+1], " \n")
-	if end < limit/2 {
-		end = limit
-	}
-	return strings.ToValidUTF8(text[:end], ""), true
-}
-
-// Clip is [Start] with an ellipsis for what is left out.
-func Clip(text string, limit int) string {
-	start, cut := Start(text, limit)
-	if cut {
-		return start + "…"
-	}
-	return start
-}
-
 // Key returns a sentence with single spaces between its words, so that it is the same however it was wrapped.
 func Key(sentence string) string {
 	sentence = strings.Trim(sentence, " \t\r\n")
