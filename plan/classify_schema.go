@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/schema/usage"
 )
 
 // schemas classifies the differences of the schemas at the pointer base.
@@ -23,9 +22,9 @@ func (c *classifier) schemas(base string, before, after *exact.Node, output bool
 
 // definitionsUsed adds each definition that comes into use. While nothing referred to it, reports folded it.
 func (c *classifier) definitionsUsed(base string, before, after *exact.Node) {
-	wasUnused, isUnused := usage.Unused(before), usage.Unused(after)
+	wasUnused, isUnused := schema.UnusedDefinitions(before), schema.UnusedDefinitions(after)
 	for _, keyword := range after.Members() {
-		if !usage.IsDefinitions(keyword) {
+		if !schema.IsDefinitions(keyword) {
 			continue
 		}
 		for _, pair := range exact.Pairs(before.Get(keyword.Name), keyword) {

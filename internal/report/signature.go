@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema/usage"
+	"github.com/mcpctl/mcpctl/internal/schema"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
@@ -75,7 +75,7 @@ func (s *signature) root(n *exact.Node, label string) {
 // definitions notes each as a type, once in a report. It returns their keywords.
 func (s *signature) definitions(root *exact.Node) (written []string) {
 	for _, keyword := range root.Members() {
-		if !usage.IsDefinitions(keyword) {
+		if !schema.IsDefinitions(keyword) {
 			continue
 		}
 		written = append(written, keyword.Name)

@@ -2,21 +2,17 @@ package schema
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
 // sameInAnyDialect reports whether a change of $schema leaves the meaning as it is.
 func (c *comparison) sameInAnyDialect(p exact.Pair) bool {
-	known := []string{"draft-06/schema", "draft-07/schema", "draft/2019-09/schema", "draft/2020-12/schema"}
-	for _, dialect := range []*exact.Node{p.Before, p.After} {
-		uri := strings.Replace(strings.TrimSuffix(dialect.Text(), "#"), "http://", "https://", 1)
-		if dialect != nil && !slices.Contains(known, strings.TrimPrefix(uri, "https://json-schema.org/")) {
-			return false
-		}
+	isStandard := func(declared *exact.Node) bool {
+		_, standard := draftOf(declared)
+		return declared == nil || standard
 	}
-	return c.dialectFree()
+	return isStandard(p.Before) && isStandard(p.After) && c.dialectFree()
 }
 
 // dialectFree reports whether the schemas use only keywords that all dialects read alike.

@@ -1,39 +1,11 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
-
-// constrains reports whether a keyword has a say in which values are accepted.
-func constrains(keyword *exact.Node) bool {
-	switch name := keyword.Name; name {
-	case "$defs", "definitions", "contentSchema":
-		return false
-	case "type", "enum", "const", "required", "pattern", "format", "multipleOf", "uniqueItems", "nullable",
-		"dependentRequired", "$ref", "$dynamicRef", "$recursiveRef", "$id", "$anchor", "$dynamicAnchor":
-		return true
-	default:
-		return holdsSchemas(name) || namesSchemas(name) || isLower(name) || isUpper(name)
-	}
-}
-
-func isLower(keyword string) bool {
-	switch keyword {
-	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains":
-		return true
-	}
-	return false
-}
-
-func isUpper(keyword string) bool {
-	switch keyword {
-	case "maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains":
-		return true
-	}
-	return false
-}
 
 // keyword records the difference in one keyword of the schemas before and after.
 func (c *comparison) keyword(path *exact.Path, p exact.Pair, before, after *exact.Node) {
@@ -95,7 +67,7 @@ func (c *comparison) keyword(path *exact.Path, p exact.Pair, before, after *exac
 		c.schemas(path, p.Before, p.After)
 	case holdsSchemas(name):
 		c.inPlace(path, p)
-	case constrains(&exact.Node{Name: name}):
+	case constrains(cmp.Or(p.Before, p.After)):
 		add(Unknown, Both)
 	default:
 		add(Annotation, 0)
@@ -225,7 +197,7 @@ func effectiveBound(keyword string, bound *exact.Node) *exact.Node {
 	case isUpper(keyword) || keyword == "exclusiveMinimum":
 		return bound
 	}
-	if exact.Equal(bound, &exact.Node{Raw: []byte(noLimit)}) {
+	if exact.Equal(bound, literal(noLimit)) {
 		return nil
 	}
 	return bound

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
@@ -57,27 +59,13 @@ func (c *comparison) followReferences(found []Difference) []Difference {
 	if len(found) == 0 {
 		return nil
 	}
-	old, now := c.usage(c.before), c.usage(c.after)
-	opaque := old.opaque || now.opaque
-	if opaque {
-		for i := range found {
-			if d := &found[i]; d.Subject == Structure {
-				d.Subject = Unknown
-				d.Direction = Both
-			} else {
-				d.blur()
-			}
-		}
+	old, now := c.references(c.before), c.references(c.after)
+	if old.opaque || now.opaque {
+		obscure(found)
+	} else {
+		c.markUnused(found)
 	}
-	var recorded Direction
-	for i := range found {
-		d := &found[i]
-		if name := definitionOf(d.Path); name != "" && !opaque && !old.definitions[name] && !now.definitions[name] {
-			d.Unused = true
-		} else {
-			recorded |= d.Direction
-		}
-	}
+	recorded := directionOf(found)
 	for _, ref := range old.refs {
 		before, pointer := c.before.Resolve(ref)
 		after, _ := c.after.Resolve(ref)
@@ -106,31 +94,61 @@ func (c *comparison) followReferences(found []Difference) []Difference {
 	return found
 }
 
+// obscure is for the differences of schemas in which a keyword acts at a distance: even a move may matter there.
+func obscure(found []Difference) {
+	for i := range found {
+		d := &found[i]
+		d.blur()
+		if d.Subject == Structure {
+			d.Subject = Unknown
+			d.Direction = Both
+		}
+	}
+}
+
+// markUnused marks the differences within a definition that neither schema refers to.
+func (c *comparison) markUnused(found []Difference) {
+	wasUnused, isUnused := UnusedDefinitions(c.before.root), UnusedDefinitions(c.after.root)
+	for i, d := range found {
+		old, now := c.before.definitionAt(d.Path), c.after.definitionAt(d.Path)
+		found[i].Unused = cmp.Or(old, now) != nil && (old == nil || wasUnused[old]) && (now == nil || isUnused[now])
+	}
+}
+
+// directionOf returns what differences together do to the values that a schema accepts.
+func directionOf(found []Difference) (all Direction) {
+	for _, d := range found {
+		if !d.Unused {
+			all |= d.Direction
+		}
+	}
+	return all
+}
+
 // isWithin reports whether a pointer is at or below another.
 func isWithin(pointer, outer string) bool {
 	rest, ok := strings.CutPrefix(pointer, outer)
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// definitionOf returns /$defs/name for a pointer at or below it, and else "".
-func definitionOf(pointer string) string {
+// definitionAt returns the definition at the top of a document that a pointer leads to or into, or nil.
+func (d *Document) definitionAt(pointer string) *exact.Node {
 	steps := strings.SplitN(pointer, "/", 4)
-	if len(steps) >= 3 && (steps[1] == "$defs" || steps[1] == "definitions") {
-		return strings.Join(steps[:3], "/")
+	if len(steps) < 3 || steps[1] != "$defs" && steps[1] != "definitions" {
+		return nil
 	}
-	return ""
+	return d.member(d.member(d.root, steps[1]), jsontext.Pointer("/"+steps[2]).LastToken())
 }
 
-// A usage tells how a document uses references.
-type usage struct {
-	refs        []string
-	unordered   map[string]bool // for each reference: is it reached through "not" or its like?
-	definitions map[string]bool // that are referred to
-	opaque      bool            // the document has keywords that act at a distance
+// references are those that the root of a document leads to.
+type references struct {
+	refs      []string
+	unordered map[string]bool // for each reference: is it reached through "not" or its like?
+	opaque    bool            // the document has keywords that act at a distance
 }
 
-func (c *comparison) usage(d *Document) usage {
-	u := usage{unordered: make(map[string]bool), definitions: make(map[string]bool)}
+func (c *comparison) references(d *Document) references {
+	r := references{unordered: make(map[string]bool)}
 	var scan func(s *exact.Node, unordered bool)
 	scan = func(s *exact.Node, unordered bool) {
 		for _, keyword := range s.Members() {
@@ -138,20 +156,19 @@ func (c *comparison) usage(d *Document) usage {
 			case "$defs", "definitions":
 				continue // reached through references, if at all
 			case "unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef":
-				u.opaque = true
+				r.opaque = true
 			case "$id":
-				u.opaque = u.opaque || s != d.root
+				r.opaque = r.opaque || s != d.root
 			case "$ref":
 				ref := keyword.Text()
-				was, seen := u.unordered[ref]
+				was, seen := r.unordered[ref]
 				if !seen {
-					u.refs = append(u.refs, ref)
+					r.refs = append(r.refs, ref)
 				}
 				if !seen || unordered && !was {
-					u.unordered[ref] = unordered
-					target, pointer := d.Resolve(ref)
-					u.definitions[definitionOf(pointer)] = true
-					u.opaque = u.opaque || target == nil
+					r.unordered[ref] = unordered
+					target, _ := d.Resolve(ref)
+					r.opaque = r.opaque || target == nil
 					scan(target, unordered)
 				}
 			}
@@ -162,7 +179,7 @@ func (c *comparison) usage(d *Document) usage {
 		}
 	}
 	scan(d.root, false)
-	return u
+	return r
 }
 
 // reverses reports whether widening a subschema of keyword can narrow the whole.

@@ -18,14 +18,11 @@ func withRepaired(found []Difference, before, after *exact.Node) []Difference {
 	}
 	written := make(map[string]int)            // the place in found of a difference at each path
 	bounded := make(map[jsontext.Pointer]bool) // the subschemas in which a bound differs
-	var recorded Direction
+	recorded := directionOf(found)
 	for i, d := range found {
 		written[d.Path] = i
 		if d.Subject == Bound {
 			bounded[jsontext.Pointer(d.Path).Parent()] = true
-		}
-		if !d.Unused {
-			recorded |= d.Direction
 		}
 	}
 	for _, d := range compareAsWritten(old, now) {

@@ -1,5 +1,7 @@
 package schema
 
+import "github.com/mcpctl/mcpctl/internal/exact"
+
 // A form is what the value of a keyword has to be.
 type form int
 
@@ -72,3 +74,52 @@ func formOf(keyword string) form {
 
 // isNote reports whether a keyword only describes.
 func (f form) isNote() bool { return f == textNote || f == flagNote || f == listNote }
+
+// holdsSchemas reports whether a keyword's value is a schema or an array of schemas.
+func holdsSchemas(keyword string) bool {
+	switch keyword {
+	case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains",
+		"additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema",
+		"allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		return true
+	}
+	return false
+}
+
+// namesSchemas reports whether a keyword's value maps names to schemas.
+func namesSchemas(keyword string) bool {
+	switch keyword {
+	case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
+		return true
+	}
+	return false
+}
+
+// constrains reports whether a keyword has a say in which values are accepted.
+func constrains(keyword *exact.Node) bool {
+	switch name := keyword.Name; name {
+	case "$defs", "definitions", "contentSchema":
+		return false
+	case "type", "enum", "const", "required", "pattern", "format", "multipleOf", "uniqueItems", "nullable",
+		"dependentRequired", "$ref", "$dynamicRef", "$recursiveRef", "$id", "$anchor", "$dynamicAnchor":
+		return true
+	default:
+		return holdsSchemas(name) || namesSchemas(name) || isLower(name) || isUpper(name)
+	}
+}
+
+func isLower(keyword string) bool {
+	switch keyword {
+	case "minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties", "minContains":
+		return true
+	}
+	return false
+}
+
+func isUpper(keyword string) bool {
+	switch keyword {
+	case "maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties", "maxContains":
+		return true
+	}
+	return false
+}

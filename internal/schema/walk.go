@@ -10,26 +10,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// holdsSchemas reports whether a keyword's value is a schema or an array of schemas.
-func holdsSchemas(keyword string) bool {
-	switch keyword {
-	case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains",
-		"additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema",
-		"allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-		return true
-	}
-	return false
-}
-
-// namesSchemas reports whether a keyword's value maps names to schemas.
-func namesSchemas(keyword string) bool {
-	switch keyword {
-	case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
-		return true
-	}
-	return false
-}
-
 // Walk yields s and each subschema, with its path. It never enters data,
 // such as a default that happens to have a member called "enum".
 func Walk(s *exact.Node) iter.Seq2[*exact.Path, *exact.Node] {

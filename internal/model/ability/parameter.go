@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/schema"
-	"github.com/mcpctl/mcpctl/internal/schema/usage"
 )
 
 // A parameter is one property of an input schema, at any depth.
@@ -40,7 +39,7 @@ func OfParameters(definition *exact.Node) (uses []Use) {
 	t := toolOf(definition)
 	doc := schema.NewDocument(input)
 	unused := make(map[*exact.Node]bool)
-	for d := range usage.Unused(input) {
+	for d := range schema.UnusedDefinitions(input) {
 		for _, s := range schema.Walk(d) {
 			unused[s] = true
 		}

@@ -1,19 +1,15 @@
-// Package usage tells which definitions of a JSON Schema its values can reach.
-package usage
+package schema
 
-import (
-	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/schema"
-)
+import "github.com/mcpctl/mcpctl/internal/exact"
 
 // IsDefinitions reports whether a keyword holds schemas that count only where they are referred to.
 func IsDefinitions(keyword *exact.Node) bool {
 	return (keyword.Name == "$defs" || keyword.Name == "definitions") && keyword.Kind() == '{'
 }
 
-// Unused returns the definitions at the top of a schema that no reference leads into, directly or through others.
+// UnusedDefinitions returns those at the top of a schema that no reference leads into, directly or through others.
 // It returns none if there is a reference that it cannot follow.
-func Unused(root *exact.Node) map[*exact.Node]bool {
+func UnusedDefinitions(root *exact.Node) map[*exact.Node]bool {
 	unused := make(map[*exact.Node]bool)
 	owners := make(map[*exact.Node]*exact.Node) // of each value within a definition
 	var pending []*exact.Node
@@ -32,7 +28,7 @@ func Unused(root *exact.Node) map[*exact.Node]bool {
 	if len(unused) == 0 {
 		return nil
 	}
-	doc := schema.NewDocument(root)
+	doc := NewDocument(root)
 	for ; len(pending) > 0; pending = pending[1:] {
 		for _, n := range pending[0].Walk() {
 			if n.Kind() != '"' || n.Name != "$ref" && n.Name != "$dynamicRef" {
