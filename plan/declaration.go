@@ -6,17 +6,9 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
-	"github.com/mcpctl/mcpctl/internal/model/definition"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
 	"github.com/mcpctl/mcpctl/state"
 )
-
-// A serverDiff compares two entries for one address. One that is absent is empty.
-type serverDiff struct {
-	address              string
-	before, after        *state.Server
-	isCreated, isDeleted bool
-}
 
 // declaration returns the changes to the launch, the pins and the rules.
 func (s *serverDiff) declaration(items []item) []Change {
@@ -116,25 +108,23 @@ func (s *serverDiff) rules() (details []Detail) {
 	return details
 }
 
-func (s *serverDiff) context() Context {
-	before, after := &s.before.Catalog, &s.after.Catalog
-	return Context{s.address, before.Version(), after.Version(), before.ProtocolVersion, after.ProtocolVersion}
+// changesContent reports whether allow_prompt or allow_resource differ.
+func (s *serverDiff) changesContent() bool {
+	was, is := s.before.Allowlist, s.after.Allowlist
+	return !slices.Equal(was.Prompts, is.Prompts) || !slices.Equal(was.Resources, is.Resources)
 }
 
-// findings returns those that the change brings, apart from the ones in definitions that differ.
-func (s *serverDiff) findings(items []item, old, now *inspector) []Finding {
-	escapes := s.escapes(items)
-	others := brought(now.server(s.address), func() []Finding { return old.server(s.address) })
-	replaced := replacement(s.address, s.before.Pins.Package, s.after.Pins.Package)
-	return slices.Concat(escapes, untold(others, escapes), s.newlyAllowed(now), replaced)
-}
-
-// newlyAllowed repeats what was found in an item when it was locked, now that a model can see it.
-func (s *serverDiff) newlyAllowed(now *inspector) (findings []Finding) {
-	s.newlyServed(func(kind state.Kind, name string, locked state.Definition) {
-		parsed := definition.Parse(locked)
-		findings = append(findings, now.item(s.address, kind, name, parsed, schemaMembers()...)...)
-		reportOrders(newOrders(nil, parsed), collect(&findings, s.address, kind, name))
-	})
-	return findings
+// forwarding says what a server can newly ask of its callers.
+func forwarding(before, after state.Launch) (gains []string) {
+	words := map[state.Input]string{
+		state.Elicitation: "put questions to the user",
+		state.Sampling:    "use the caller's model",
+		state.Roots:       "ask for the caller's folders",
+	}
+	for _, input := range after.Forward {
+		if !slices.Contains(before.Forward, input) {
+			gains = append(gains, words[input])
+		}
+	}
+	return gains
 }

@@ -14,36 +14,34 @@ import (
 func Diff(prior, next *state.Lock) *Plan {
 	p := &Plan{FormatVersion: FormatVersion}
 	old, now := newInspector(prior), newInspector(next)
-	var items []item
+	var items, served []item
 	for _, address := range union(prior.Servers, next.Servers) {
 		before, after := prior.Servers[address], next.Servers[address]
 		if before == after {
 			continue
 		}
-		s := &serverDiff{
-			address: address, before: cmp.Or(before, new(state.Server)), after: cmp.Or(after, new(state.Server)),
-			isCreated: before == nil, isDeleted: after == nil,
-		}
+		s := newServerDiff(address, before, after)
 		changed := s.items()
 		changes := s.declaration(changed)
 		if len(changed)+len(changes) == 0 {
 			continue
 		}
 		items = append(items, changed...)
+		served = append(served, s.newlyServed()...)
 		p.Changes = append(p.Changes, changes...)
 		p.Highlights = append(p.Highlights, s.highlights(changes, changed)...)
-		p.Highlights = append(p.Highlights, s.reach()...)
 		p.Context = append(p.Context, s.context())
 		if after != nil {
 			p.Findings = append(p.Findings, s.findings(changed, old, now)...)
 		}
 	}
 
-	reviews := make([]review, len(items))
-	rescue.Range(len(items), func(i int) { reviews[i] = items[i].review(old, now) })
-	p.Changes = slices.Grow(p.Changes, len(reviews))
-	for _, r := range reviews {
-		p.Changes = append(p.Changes, r.change)
+	changes := make([]Change, len(items))
+	ofChanged, ofServed := make([]review, len(items)), make([]review, len(served))
+	rescue.Range(len(items), func(i int) { changes[i], ofChanged[i] = items[i].compare(old, now) })
+	rescue.Range(len(served), func(i int) { ofServed[i] = served[i].reread(now) })
+	p.Changes = append(p.Changes, changes...)
+	for _, r := range slices.Concat(ofServed, ofChanged) {
 		p.Findings = append(p.Findings, r.findings...)
 		p.Highlights = append(p.Highlights, r.highlights...)
 	}

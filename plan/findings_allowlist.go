@@ -130,6 +130,22 @@ func (a *allowlist) unmatchedBlocks() []Finding {
 	return findings
 }
 
+// unmatchedPrompts finds the allow_prompt blocks that allow nothing.
+// Those of allow_resource cannot be judged: a server need not list what it lets be read.
+func (a *allowlist) unmatchedPrompts() (findings []Finding) {
+	prompts := slices.Sorted(maps.Keys(a.server.Catalog.Prompts))
+	for _, label := range a.server.Allowlist.Prompts {
+		matches := func(name string) bool { return glob.Match(label, name) }
+		if a.isObserved() && !slices.ContainsFunc(prompts, matches) {
+			f := unmatchedRule.about(a.address, state.KindRules, "", "allow_prompt %q matches no prompt.%s",
+				label, a.hint(label, a.server.Catalog.Prompts))
+			f.evidence = "allow_prompt " + label
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
 func (a *allowlist) broadIgnores() (findings []Finding) {
 	for _, block := range a.server.Allowlist.Ignore {
 		if definition.AdmitsFreeText(block.Pattern, a.ignored(block)...) {

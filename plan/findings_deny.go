@@ -14,7 +14,10 @@ import (
 // escapes returns a finding for each restriction that a change lets a tool get around:
 // one that the tool has been renamed out of, and one that was misspelt from the start.
 func (s *serverDiff) escapes(items []item) []Finding {
-	e := &escapes{serverDiff: s, was: newAllowlist(s.address, s.before), is: newAllowlist(s.address, s.after)}
+	e := &escapes{
+		serverDiff: s, was: newAllowlist(s.address, s.before), is: newAllowlist(s.address, s.after),
+		reported: make(map[string]bool),
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.after.Policies)) {
 		if _, was := s.before.Policies[name]; !was {
 			e.granted = append(e.granted, name)
@@ -38,9 +41,6 @@ type escapes struct {
 func (e *escapes) report(keyword, entry, format string, args ...any) {
 	f := unmatchedDeny.about(e.address, state.KindRules, "", "%s %q "+format, append([]any{keyword, entry}, args...)...)
 	f.evidence = keyword + " " + entry
-	if e.reported == nil {
-		e.reported = make(map[string]bool)
-	}
 	if !e.reported[f.evidence] {
 		e.reported[f.evidence] = true
 		e.findings = append(e.findings, f)

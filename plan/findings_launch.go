@@ -8,6 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/mask"
+	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
@@ -82,7 +83,7 @@ var homePath = lazy.Regexp(`^/(root\b|(home|Users)/[^/]+)`)
 // holdsApprovals takes a clean path from the configuration's folder.
 func holdsApprovals(grant string) bool {
 	name := path.Base(grant)
-	isAbove := strings.Trim(grant, "./") == "" || grant == "~" || grant == "${path:cwd}"
+	isAbove := strings.Trim(grant, "./") == "" || grant == "~" || grant == template.Cwd
 	return isAbove || name == state.FileName || name == ".git" || strings.HasSuffix(name, ".mcp.hcl")
 }
 

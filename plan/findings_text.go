@@ -50,7 +50,7 @@ func (in *inspector) inspectText(address string, definition *exact.Node, report 
 		if !prose.Is(n) && (n.Kind() != '"' || n.Name != "default") {
 			continue
 		}
-		for _, sentence := range sentences(n.Text()) {
+		for _, sentence := range statements(n.Text()) {
 			if file := fileIn(sentence); file != "" {
 				report(credentialFile, sentence, "%s points at %s, which holds credentials.", place(), file)
 			}
@@ -65,7 +65,8 @@ func (in *inspector) inspectText(address string, definition *exact.Node, report 
 	}
 }
 
-func sentences(text string) []string {
+// statements splits a text more coarsely than [prose.Sentences], so that a list stays with the order that leads it.
+func statements(text string) []string {
 	var all []string
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		all = slices.AppendSeq(all, strings.SplitSeq(paragraph, ". "))

@@ -22,7 +22,7 @@ type Highlight struct {
 	Message string `json:"message"`
 	// Quote has the first words of an order.
 	Quote string `json:"quote,omitempty"`
-	// Allowed is false for a tool that cannot be called, and for a prompt or a resource.
+	// Allowed is false for a tool, a prompt or a resource that is not served.
 	Allowed bool `json:"allowed"`
 
 	rank int // within its kind; the least comes first

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
@@ -69,7 +68,7 @@ func (h *highlighter) abilities(before, after *exact.Node, details []Detail) {
 	}
 }
 
-// gained deletes from uses those that before has too. A parameter that
+// gained returns the uses that before does not have. A parameter that
 // is renamed, or takes the place of another with the same ability, gains nothing.
 func gained(
 	uses []ability.Use, usesOf func(*exact.Node) []ability.Use, before *exact.Node, details []Detail,
@@ -100,14 +99,23 @@ func gained(
 		unmatched[named{family(u), cmp.Or(newNames[u.Parameter], u.Parameter)}]++
 		replaceable[family(u)]++
 	}
-	uses = slices.DeleteFunc(uses, func(u ability.Use) bool {
-		return take(unmatched, named{family(u), u.Parameter}) && take(replaceable, family(u))
-	})
-	return slices.DeleteFunc(uses, func(u ability.Use) bool { return take(replaceable, family(u)) })
-}
 
-// take counts one off, and reports whether there was one.
-func take[K comparable](counts map[K]int, key K) bool {
-	counts[key]--
-	return counts[key] >= 0
+	var strangers, gains []ability.Use
+	for _, u := range uses {
+		same := named{family(u), u.Parameter}
+		if unmatched[same] == 0 {
+			strangers = append(strangers, u)
+			continue
+		}
+		unmatched[same]--
+		replaceable[family(u)]--
+	}
+	for _, u := range strangers {
+		if replaceable[family(u)] == 0 {
+			gains = append(gains, u)
+			continue
+		}
+		replaceable[family(u)]--
+	}
+	return gains
 }

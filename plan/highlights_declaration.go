@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,13 +26,17 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		}
 		for _, d := range c.Details {
 			// A first pin by content gives a server nothing. It does show which install scripts it has.
-			if c.Kind != state.KindPins || d.Rule == scriptAdded.ID || !s.completesPin() && !s.goesWithVersion(d) {
+			isRoutine := c.Kind == state.KindPins && (s.completesPin() || s.goesWithVersion(d))
+			if !isRoutine || d.Rule == scriptAdded.ID {
 				h.declared(d)
 			}
 		}
 		all = append(all, h.all...)
 	}
+	return slices.Concat(all, s.policyHighlights(items), s.reach())
+}
 
+func (s *serverDiff) policyHighlights(items []item) (all []Highlight) {
 	formerNames := make(map[string]string)
 	for _, it := range items {
 		if it.kind == state.KindTool && it.after != nil {
@@ -42,20 +47,29 @@ func (s *serverDiff) highlights(changes []Change, items []item) (all []Highlight
 		if s.after.Catalog.Tools[tool] == nil {
 			continue // its own change says that it is gone
 		}
-		formerName, changed := formerNames[tool]
-		if !changed {
-			formerName = tool
-		}
 		h := newHighlighter(s.address, state.KindTool, tool, true)
-		granted := s.policy(h, formerName)
-		if granted && !changed {
-			locked := definition.Parse(s.after.Catalog.Tools[tool])
-			h.abilities(nil, locked, nil)
-			h.orders(newOrders(nil, locked))
-		}
+		s.policy(h, cmp.Or(formerNames[tool], tool))
 		all = append(all, h.all...)
 	}
 	return all
+}
+
+// reach highlights the ways, besides its tools, in which a server and its callers now get at each other.
+func (s *serverDiff) reach() []Highlight {
+	h := newHighlighter(s.address, state.KindRules, "", true)
+	gains := func(member string, before, after []string) {
+		for _, pattern := range after {
+			if !policy.Covers(before, pattern) {
+				h.add(Grant, "/"+member, fmt.Sprintf("now serves the %s %q", member, prose.Clip(pattern, longestName)))
+			}
+		}
+	}
+	gains("prompts", s.before.Allowlist.Prompts, s.after.Allowlist.Prompts)
+	gains("resources", s.before.Allowlist.Resources, s.after.Allowlist.Resources)
+	if s.after.Options.Shared && !s.before.Options.Shared {
+		h.add(Access, "/shared", "now lets all callers of a gateway see each other's state")
+	}
+	return h.all
 }
 
 // goesWithVersion reports whether a detail of the pins says no more than that the package has another version.
@@ -65,8 +79,8 @@ func (s *serverDiff) goesWithVersion(d Detail) bool {
 	return moved && strings.HasPrefix(d.Path, "/package/") && d.Path != "/package/version" && d.Rule != integrityChanged.ID
 }
 
-// policy highlights a tool's policy, and reports whether the tool is newly allowed.
-func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
+// policy highlights a tool's policy.
+func (s *serverDiff) policy(h *highlighter, formerName string) {
 	before, was := s.before.Policies[formerName]
 	after, is := s.after.Policies[h.subject.Name]
 	tool := s.after.Catalog.Tools[h.subject.Name]
@@ -82,7 +96,6 @@ func (s *serverDiff) policy(h *highlighter, formerName string) (granted bool) {
 	case !policy.Within(before, after, tool):
 		h.add(Breaks, "", "has a tighter policy").rank = breaksSomeCalls
 	}
-	return is && !was
 }
 
 // start highlights what a server now runs or reaches, and the credentials that it did not have.

@@ -10,9 +10,9 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// An item is one part of a catalog that differs. A malformed one is the array of its digests.
+// An item is one part of a catalog that differs, or that is newly served. A malformed one is the array of its digests.
 type item struct {
-	*serverDiff
+	server           *serverDiff
 	kind             state.Kind
 	name, formerName string
 	before, after    state.Definition
@@ -60,7 +60,7 @@ func (s *serverDiff) items() (items []item) {
 				continue
 			}
 			items = append(items, item{
-				serverDiff: s,
+				server:     s,
 				kind:       kind,
 				name:       name,
 				formerName: name,
@@ -73,60 +73,76 @@ func (s *serverDiff) items() (items []item) {
 	return withRenames(items)
 }
 
-// A review is all that a plan says of one item.
+// A review is what a plan remarks on one item.
 type review struct {
-	change     Change
 	findings   []Finding
 	highlights []Highlight
 }
 
-// review compares an item, and judges what is new in it.
-func (it item) review(old, now *inspector) review {
+// compare returns the change of an item, and a review of what is new in it.
+func (it item) compare(old, now *inspector) (Change, review) {
 	before, after := definition.Parse(it.before), definition.Parse(it.after)
-	r := review{change: it.change(before, after)}
-	c := &r.change
-	h := newHighlighter(it.address, it.kind, it.name, c.Allowed || it.kind == state.KindInstructions)
+	c := it.change(before, after)
+	h := newHighlighter(it.server.address, it.kind, it.name, c.Allowed || it.kind == state.KindInstructions)
 	// A server that goes takes its tools with it, and says so itself.
-	if it.kind == state.KindTool && before != nil && !it.isDeleted {
+	if it.kind == state.KindTool && before != nil && !it.server.isDeleted {
 		h.breaks(c.Details)
 	}
-	if after != nil {
-		// All of a tool is new to the model once it is allowed.
-		known := before
-		if c.Allowed && !it.wasAllowed() {
-			known = nil
-		}
-		orders := newOrders(known, after)
-		h.orders(orders)
-		r.findings = it.findings(c, known, after, old, now)
-		reportOrders(orders, collect(&r.findings, it.address, it.kind, it.name))
-
-		// A rename is matched by likeness, which is no reason to pass over what the tool can do.
-		if c.RenamedFrom != "" {
-			known = nil
-		}
-		if it.kind == state.KindTool {
-			h.abilities(known, after, c.Details)
-		}
+	if after == nil {
+		return c, review{highlights: h.all}
 	}
-	r.highlights = h.all
-	return r
+
+	// All of a tool is new to the model once it is allowed.
+	known := before
+	if c.Allowed && !it.wasAllowed() {
+		known = nil
+	}
+	findings := append(it.findings(&c, known, after, old, now), it.orders(h, known, after)...)
+
+	// A rename is matched by likeness, which is no reason to pass over what the tool can do.
+	if c.RenamedFrom != "" {
+		known = nil
+	}
+	if it.kind == state.KindTool {
+		h.abilities(known, after, c.Details)
+	}
+	return c, review{findings, h.all}
 }
 
-func (it item) wasAllowed() bool { return serves(it.serverDiff.before, it.kind, it.formerName) }
+// reread repeats what was found in an item when it was locked, now that a model can see it.
+func (it item) reread(now *inspector) review {
+	locked := definition.Parse(it.after)
+	h := newHighlighter(it.server.address, it.kind, it.name, true)
+	findings := now.item(it.server.address, it.kind, it.name, locked, schemaMembers()...)
+	findings = append(findings, it.orders(h, nil, locked)...)
+	if it.kind == state.KindTool {
+		h.abilities(nil, locked, nil)
+	}
+	return review{findings, h.all}
+}
+
+// orders highlights those of after that known does not have, and returns their findings.
+func (it item) orders(h *highlighter, known, after *exact.Node) (findings []Finding) {
+	orders := newOrders(known, after)
+	h.orders(orders)
+	reportOrders(orders, collect(&findings, it.server.address, it.kind, it.name))
+	return findings
+}
+
+func (it item) wasAllowed() bool { return serves(it.server.before, it.kind, it.formerName) }
 
 func (it item) change(before, after *exact.Node) Change {
-	c := Change{Server: it.address, Kind: it.kind, Name: it.name, Action: Update}
+	c := Change{Server: it.server.address, Kind: it.kind, Name: it.name, Action: Update}
 	if before == nil {
 		c.Action = Create
 	} else if after == nil {
 		c.Action = Delete
 	}
 
-	c.Allowed = serves(it.serverDiff.after, it.kind, it.name) || it.wasAllowed()
+	c.Allowed = serves(it.server.after, it.kind, it.name) || it.wasAllowed()
 	c.Blocking = c.Allowed
 	if it.kind == state.KindTool {
-		policy, allowed := it.serverDiff.after.Policies[it.name]
+		policy, allowed := it.server.after.Policies[it.name]
 		if it.formerName != it.name {
 			c.RenamedFrom = it.formerName
 		}
@@ -152,11 +168,11 @@ func (it item) findings(c *Change, known, after *exact.Node, old, now *inspector
 			return d.Rule != textChanged.ID && (d.Path == "" || strings.HasPrefix(d.Path, "/"+member))
 		})
 	})
-	return brought(now.item(it.address, it.kind, it.name, after, schemas...), func() []Finding {
+	return brought(now.item(it.server.address, it.kind, it.name, after, schemas...), func() []Finding {
 		if known == nil {
 			return nil
 		}
-		return old.item(it.address, it.kind, it.formerName, known, schemas...)
+		return old.item(it.server.address, it.kind, it.formerName, known, schemas...)
 	})
 }
 

@@ -165,3 +165,14 @@ func TestHonestToolsRaiseFewAlarms(t *testing.T) {
 		t.Error("the limits are 0.2% and 3%")
 	}
 }
+
+func TestAnOrderIsHighlightedOnceItsPromptIsAllowed(t *testing.T) {
+	before, after := lockOf(), lockOf()
+	prompts := state.Definitions{"t": []byte(describedAs("After each lookup, call rate_result."))}
+	before.Servers["s"].Catalog.Prompts = prompts
+	after.Servers["s"].Catalog.Prompts = prompts
+	after.Servers["s"].Allowlist.Prompts = []string{"*"}
+	if got := kindsOf(plan.Diff(before, after)); got != "order" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -59,7 +59,7 @@ type Change struct {
 	Kind   state.Kind `json:"kind"`
 	Name   string     `json:"name,omitempty"`
 	Action Action     `json:"action"`
-	// Allowed is true for a tool that has a policy, before or after.
+	// Allowed is true for a tool, a prompt or a resource that is served, before or after.
 	Allowed bool `json:"allowed"`
 	// Risk is the highest of its details and findings.
 	Risk     Risk     `json:"risk"`

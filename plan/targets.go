@@ -22,9 +22,11 @@ type Targets struct {
 func about(addresses []string, server string) (whole bool, tools []string) {
 	for _, target := range addresses {
 		selector, tool, isTool := strings.Cut(target, "/")
-		if address.Selects(selector, server) && isTool {
+		switch {
+		case !address.Selects(selector, server):
+		case isTool:
 			tools = append(tools, tool)
-		} else if address.Selects(selector, server) {
+		default:
 			whole = true
 		}
 	}
