@@ -39,7 +39,8 @@ func (l *loader) gist(expr hclsyntax.Expression) string {
 		if (root == "var" || root == "local") && !seen[name] {
 			seen[name] = true
 			value, _ := reference[:min(2, len(reference))].TraverseAbs(l.scope) // the load has reported any fault
-			parts = append(parts, value.GoString())
+			// A local may hold a credential beside what the check reads, and its marker is another in each load.
+			parts = append(parts, l.references.display(value.GoString()))
 		}
 	}
 	return strings.Join(parts, "\x00")

@@ -274,3 +274,23 @@ func TestHintsAtMisnamedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAGistIsTheSameInEachLoad(t *testing.T) {
+	source := checkBlock("server", "c", `contains(local.api.hosts, server.host)`) + `
+		credential "c" { env = "C" }
+		locals { api = { hosts = ["a.example"], token = credential.c, folder = path.cwd, path = under(path.cwd) } }`
+	gist := func(source string) string {
+		checks, err := hclconfig.BaseChecks([]hclconfig.File{{Name: "a.mcp.hcl", Text: []byte(source)}}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return checks.Gists()["server c"]
+	}
+	first, second := gist(source), gist(source)
+	if first != second {
+		t.Errorf("one check has the gists\n%q and\n%q", first, second)
+	}
+	if gist(strings.Replace(source, "a.example", "b.example", 1)) == first {
+		t.Error("the gist misses a change to the local")
+	}
+}
