@@ -26,7 +26,7 @@ func (b *body) allowlist(d *state.Declared) {
 		}
 		tool := block.Labels[0]
 		if tool == "" {
-			b.loader.errorf(block.DefRange, "Invalid allow block",
+			b.errorAt(block.DefRange, "Invalid allow block",
 				`Its label is a tool's name, or a pattern such as "list_*".`)
 		}
 		d.Allowlist.Allow[tool] = b.allow(block)
@@ -36,7 +36,7 @@ func (b *body) allowlist(d *state.Declared) {
 	d.Allowlist.Resources = b.labels("allow_resource", `a URI, or a pattern such as "docs://*"`)
 	for _, block := range b.content.Blocks.OfType("allow_resource") {
 		if hasOpenHost(block.Labels[0]) {
-			b.loader.errorf(block.LabelRanges[0], "Invalid allow_resource block", "A * also matches / and ?, so "+
+			b.errorAt(block.LabelRanges[0], "Invalid allow_resource block", "A * also matches / and ?, so "+
 				"this matches addresses of other hosts. Write a block for each host, with a / after its name.")
 		}
 	}
@@ -61,7 +61,7 @@ func (b *body) labels(blockType, meaning string) (labels []string) {
 	for _, block := range b.unique(b.content.Blocks.OfType(blockType)) {
 		b.open(block, b.scope, nil)
 		if block.Labels[0] == "" {
-			b.loader.errorf(block.DefRange, "Invalid "+blockType+" block", "Its label is %s.", meaning)
+			b.errorAt(block.DefRange, "Invalid "+blockType+" block", "Its label is %s.", meaning)
 		}
 		labels = append(labels, block.Labels[0])
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/state"
@@ -72,11 +71,4 @@ func holdsLimit(value cty.Value) bool {
 		}
 	}
 	return false
-}
-
-// asJSON returns nil for a value that has no JSON form.
-func asJSON(value cty.Value) *exact.Node {
-	text, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
-	node, _ := exact.Parse(text)
-	return node
 }

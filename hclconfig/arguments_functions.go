@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	arglimit "github.com/mcpctl/mcpctl/internal/model/limit"
+	"github.com/mcpctl/mcpctl/internal/model/limit"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -62,7 +62,7 @@ func bounded(build func(args []cty.Value) (state.Bound, error)) limiter {
 	return func(args []cty.Value) (state.Limit, error) {
 		bound, err := build(args)
 		if err == nil {
-			err = arglimit.Check(bound)
+			err = limit.Check(bound)
 		}
 		return state.Limit{Bounds: []state.Bound{bound}}, err
 	}
@@ -75,7 +75,7 @@ func (l *loader) under(args []cty.Value) (b state.Bound, err error) {
 			return b, errors.New("a path holds a NUL character, or a piece of a reference")
 		}
 		// Cleaning would hide an empty path, or a way back up.
-		if err := arglimit.Check(state.Bound{Under: []state.Template{root}}); err != nil {
+		if err := limit.Check(state.Bound{Under: []state.Template{root}}); err != nil {
 			return b, err
 		}
 		b.Under = append(b.Under, state.Template(path.Clean(string(root))))

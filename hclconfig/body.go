@@ -58,8 +58,14 @@ func (b *body) rangeOf(name string) hcl.Range {
 	return b.block.DefRange
 }
 
+// blockError reports a problem of the block as a whole.
+func (b *body) blockError(summary, detail string, args ...any) {
+	b.errorAt(b.block.DefRange, summary, detail, args...)
+}
+
+// errorf reports a problem of one attribute.
 func (b *body) errorf(name, summary, detail string, args ...any) {
-	b.loader.errorf(b.rangeOf(name), summary, detail, args...)
+	b.errorAt(b.rangeOf(name), summary, detail, args...)
 }
 
 // value returns an attribute as a type. It may hold credentials.

@@ -42,11 +42,11 @@ func (l *loader) checks(blocks hcl.Blocks, origin state.Origin) *Checks {
 	for _, block := range l.unique(blocks) {
 		kind, name := state.Kind(block.Labels[0]), block.Labels[1]
 		if kind != state.KindTool && kind != state.KindServer {
-			l.errorf(block.LabelRanges[0], "Invalid check", `A check is about each "tool", or each "server".`)
+			l.errorAt(block.LabelRanges[0], "Invalid check", `A check is about each "tool", or each "server".`)
 			continue
 		}
 		if !address.IsName(name) {
-			l.errorf(block.LabelRanges[1], "Invalid check name", "A name has only letters, digits, _ and -.")
+			l.errorAt(block.LabelRanges[1], "Invalid check name", "A name has only letters, digits, _ and -.")
 		}
 		b := l.open(block, l.unknownSubject(kind), []string{"condition!", "error_message!"})
 		condition, message := b.formula("condition", cty.Bool), b.formula("error_message", cty.String)
@@ -94,7 +94,7 @@ func (c *Checks) Run(lock *state.Lock, untried []string) (failed []state.FailedC
 	defer c.mu.Unlock()
 	for _, addr := range lock.Addresses() {
 		server := newServerSubject(addr, lock.Servers[addr], slices.Contains(untried, addr))
-		failed = append(failed, c.judge(subject{server: server})...)
+		failed = append(failed, c.judge(server.itself())...)
 		if c.blocks[state.KindTool] == nil {
 			continue
 		}
@@ -116,26 +116,22 @@ func (c *Checks) Vet(addr string, locked *state.Server, kind state.Kind, tool st
 		c.server = newServerSubject(addr, locked, false)
 	}
 	if kind == state.KindServer {
-		return c.judge(subject{server: c.server})
+		return c.judge(c.server.itself())
 	}
 	return c.judge(c.server.tool(tool))
 }
 
 func (c *Checks) judge(s subject) (failed []state.FailedCheck) {
-	kind := state.KindServer
-	if s.isTool {
-		kind = state.KindTool
-	}
-	if c.blocks[kind] == nil {
+	if c.blocks[s.kind] == nil {
 		return nil
 	}
 	c.reading.begin(s)
 	c.loader.refill()
-	for _, block := range c.blocks[kind] {
+	for _, block := range c.blocks[s.kind] {
 		message, fails := c.verdict(block)
 		if fails {
 			failed = append(failed, state.FailedCheck{
-				Check: block.name, Server: s.server.address, Kind: kind, Name: s.name,
+				Check: block.name, Server: s.server.address, Kind: s.kind, Name: s.name,
 				Message: message, Origin: c.origin, Source: block.source,
 			})
 		}

@@ -30,15 +30,15 @@ func (l *loader) refill() {
 type formula struct {
 	expr     hclsyntax.Expression
 	want     cty.Type
-	reads    []int // places in attributes
+	reads    []*attribute
 	outcomes map[string]outcome
 }
 
 func newFormula(expr hclsyntax.Expression, want cty.Type) *formula {
 	f := &formula{expr: expr, want: want, outcomes: make(map[string]outcome)}
 	for _, reference := range expr.Variables() {
-		if i := attributeOf(reference); i >= 0 && !slices.Contains(f.reads, i) {
-			f.reads = append(f.reads, i)
+		if a := attributeOf(reference); a != nil && !slices.Contains(f.reads, a) {
+			f.reads = append(f.reads, a)
 		}
 	}
 	return f
@@ -54,8 +54,8 @@ func (f *formula) evaluate(l *loader, r *reading) outcome {
 	// Past these, what is kept would mostly be of no use again.
 	const mostOutcomes, longestKey = 4096, 256
 	r.key = r.key[:0]
-	for _, i := range f.reads {
-		fact := r.fact(i)
+	for _, a := range f.reads {
+		fact := r.fact(a)
 		if fact.key == nil {
 			fact.key = appendKey(nil, fact.value)
 		}
@@ -74,7 +74,7 @@ func (f *formula) evaluate(l *loader, r *reading) outcome {
 
 func (f *formula) work(l *loader, r *reading) outcome {
 	const longest = 1000 // of a message, which may quote a server
-	scope := l.subjectScope(f.reads, func(i int) cty.Value { return r.fact(i).value })
+	scope := l.subjectScope(f.reads, func(a *attribute) cty.Value { return r.fact(a).value })
 	value, diags := f.expr.Value(scope)
 	value, err := l.convert(value, f.want, nil)
 	var problem string

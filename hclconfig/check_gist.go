@@ -38,7 +38,7 @@ func (l *loader) gist(expr hclsyntax.Expression) string {
 		name := root + "." + stepName(reference, 1)
 		if (root == "var" || root == "local") && !seen[name] {
 			seen[name] = true
-			value, _ := reference[:min(2, len(reference))].TraverseAbs(l.scope) // the load has reported any fault
+			value, _ := reference[:min(2, len(reference))].TraverseAbs(l.globals) // the load has reported any fault
 			// A local may hold a credential beside what the check reads, and its marker is another in each load.
 			parts = append(parts, l.references.display(value.GoString()))
 		}

@@ -69,10 +69,10 @@ func (r *reading) begin(s subject) {
 }
 
 // fact leaves r in doubt if the attribute is not known.
-func (r *reading) fact(i int) *fact {
-	f := &r.facts[i]
+func (r *reading) fact(a *attribute) *fact {
+	f := &r.facts[a.index]
 	if !f.isRead {
-		*f = newFact(attributes()[i].read(&r.subject))
+		*f = newFact(a.read(&r.subject))
 	}
 	r.doubt = r.doubt || !f.isKnown
 	return f
@@ -90,9 +90,6 @@ func newFact(value cty.Value) fact {
 	}
 	return f
 }
-
-// isTrue compares as Go does. cty's own comparison costs more than a whole predicate.
-func isTrue(value cty.Value) bool { return value == cty.True }
 
 // appendKey writes a value of any attribute's shape.
 func appendKey(key []byte, value cty.Value) []byte {

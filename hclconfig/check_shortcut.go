@@ -42,8 +42,8 @@ func (l *loader) direct(expr hclsyntax.Expression) predicate {
 	case *hclsyntax.FunctionCallExpr:
 		return l.call(n)
 	}
-	if i := attributeIn(expr); i >= 0 && attributes()[i].shape == cty.Bool {
-		return func(r *reading) bool { return isTrue(r.fact(i).value) }
+	if a := attributeIn(expr); a != nil && a.shape == cty.Bool {
+		return func(r *reading) bool { return isTrue(r.fact(a).value) }
 	}
 	return nil
 }
@@ -86,8 +86,8 @@ func (l *loader) lengthTest(measured hclsyntax.Expression, op *hclsyntax.Operati
 		return nil
 	}
 	holds := func(length int64) bool { return slices.Contains(orders, cmp.Compare(length, bound)) }
-	if i := attributeIn(measured); i >= 0 && attributes()[i].shape == cty.String {
-		return func(r *reading) bool { return holds(r.fact(i).length()) }
+	if a := attributeIn(measured); a != nil && a.shape == cty.String {
+		return func(r *reading) bool { return holds(r.fact(a).length()) }
 	}
 	matches := l.match("regexall", measured)
 	if matches == nil || bound != 0 {

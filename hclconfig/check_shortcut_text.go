@@ -12,7 +12,7 @@ import (
 
 // relation is for a text of the subject and a constant one.
 func (l *loader) relation(left, right hclsyntax.Expression, holds func(text, constant string) bool) predicate {
-	text := l.text(left)
+	text := l.textReader(left)
 	constant, isText := l.constantText(right)
 	if text == nil || !isText {
 		return nil
@@ -22,17 +22,17 @@ func (l *loader) relation(left, right hclsyntax.Expression, holds func(text, con
 
 // membership is for a list of the subject and a constant text, or the other way round.
 func (l *loader) membership(list, element hclsyntax.Expression) predicate {
-	if i := attributeIn(list); i >= 0 && attributes()[i].shape.IsListType() {
+	if a := attributeIn(list); a != nil && a.shape.IsListType() {
 		wanted, isText := l.constantText(element)
 		if !isText {
 			return nil
 		}
 		return func(r *reading) bool {
-			l.spend(float64(len(r.fact(i).texts)) / pairsPerStep)
-			return slices.Contains(r.fact(i).texts, wanted)
+			l.spend(float64(len(r.fact(a).texts)) / pairsPerStep)
+			return slices.Contains(r.fact(a).texts, wanted)
 		}
 	}
-	text := l.text(element)
+	text := l.textReader(element)
 	constant, isConstant := l.constant(list)
 	isMapping := constant.Type().IsObjectType() || constant.Type().IsMapType()
 	if text == nil || !isConstant || lengthOf(constant) == 0 || isMapping {
@@ -54,7 +54,7 @@ func (l *loader) match(function string, expr hclsyntax.Expression) predicate {
 	if !isCall || n.Name != function || len(n.Args) != 2 || n.ExpandFinal {
 		return nil
 	}
-	text := l.text(n.Args[1])
+	text := l.textReader(n.Args[1])
 	pattern, isText := l.constantText(n.Args[0])
 	l.chargePattern(pattern, 0)
 	if text == nil || !isText || l.stopped {
@@ -73,15 +73,15 @@ func (l *loader) match(function string, expr hclsyntax.Expression) predicate {
 	}
 }
 
-// text returns how to read a text attribute, as it is or in lower case, or else nil.
-func (l *loader) text(expr hclsyntax.Expression) func(*reading) string {
+// textReader returns how to read a text attribute, as it is or in lower case, or else nil.
+func (l *loader) textReader(expr hclsyntax.Expression) func(*reading) string {
 	lowered := argumentOf("lower", expr)
-	i := attributeIn(cmp.Or(lowered, expr))
-	if i < 0 || attributes()[i].shape != cty.String {
+	a := attributeIn(cmp.Or(lowered, expr))
+	if a == nil || a.shape != cty.String {
 		return nil
 	}
 	return func(r *reading) string {
-		f := r.fact(i)
+		f := r.fact(a)
 		l.spend(textSteps(len(f.texts[0])) / bytesPerStep)
 		if lowered != nil {
 			return f.lower()

@@ -31,20 +31,23 @@ func argumentOf(function string, expr hclsyntax.Expression) hclsyntax.Expression
 	return call.Args[0]
 }
 
-// attributeIn returns the place of the attribute that an expression is, or -1.
-func attributeIn(expr hclsyntax.Expression) int {
+// attributeIn returns the attribute that an expression is, or nil.
+func attributeIn(expr hclsyntax.Expression) *attribute {
 	reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr)
 	if !ok || len(reference.Traversal) != 2 {
-		return -1
+		return nil
 	}
 	return attributeOf(reference.Traversal)
 }
 
-// attributeOf returns the place of the attribute that a reference starts with, or -1.
-func attributeOf(reference hcl.Traversal) int {
-	return slices.IndexFunc(attributes(), func(a *attribute) bool {
-		return string(a.root) == reference.RootName() && a.name == stepName(reference, 1)
-	})
+// attributeOf returns the attribute that a reference starts with, or nil.
+func attributeOf(reference hcl.Traversal) *attribute {
+	for _, a := range attributes() {
+		if string(a.root) == reference.RootName() && a.name == stepName(reference, 1) {
+			return a
+		}
+	}
+	return nil
 }
 
 // stepName returns the name that a step of a reference picks, as .name or as ["name"], or "".
@@ -70,7 +73,7 @@ func (l *loader) constant(expr hclsyntax.Expression) (value cty.Value, isConstan
 	if l.stopped || slices.ContainsFunc(expr.Variables(), varies) {
 		return cty.DynamicVal, false
 	}
-	value, diags := expr.Value(l.scope)
+	value, diags := expr.Value(l.globals)
 	return value, !diags.HasErrors() && value.IsWhollyKnown() && l.references.within(value) == nil
 }
 

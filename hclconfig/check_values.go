@@ -21,7 +21,7 @@ func (l *loader) checkValues(a *attribute, expr hclsyntax.Expression) {
 	}
 	for _, part := range cty.DeepValues(value) {
 		if why := a.rulesOut(textOf(part)); why != "" {
-			l.errorf(expr.Range(), "Comparison without effect", "%s", why)
+			l.errorAt(expr.Range(), "Comparison without effect", "%s", why)
 		}
 	}
 }
@@ -50,14 +50,14 @@ func isBareHost(text string) bool {
 
 // checkLoop is checkValues for what the elements of an attribute are compared with, one by one.
 func (l *loader) checkLoop(loop *hclsyntax.ForExpr) {
-	i := attributeIn(loop.CollExpr)
-	if i < 0 || attributes()[i].values == nil {
+	a := attributeIn(loop.CollExpr)
+	if a == nil || a.values == nil {
 		return
 	}
 	compare := func(operands ...hclsyntax.Expression) {
 		for side, operand := range operands {
 			if hcl.ExprAsKeyword(operand) == loop.ValVar {
-				l.checkValues(attributes()[i], operands[1-side])
+				l.checkValues(a, operands[1-side])
 			}
 		}
 	}

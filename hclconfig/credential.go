@@ -106,7 +106,7 @@ func (l *loader) checkOperators(expr hcl.Expression, scope *hcl.EvalContext) {
 			right, _ := operation.RHS.Value(scope)
 			operands := cty.TupleVal([]cty.Value{left, right})
 			if l.references.within(operands) != nil && !left.IsNull() && !right.IsNull() {
-				l.errorf(operation.Range(), "Credential in a comparison",
+				l.errorAt(operation.Range(), "Credential in a comparison",
 					"The value of a credential, or of path.cwd, is read only when connecting, "+
 						"so nothing can depend on it.")
 			}
@@ -160,9 +160,9 @@ func (l *loader) credentials(blocks hcl.Blocks) {
 	for env := range l.references.labels {
 		l.references.notSensitive[env] = !sensitive[env]
 	}
-	l.scope.Variables["credential"] = cty.ObjectVal(values)
+	l.globals.Variables["credential"] = cty.ObjectVal(values)
 	cwd := cty.StringVal(l.references.marker(cwdMarker))
-	l.scope.Variables["path"] = cty.ObjectVal(map[string]cty.Value{"cwd": cwd})
+	l.globals.Variables["path"] = cty.ObjectVal(map[string]cty.Value{"cwd": cwd})
 }
 
 // credentialHosts refuses blocks that disagree on one value: the laxer would undo the other.

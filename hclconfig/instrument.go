@@ -69,7 +69,7 @@ func (l *loader) instrument(root hclsyntax.Node) {
 }
 
 func (l *loader) useOfArgument(call *hclsyntax.FunctionCallExpr, i int) use {
-	f, known := l.scope.Functions[call.Name]
+	f, known := l.globals.Functions[call.Name]
 	if call.Name == "optional" {
 		return optional
 	}

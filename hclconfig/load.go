@@ -73,7 +73,7 @@ type loader struct {
 	at      hcl.Range // on which they are being spent
 	stopped bool      // a limit has been reached
 
-	scope      *hcl.EvalContext
+	globals    *hcl.EvalContext // the functions, and the names that have been read so far
 	references *references
 	caDigests  map[string]string // of the valid files that have been read, by path
 }
@@ -88,7 +88,7 @@ func newLoader(dir string, opts Options) *loader {
 		references: newReferences(),
 		caDigests:  make(map[string]string),
 	}
-	l.scope = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.functions()}
+	l.globals = &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.functions()}
 	return l
 }
 
@@ -130,7 +130,7 @@ func (l *loader) unique(blocks hcl.Blocks) hcl.Blocks {
 	for _, block := range blocks {
 		key := strings.Join(block.Labels, " ")
 		if other := first[key]; other != nil {
-			l.errorf(block.DefRange, "Duplicate "+block.Type+" block",
+			l.errorAt(block.DefRange, "Duplicate "+block.Type+" block",
 				"There is already one at %s. Merge the two, or remove one.", position(other.DefRange))
 			continue
 		}

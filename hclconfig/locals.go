@@ -16,7 +16,7 @@ func (l *loader) locals(blocks hcl.Blocks) {
 		l.report(diags...)
 		for name, attribute := range found {
 			if other := attributes[name]; other != nil {
-				l.errorf(attribute.NameRange, "Duplicate local",
+				l.errorAt(attribute.NameRange, "Duplicate local",
 					"local.%s is already set at %s.", name, position(other.NameRange))
 			}
 			attributes[name] = attribute
@@ -30,7 +30,7 @@ func (l *loader) locals(blocks hcl.Blocks) {
 			return value
 		}
 		if started[name] {
-			l.errorf(attributes[name].NameRange, "Cycle in locals", "local.%s depends on itself.", name)
+			l.errorAt(attributes[name].NameRange, "Cycle in locals", "local.%s depends on itself.", name)
 			return cty.DynamicVal
 		}
 		started[name] = true
@@ -43,7 +43,7 @@ func (l *loader) locals(blocks hcl.Blocks) {
 				visible[other] = resolve(other)
 			}
 		}
-		scope := l.scope.NewChild()
+		scope := l.globals.NewChild()
 		scope.Variables = map[string]cty.Value{"local": cty.ObjectVal(visible)}
 		values[name] = l.evaluate(attributes[name].Expr, scope)
 		return values[name]
@@ -51,5 +51,5 @@ func (l *loader) locals(blocks hcl.Blocks) {
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		resolve(name)
 	}
-	l.scope.Variables["local"] = cty.ObjectVal(values)
+	l.globals.Variables["local"] = cty.ObjectVal(values)
 }

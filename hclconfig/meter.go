@@ -44,7 +44,7 @@ func (l *loader) metered(expr hclsyntax.Expression, u use) hclsyntax.Expression 
 		m.steps += callSteps / 2
 	case *hclsyntax.FunctionCallExpr:
 		m.steps += callSteps
-		if _, known := l.scope.Functions[expr.Name]; !known {
+		if _, known := l.globals.Functions[expr.Name]; !known {
 			m.steps += float64(callSteps * len(expr.Name)) // HCL seeks the name that was meant
 		}
 	case *hclsyntax.ScopeTraversalExpr:

@@ -18,7 +18,7 @@ func (l *loader) moved(blocks, serverBlocks hcl.Blocks, servers map[string]*stat
 	moved := make(state.Moved)
 	bodies := make(map[string]*body)
 	for _, block := range blocks {
-		b := l.open(block, l.scope, []string{"from!", "to!"})
+		b := l.open(block, l.globals, []string{"from!", "to!"})
 		from, to := b.address("from"), b.address("to")
 		switch {
 		case from == "" || to == "":

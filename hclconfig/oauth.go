@@ -61,9 +61,9 @@ func (b *body) checkOAuth(o *state.OAuth) {
 	secret, key := b.gives("client_secret"), b.gives("private_key")
 	switch {
 	case secret && key:
-		b.errorf("", "More than one client credential", "Keep one of client_secret and private_key.")
+		b.blockError("More than one client credential", "Keep one of client_secret and private_key.")
 	case (secret || key) && (!b.gives("issuer") || !b.gives("client_id")):
-		b.errorf("", "Missing issuer or client_id",
+		b.blockError("Missing issuer or client_id",
 			"A client credential needs both. Without issuer, it would go to whichever one the server names.")
 	}
 	if o.Resource != "" && !o.SendsResource() {

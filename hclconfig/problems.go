@@ -62,11 +62,11 @@ func (l *loader) report(diags ...*hcl.Diagnostic) {
 	}
 }
 
-func (l *loader) errorf(at hcl.Range, summary, detail string, args ...any) {
+func (l *loader) errorAt(at hcl.Range, summary, detail string, args ...any) {
 	l.report(newProblem(at, summary, fmt.Sprintf(detail, args...)))
 }
 
-// secretError is errorf for a line that must not be shown.
+// secretError is errorAt for a line that must not be shown.
 func (l *loader) secretError(at hcl.Range, summary, detail string) {
 	d := newProblem(at, summary, detail)
 	d.Extra = withheld{}

@@ -62,13 +62,13 @@ func (b *body) bindCredentials(launch *state.Launch, at hcl.Range) {
 	if launch.Stdio != nil {
 		for _, env := range launch.Stdio.InheritEnv {
 			if b.references.hosts[env] != nil {
-				b.loader.errorf(at, "Credential not confined", "inherit_env would pass on the value of credential %q, "+
+				b.errorAt(at, "Credential not confined", "inherit_env would pass on the value of credential %q, "+
 					"which only its hosts may get. Put the credential in env instead.", b.references.labels[env].Name)
 				return
 			}
 		}
 	}
 	if err := confinement.CheckFit(launch); err != nil {
-		b.loader.errorf(at, "Cannot be confined", "%s.", sentence(err))
+		b.errorAt(at, "Cannot be confined", "%s.", sentence(err))
 	}
 }

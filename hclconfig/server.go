@@ -19,9 +19,9 @@ import (
 func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared) {
 	name := block.Labels[0]
 	if !address.IsName(name) {
-		l.errorf(block.LabelRanges[0], "Invalid server name", "A name has only letters, digits, _ and -.")
+		l.errorAt(block.LabelRanges[0], "Invalid server name", "A name has only letters, digits, _ and -.")
 	}
-	b := l.open(block, l.scope,
+	b := l.open(block, l.globals,
 		[]string{
 			"for_each", "handle", "owner", "deny", "timeout", "max_timeout", "startup_timeout", "shutdown_timeout",
 			"max_concurrency", "shared", "protocol_version", "pin_resources", "forward",
@@ -36,7 +36,7 @@ func (l *loader) instances(block *hcl.Block, servers map[string]*state.Declared)
 		return
 	}
 	instance := func(key, value cty.Value) *state.Declared {
-		b.scope = l.scope.NewChild()
+		b.scope = l.globals.NewChild()
 		each := cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
 		b.scope.Variables = map[string]cty.Value{"each": each}
 		return b.server()
@@ -60,18 +60,7 @@ func (b *body) forEach() map[string]cty.Value {
 	if !set {
 		return nil
 	}
-	each := make(map[string]cty.Value)
-	valid := value.CanIterateElements()
-	if t := value.Type(); t.IsMapType() || t.IsObjectType() {
-		each = value.AsValueMap()
-	} else if valid {
-		for _, element := range value.AsValueSlice() {
-			valid = valid && !element.IsNull() && element.Type() == cty.String
-			if valid {
-				each[element.AsString()] = element
-			}
-		}
-	}
+	each, valid := byKey(value)
 	if !valid {
 		b.errorf("for_each", "Invalid for_each", "for_each takes a map, or a set or list of strings.")
 		return nil
@@ -83,6 +72,24 @@ func (b *body) forEach() map[string]cty.Value {
 		}
 	}
 	return each
+}
+
+// byKey returns a map as it is, and a list or a set of strings with each as its own key.
+func byKey(value cty.Value) (each map[string]cty.Value, valid bool) {
+	if t := value.Type(); t.IsMapType() || t.IsObjectType() {
+		return value.AsValueMap(), true
+	}
+	if !value.CanIterateElements() {
+		return nil, false
+	}
+	each = make(map[string]cty.Value)
+	for _, element := range value.Elements() {
+		if element.IsNull() || element.Type() != cty.String {
+			return nil, false
+		}
+		each[element.AsString()] = element
+	}
+	return each, true
 }
 
 func (b *body) server() *state.Declared {
@@ -123,7 +130,7 @@ func (b *body) launch(d *state.Declared) {
 		d.Source.Launch = position(at)
 		transports++
 		if transports > 1 {
-			b.loader.errorf(block.DefRange, "More than one transport",
+			b.errorAt(block.DefRange, "More than one transport",
 				"A server has exactly one of stdio, http and sse.")
 		}
 		switch transport {
@@ -136,7 +143,7 @@ func (b *body) launch(d *state.Declared) {
 		}
 	}
 	if transports == 0 {
-		b.errorf("", "Missing transport", `A server needs a block that says how to reach it: `+
+		b.blockError("Missing transport", `A server needs a block that says how to reach it: `+
 			`stdio { command = "..." }, http { url = "..." } or sse { url = "..." }.`)
 	}
 
@@ -155,7 +162,7 @@ func (b *body) launch(d *state.Declared) {
 		}
 	}
 	if launch.Stdio == nil && slices.ContainsFunc(launch.Templates(), template.UsesCwd) {
-		b.loader.errorf(at, "path.cwd not allowed here", "It may stand in a child's args, env and sandbox.")
+		b.errorAt(at, "path.cwd not allowed here", "It may stand in a child's args, env and sandbox.")
 	}
 	b.bindCredentials(launch, at)
 }

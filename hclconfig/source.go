@@ -67,7 +67,7 @@ func (l *loader) parseJSON(name string, source []byte) hcl.Body {
 	// HCL words a syntax error better, but it reads on after one, to any depth.
 	const harmless = 64 << 10
 	if err != nil && len(source) > harmless {
-		l.errorf(l.at, "Invalid JSON", "It cannot be read: %s.", exact.Explain(err))
+		l.errorAt(l.at, "Invalid JSON", "It cannot be read: %s.", exact.Explain(err))
 		return hcl.EmptyBody()
 	}
 	if l.stopped {

@@ -61,10 +61,36 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 		CAFile:      b.nonEmpty("ca_file"),
 		URL:         b.url("url"),
 	}
+	b.checkHeaders(e.Headers)
 
 	authorizations := 0
+	for name := range e.Headers {
+		if strings.EqualFold(name, "authorization") {
+			authorizations++
+		}
+	}
+	if e.BearerToken != "" {
+		authorizations++
+	}
+	if oauth := b.child("oauth"); oauth != nil && block.Type == "sse" {
+		b.errorAt(oauth.DefRange, "OAuth needs an http block", "Over sse, use bearer_token.")
+	} else if oauth != nil {
+		e.OAuth = b.oauth(oauth)
+		authorizations++
+	}
+	if authorizations > 1 {
+		b.blockError("More than one authorization", "Keep one of bearer_token, an Authorization header and oauth.")
+	}
+
+	if e.CAFile != "" {
+		e.CADigest = b.caDigest(pins.Path(b.dir, e.CAFile))
+	}
+	return e
+}
+
+func (b *body) checkHeaders(headers map[string]state.Template) {
 	seen := make(map[string]bool)
-	for name, value := range e.Headers {
+	for name, value := range headers {
 		lower := strings.ToLower(name)
 		problem := func(summary, detail string) { b.secretError(b.rangeOf("headers"), summary, detail) }
 		switch _, literal := template.Literal(value); {
@@ -79,27 +105,7 @@ func (b *body) endpoint(block *hcl.Block) *state.Endpoint {
 				"An Authorization header must take its secret from a credential. "+declareCredential)
 		}
 		seen[lower] = true
-		if lower == "authorization" {
-			authorizations++
-		}
 	}
-	if e.BearerToken != "" {
-		authorizations++
-	}
-	if oauth := b.child("oauth"); oauth != nil && block.Type == "sse" {
-		b.loader.errorf(oauth.DefRange, "OAuth needs an http block", "Over sse, use bearer_token.")
-	} else if oauth != nil {
-		e.OAuth = b.oauth(oauth)
-		authorizations++
-	}
-	if authorizations > 1 {
-		b.errorf("", "More than one authorization", "Keep one of bearer_token, an Authorization header and oauth.")
-	}
-
-	if e.CAFile != "" {
-		e.CADigest = b.caDigest(pins.Path(b.dir, e.CAFile))
-	}
-	return e
 }
 
 // caDigest returns the digest of a file of certificates. It reads one once, however many servers name it.

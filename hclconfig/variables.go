@@ -30,7 +30,7 @@ func (l *loader) inputs(declared map[string]bool) map[string]input {
 	add := func(name string, in input, at hcl.Range) {
 		inputs[name] = in
 		if !declared[name] && !l.opts.anyVariable {
-			l.errorf(at, "Undeclared variable", "%s sets %q, which no variable block declares.%s",
+			l.errorAt(at, "Undeclared variable", "%s sets %q, which no variable block declares.%s",
 				in.origin, name, hint(l, name, declared))
 		}
 	}
@@ -43,7 +43,7 @@ func (l *loader) inputs(declared map[string]bool) map[string]input {
 		if name, text, ok := strings.Cut(assignment, "="); ok {
 			add(name, input{origin: "--var", text: text}, hcl.Range{})
 		} else {
-			l.errorf(hcl.Range{}, "Invalid --var", "Write it as --var name=value.")
+			l.errorAt(hcl.Range{}, "Invalid --var", "Write it as --var name=value.")
 		}
 	}
 	return inputs
@@ -52,7 +52,7 @@ func (l *loader) inputs(declared map[string]bool) map[string]input {
 func (l *loader) varFile(name string) hcl.Attributes {
 	source, err := readFile(name)
 	if err != nil {
-		l.errorf(hcl.Range{}, "Cannot read --var-file", "%v.", err)
+		l.errorAt(hcl.Range{}, "Cannot read --var-file", "%v.", err)
 		return nil
 	}
 	var content hcl.Body
@@ -76,17 +76,17 @@ func (l *loader) variables(blocks hcl.Blocks) {
 	values := make(map[string]cty.Value)
 	var bodies []*body
 	for _, block := range blocks {
-		b := l.open(block, &hcl.EvalContext{Functions: l.scope.Functions}, []string{"type", "default", "description"},
+		b := l.open(block, &hcl.EvalContext{Functions: l.globals.Functions}, []string{"type", "default", "description"},
 			hcl.BlockHeaderSchema{Type: "validation"})
 		b.text("description") // for its problems alone
 		name := block.Labels[0]
 		values[name] = b.variable(name, inputs)
 		bodies = append(bodies, b)
 	}
-	l.scope.Variables["var"] = cty.ObjectVal(values)
+	l.globals.Variables["var"] = cty.ObjectVal(values)
 	for _, b := range bodies {
 		for _, block := range b.content.Blocks {
-			validation := l.open(block, l.scope, []string{"condition!", "error_message!"})
+			validation := l.open(block, l.globals, []string{"condition!", "error_message!"})
 			if holds, set := validation.boolean("condition"); set && !holds {
 				message, _ := validation.text("error_message")
 				validation.errorf("condition", "Invalid value for variable "+b.block.Labels[0], "%s", message)
@@ -120,7 +120,7 @@ func (b *body) variable(name string, inputs map[string]input) cty.Value {
 			value, diags = expr.Value(nil)
 		}
 		if diags.HasErrors() {
-			b.errorf("", "Invalid value for variable "+name,
+			b.blockError("Invalid value for variable "+name,
 				`%s must give it a value in HCL, such as ["a", "b"] or {a = "b"}.`, in.origin)
 			return cty.DynamicVal
 		}
@@ -129,7 +129,7 @@ func (b *body) variable(name string, inputs map[string]input) cty.Value {
 		in.origin = "its default"
 	default:
 		if !b.opts.CheckOnly {
-			b.errorf("", "No value for variable "+name,
+			b.blockError("No value for variable "+name,
 				"Set it with --var %s=VALUE, with --var-file or with %s%[1]s, or give it a default.", name, EnvPrefix)
 		}
 		return cty.UnknownVal(want.WithoutOptionalAttributesDeep())
@@ -137,7 +137,7 @@ func (b *body) variable(name string, inputs map[string]input) cty.Value {
 	b.at = b.block.DefRange
 	value, err := b.convert(value, want, defaults)
 	if err != nil {
-		b.errorf("", "Invalid value for variable "+name, "The value from %s does not fit: %v.", in.origin, err)
+		b.blockError("Invalid value for variable "+name, "The value from %s does not fit: %v.", in.origin, err)
 		return cty.DynamicVal
 	}
 	return value

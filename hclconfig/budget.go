@@ -29,22 +29,22 @@ const (
 
 var errFileTooLarge = errors.New("it is larger than 4 MiB, which is the limit")
 
-// A limit is the wording of the problem that ends a load.
-type limit struct{ summary, detail string }
+// An overrun is the wording of the problem that ends a load.
+type overrun struct{ summary, detail string }
 
 var (
-	fileLimit = limit{
+	fileLimit = overrun{
 		"File too large",
 		"A file may have 4 MiB and 1,000,000 words and signs, which is the limit.",
 	}
-	depthLimit    = limit{"Nested too deeply", "Brackets and values may nest 256 levels deep, which is the limit."}
-	operatorLimit = limit{"Expression too long", "An expression may chain 1,000 operators, which is the limit."}
-	problemLimit  = limit{"Too many problems", "One run reports 100 problems, which is the limit."}
-	numberLimit   = limit{
+	depthLimit    = overrun{"Nested too deeply", "Brackets and values may nest 256 levels deep, which is the limit."}
+	operatorLimit = overrun{"Expression too long", "An expression may chain 1,000 operators, which is the limit."}
+	problemLimit  = overrun{"Too many problems", "One run reports 100 problems, which is the limit."}
+	numberLimit   = overrun{
 		"Number out of range",
 		"A number may have 1,000 digits and an exponent of three digits, which is the limit.",
 	}
-	stepLimit = limit{
+	stepLimit = overrun{
 		"Too costly to evaluate",
 		"A configuration may take 5,000,000 steps, which is the limit, and they ran out here. " +
 			"Build smaller values, or work a value out once, in locals.",
@@ -65,7 +65,7 @@ const (
 
 // stop ends the load at a limit. The problem is recorded here, and not returned
 // to the expression, so that try and can cannot take it for a mere failure.
-func (l *loader) stop(reached limit, at hcl.Range) {
+func (l *loader) stop(reached overrun, at hcl.Range) {
 	if l.stopped {
 		return
 	}
@@ -127,21 +127,3 @@ func (l *loader) checkNumerals(value cty.Value) {
 		l.checkNumeral(v)
 	}
 }
-
-// textOf returns the text of a known string, and "" for anything else.
-func textOf(value cty.Value) string {
-	if value.Type() != cty.String || !isPresent(value) {
-		return ""
-	}
-	return value.AsString()
-}
-
-// lengthOf returns the number of elements or attributes of a known value, and 0 for anything else.
-func lengthOf(value cty.Value) int {
-	if !isPresent(value) || !value.CanIterateElements() {
-		return 0
-	}
-	return value.LengthInt()
-}
-
-func isPresent(value cty.Value) bool { return value.IsKnown() && !value.IsNull() }
