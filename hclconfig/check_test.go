@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -243,6 +244,10 @@ func FuzzChecks(f *testing.F) {
 		`contains(null, tool.name)`, `contains({a = "get"}, tool.name)`, `tool.name == null`, `regex(null, "")`,
 		`[for tool in [1] : tool][0] == 1`, `server.sandbox["hosts"][9] == ""`, `alltrue([null])`, `tool.name ==`,
 	} {
+		f.Add(seed)
+	}
+	for _, seed := range testdraw.Mutants(`!contains(tool.effects, "destructive") || can(regex("^d", lower(tool.name))) && `+
+		`length(tool.description) < 9 && alltrue([for p in tool.parameters : lookup(tool.annotations, "readOnlyHint", true)])`, 200) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, condition string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -138,4 +139,77 @@ func TestVariables(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+const everyBlock = `
+variable "zones" {
+	type    = set(string)
+	default = ["eu"]
+}
+locals { depth = between(1, 9) }
+credential "bound" {
+	env   = "B"
+	hosts = ["*.a.example:8443"]
+}
+moved {
+	from = "old"
+	to   = "child"
+}
+server "child" {
+	owner   = "platform"
+	forward = ["roots"]
+	stdio {
+		command = "x"
+		args    = [format("--key=%s", credential.bound), path.cwd]
+		sandbox {
+			write = ["${path.cwd}/out", "~/notes"]
+			hosts = ["[::1]:80"]
+		}
+	}
+	allow "get_*" {
+		expires   = "2030-01-01"
+		groups    = ["ops"]
+		arguments = { path = under("src"), url = optional(hosts("a.example")), "/a/b" = local.depth, m = [1, "a"], f = absent(), n = matches("a+") }
+	}
+	allow_prompt "review_*" {}
+	allow_resource "https://a.example/*" {}
+}
+server "web" {
+	for_each = var.zones
+	http {
+		url     = "https://${each.key}.example/${credential.c}"
+		headers = { "X-Key" = credential.c }
+		oauth {
+			issuer       = "https://i.example"
+			redirect_uri = "http://localhost:8400/"
+		}
+	}
+}`
+
+// Whatever loads can be locked, and a credential's marker is in neither a lock nor a message.
+func FuzzLoad(f *testing.F) {
+	for _, source := range testdraw.Mutants(everyBlock, 400) {
+		f.Add(source)
+	}
+	marker := regexp.MustCompile(`[A-Z2-7]{26}:`)
+	f.Fuzz(func(t *testing.T, source string) {
+		config, err := load(t, source, nil)
+		if err != nil && source == everyBlock {
+			t.Fatal(err)
+		}
+		out := fmt.Sprint(err)
+		if err == nil {
+			lock := &state.Lock{Servers: make(map[string]*state.Server)}
+			for address, d := range config.Servers {
+				lock.Servers[address] = &state.Server{Launch: d.Launch, Options: d.Options, Allowlist: d.Allowlist}
+			}
+			out = string(lock.Encode())
+			if _, err := state.Decode([]byte(out)); err != nil {
+				t.Errorf("its lock cannot be read: %v\n%s", err, out)
+			}
+		}
+		if marker.MatchString(out) && !marker.MatchString(source) || strings.Contains(out, "goroutine ") {
+			t.Errorf("got %s", out)
+		}
+	})
 }

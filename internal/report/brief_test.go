@@ -209,22 +209,6 @@ func TestMarkdownCutsWhatIsNotAllowedFirst(t *testing.T) {
 	}
 }
 
-// checkInert fails if a page has a tag or an attribute that is not one of its own.
-func checkInert(t *testing.T, page string) {
-	t.Helper()
-	_, body, _ := strings.Cut(page, "<body>")
-	body, _, _ = strings.Cut(body, "<script>\n\"use strict\"")
-	own := regexp.MustCompile(`</?(header|footer|main|section|article|aside|nav|div|p|h[1-4]|ul|li|b|i|a|br|span|small|code|` +
-		`del|ins|details|summary|label|select|option|optgroup|input|output)` +
-		`( hidden| href="#c\d+"| (id|class|label|title|type|value|data-\w+)="[^"<>]*")*>`)
-	if rest := own.ReplaceAllString(body, ""); strings.ContainsAny(rest, "<>\"") || strings.Count(page, "<script") != 1 {
-		t.Errorf("the page has markup that is not its own:\n%s", rest)
-	}
-	if regexp.MustCompile(`<[^>]*zq`).MatchString(body) {
-		t.Errorf("a server's text is inside a tag:\n%s", body)
-	}
-}
-
 func TestAFoldHidesNoWords(t *testing.T) {
 	tool := func(schema string) *state.Lock { return lockOf(`{"name":"t","inputSchema":{` + schema + `}}`) }
 	defining := func(name, value string) string {

@@ -3,19 +3,15 @@ package report_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -78,78 +74,6 @@ Plan: 0 to add, 5 to change, 1 to destroy.
 	}
 }
 
-// hostile puts text wherever a server can.
-func hostile(text string) *plan.Plan {
-	q := string(exact.AppendQuote(nil, "zq"+text))
-	before := lockOf(`{"name":"ok","description":"Old."}`, `{"name":"ok2","description":"Old."}`)
-	after := lockOf(`{"name":"ok","description":`+q+`,`+q+`:[`+q+`]}`, `{"name":"ok2","description":`+q+`}`, `{"name":`+q+`,"inputSchema":{"$ref":`+q+`}}`)
-	catalog := &after.Servers["s"].Catalog
-	catalog.ProtocolVersion, catalog.Instructions, catalog.Info = "2025-11-25", []byte(q), []byte(`{"version":`+q+`,"name":`+q+`}`)
-	p := plan.Diff(before, after)
-	p.Errors, p.Skipped, p.Approved = []plan.Failure{{Server: "t", Message: "zq" + text}}, []string{"s/zq" + text}, plan.Diff(after, before)
-	zq := "zq" + text
-	p.Checks = []state.FailedCheck{{Check: zq, Server: "s", Kind: state.KindTool, Name: zq, Message: zq, Origin: state.FromBase, Source: state.Position{File: zq}}}
-	p.Unmanaged = []plan.Unmanaged{{File: zq, Name: zq, Message: zq, Added: true}, {File: zq, Name: zq, Message: zq}}
-	return p
-}
-
-func FuzzEveryFormatIsInert(f *testing.F) {
-	for _, text := range testdraw.Mutants("\x1b[2J\r\u202e\U000e0041\n```\n````\n~~~\n<img src=x>\"></div></script><a href=//b>\n@team [a](https://b) www.c.d {0}\nNo changes.\n::error::x ##[error]", 30) {
-		f.Add(text)
-	}
-	for _, text := range testdraw.Mutants(strings.Repeat(" ", 300)+"No changes."+strings.Repeat("é`", 300), 30) {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		p := hostile(strings.ToValidUTF8(text, "?"))
-		for _, format := range report.Formats() {
-			out := string(report.Render(p, format, report.Options{Width: 80}))
-			if strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && hidden.Is(r) }) {
-				t.Errorf("%s holds a hidden character:\n%q", format, out)
-			}
-			if line := regexp.MustCompile(`(?m)^(zq|No changes|\s*::).*`).FindString(out); line != "" {
-				t.Errorf("%s has the line %q", format, line)
-			}
-			document, err := exact.Parse([]byte(out))
-			switch format {
-			case report.Markdown:
-				ownTags := strings.NewReplacer("<details><summary>", "", "</summary>", "", "</details>", "")
-				if outside := ownTags.Replace(outsideFences(out)); strings.Contains(outside, "zq") || strings.ContainsAny(outside, "<@[") {
-					t.Errorf("outside the code blocks there is:\n%s", outside)
-				}
-			case report.HTML:
-				checkInert(t, out)
-			case report.JSON, report.SARIF:
-				if err != nil {
-					t.Errorf("%s: %v", format, err)
-				}
-			}
-			for path, n := range document.All("") {
-				if format == report.SARIF && strings.HasSuffix(path, "/message/text") && regexp.MustCompile("[][<>{}@`]|://|www\\.").MatchString(n.Text()) {
-					t.Errorf("%s is %s", path, n.Raw)
-				}
-			}
-		}
-	})
-}
-
-// outsideFences follows CommonMark: a fence is closed by one at least as long, indented by up to three spaces.
-func outsideFences(markdown string) (outside string) {
-	open := 0
-	for line := range strings.Lines(markdown) {
-		fence := regexp.MustCompile("^ {0,3}(`{3,})(.*)").FindStringSubmatch(line)
-		switch {
-		case open == 0 && fence != nil:
-			open = len(fence[1])
-		case open == 0:
-			outside += line
-		case fence != nil && len(fence[1]) >= open && strings.TrimSpace(fence[2]) == "":
-			open = 0
-		}
-	}
-	return outside
-}
-
 func TestMarkdownFitsAComment(t *testing.T) {
 	var tools []string
 	for i := range 500 {
@@ -166,44 +90,6 @@ func TestMarkdownFitsAComment(t *testing.T) {
 	for _, name := range shown[1:] {
 		if !strings.Contains(out, "end"+strings.TrimPrefix(name[1], "ok")+"\n") {
 			t.Errorf("%s is cut short", name[1])
-		}
-	}
-}
-
-func TestSARIF(t *testing.T) {
-	p := hostile("\u202e")
-	p.Held = []plan.Held{{Server: "held", Digest: "0", Message: "Held."}}
-	render := func(line int) *exact.Node {
-		at := func(line int) state.Position { return state.Position{File: "my dir/a.mcp.hcl", Line: line} }
-		sources := map[string]state.Source{"s": {Server: at(1), Allow: map[string]state.Position{"ok": at(line)}}}
-		return testdraw.Parse(string(report.Render(p, report.SARIF, report.Options{Sources: sources})))
-	}
-	log, moved := render(7), render(9)
-	fingerprints := make(map[string]bool)
-	for i, result := range log.At("/runs/0/results").Elements() {
-		fingerprint := result.Get("partialFingerprints")
-		if fingerprints[string(fingerprint.Raw)] || !exact.Equal(fingerprint, moved.At(fmt.Sprintf("/runs/0/results/%d/partialFingerprints", i))) {
-			t.Errorf("the fingerprint of %s is not its own, or moves with the line", result.Raw)
-		}
-		fingerprints[string(fingerprint.Raw)] = true
-		place := exact.Key(result.At("/locations/0/physicalLocation"))
-		if strings.HasPrefix(result.At("/message/text").Text(), "tool s/ok:") && place != `{"artifactLocation":{"uri":"my%20dir/a.mcp.hcl"},"region":{"endColumn":1e0,"endLine":7e0,"startColumn":1e0,"startLine":7e0}}` {
-			t.Errorf("the result points at %s", place)
-		}
-	}
-
-	path := os.Getenv("MCPCTL_TEST_SARIF_SCHEMA")
-	if path == "" {
-		t.Skip("set MCPCTL_TEST_SARIF_SCHEMA to check against the official schema")
-	}
-	schema, err := jsonschema.NewCompiler().Compile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, text := range [][]byte{log.Raw, report.Render(new(plan.Plan), report.SARIF, report.Options{})} {
-		instance, _ := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-		if err := schema.Validate(instance); err != nil {
-			t.Error(err)
 		}
 	}
 }

@@ -3,13 +3,18 @@ package report_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"math/rand/v2"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/report"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -52,7 +57,8 @@ func checkForGitHub(t *testing.T, log []byte) {
 	}
 }
 
-func TestSARIFOfAPlanSuitsGitHub(t *testing.T) {
+// withEveryResult returns a plan that has each kind of result.
+func withEveryResult() *plan.Plan {
 	p := hostile("\u202e")
 	p.Approved = hostile("\u202e")
 	p.Held = []plan.Held{{Server: "held", Digest: "0", Message: "Held."}}
@@ -63,7 +69,11 @@ func TestSARIFOfAPlanSuitsGitHub(t *testing.T) {
 		{Check: "owned", Server: "s", Message: "So does another."},
 		{Check: strings.Repeat("long", 500), Server: "s"},
 	}
-	checkForGitHub(t, report.Render(p, report.SARIF, report.Options{}))
+	return p
+}
+
+func TestSARIFOfAPlanSuitsGitHub(t *testing.T) {
+	checkForGitHub(t, report.Render(withEveryResult(), report.SARIF, report.Options{}))
 
 	// An empty list is what closes the alerts of an earlier run.
 	clean := testdraw.Parse(string(report.Render(new(plan.Plan), report.SARIF, report.Options{})))
@@ -97,5 +107,45 @@ func TestSARIFKeepsTheHighestRisksThatFit(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAFingerprintIsItsOwnAndDoesNotMove(t *testing.T) {
+	p := withEveryResult()
+	render := func(line int) *exact.Node {
+		at := func(line int) state.Position { return state.Position{File: "my dir/a.mcp.hcl", Line: line} }
+		sources := map[string]state.Source{"s": {Server: at(1), Allow: map[string]state.Position{"ok": at(line)}}}
+		return testdraw.Parse(string(report.Render(p, report.SARIF, report.Options{Sources: sources})))
+	}
+	log, moved := render(7), render(9)
+	fingerprints := make(map[string]bool)
+	for i, result := range log.At("/runs/0/results").Elements() {
+		fingerprint := result.Get("partialFingerprints")
+		if fingerprints[string(fingerprint.Raw)] || !exact.Equal(fingerprint, moved.At(fmt.Sprintf("/runs/0/results/%d/partialFingerprints", i))) {
+			t.Errorf("the fingerprint of %s is not its own, or moves with the line", result.Raw)
+		}
+		fingerprints[string(fingerprint.Raw)] = true
+		place := exact.Key(result.At("/locations/0/physicalLocation"))
+		if strings.HasPrefix(result.At("/message/text").Text(), "tool s/ok:") && place != `{"artifactLocation":{"uri":"my%20dir/a.mcp.hcl"},"region":{"endColumn":1e0,"endLine":7e0,"startColumn":1e0,"startLine":7e0}}` {
+			t.Errorf("the result points at %s", place)
+		}
+	}
+}
+
+func TestSARIFMeetsItsSchema(t *testing.T) {
+	path := os.Getenv("MCPCTL_TEST_SARIF_SCHEMA")
+	if path == "" {
+		t.Skip("set MCPCTL_TEST_SARIF_SCHEMA to check against the official schema")
+	}
+	schema, err := jsonschema.NewCompiler().Compile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range []*plan.Plan{withEveryResult(), {}} {
+		text := report.Render(p, report.SARIF, report.Options{})
+		instance, _ := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+		if err := schema.Validate(instance); err != nil {
+			t.Error(err)
+		}
 	}
 }

@@ -203,3 +203,41 @@ func TestShow(t *testing.T) {
 		}
 	}
 }
+
+// The limit comes from a lock, the schema from a server and the arguments from a model.
+func FuzzWhatIsSentIsWithinTheLimit(f *testing.F) {
+	const (
+		written   = `{"all":[{"between":[1,10]},{"one_of":[5,9]}],"optional":true}`
+		arguments = `{"few":null,"a":{"deep":[5,9]},"edits":[{"n":5}]}`
+	)
+	for _, key := range []string{"few", "/a/deep", "/edits/0/n"} {
+		limits, schemas, calls := testdraw.Mutants(written, 30), testdraw.Mutants(input, 30), testdraw.Mutants(arguments, 30)
+		for i := range limits {
+			f.Add(key, limits[i], input, arguments)
+			f.Add(key, written, schemas[i], arguments)
+			f.Add(key, written, input, calls[i])
+		}
+	}
+	f.Fuzz(func(t *testing.T, key, written, input, arguments string) {
+		var l state.Limit
+		schema, given := parse([]byte(input)), parse([]byte(arguments))
+		if json.Unmarshal([]byte(written), &l) != nil || schema.Get("properties").Kind() != '{' || given.Kind() != '{' {
+			return
+		}
+		limits := map[string]state.Limit{key: l}
+		set, err := NewSet(limits, schema, Place{})
+		if err != nil {
+			return
+		}
+		if shown := Show(schema, limits); parse(shown.Raw) == nil {
+			t.Errorf("the schema is shown as %s", shown.Raw)
+		}
+		sent, err := set.Apply(given)
+		if err != nil {
+			return
+		}
+		if again, err := set.Apply(sent); err != nil || !exact.Equal(again, sent) {
+			t.Errorf("%s is sent as %s, and that as %s: %v", arguments, sent.Raw, again.JSON(), err)
+		}
+	})
+}

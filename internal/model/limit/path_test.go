@@ -17,7 +17,7 @@ import (
 )
 
 // project makes a folder with every kind of link, in a home folder.
-func project(t *testing.T) Place {
+func project(t testing.TB) Place {
 	t.Helper()
 	home := paths.Real(t.TempDir())
 	dir := filepath.Join(home, "p")
@@ -130,4 +130,27 @@ func TestUnderAgreesWithTheFileSystem(t *testing.T) {
 	if made < 500 {
 		t.Errorf("only %d paths could be tried", made)
 	}
+}
+
+func FuzzAPermittedPathStaysInItsFolder(f *testing.F) {
+	for _, seed := range []string{"src / in / .. / out / .. / sub / a", `src / %2e%2e \ .. / back / c: / ~`} {
+		for _, text := range testdraw.Mutants(seed, 100) {
+			f.Add(strings.ReplaceAll(text, " ", ""))
+		}
+	}
+	place := project(f)
+	f.Fuzz(func(t *testing.T, path string) {
+		for _, c := range []struct {
+			place  Place
+			folder string
+		}{{place, place.Dir + "/src/"}, {Place{}, "src/"}} {
+			sent := sentPath(t, c.place, "src", path)
+			if sent == "" {
+				continue
+			}
+			if goesUp(sent) && c.place.Dir == "" || !strings.HasPrefix(filepath.Clean(sent)+"/", c.folder) {
+				t.Errorf("%q is sent as %q", path, sent)
+			}
+		}
+	})
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/model/policy"
 )
@@ -35,10 +33,13 @@ func TestIsPlainURI(t *testing.T) {
 	}
 }
 
-func TestAPlainURIStaysInItsFolder(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{".", "..", "/", "a", "%2e", "%2F", "%25", "2e", "%"})
-	testdraw.Check(t, 2000, func(t *rapid.T) {
-		rest := strings.Join(rapid.SliceOfN(pieces, 1, 7).Draw(t, "pieces"), "")
+func FuzzAPlainURIStaysInItsFolder(f *testing.F) {
+	for _, seed := range []string{". %2e / a", "%25 2e . %2F", "% %32 e %2e / ..", "a / . / . . / . ."} {
+		for _, text := range testdraw.Mutants(seed, 100) {
+			f.Add(strings.ReplaceAll(text, " ", ""))
+		}
+	}
+	f.Fuzz(func(t *testing.T, rest string) {
 		if !policy.IsPlainURI("docs://host/public/" + rest) {
 			return
 		}

@@ -2,6 +2,7 @@ package pattern_test
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -40,15 +41,34 @@ func TestTranslate(t *testing.T) {
 func TestWhatIsPortableCompiles(t *testing.T) {
 	testdraw.Check(t, 20_000, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(testdraw.PatternPieces()), 1, 8).Draw(t, "pieces"), "")
-		translated, portable := pattern.Translate(source)
-		if !portable {
-			return
-		}
-		if _, err := regexp2.Compile(translated, regexp2.ECMAScript|regexp2.Unicode); err != nil {
-			t.Fatalf("%s became %s: %v", source, translated, err)
-		}
-		if again, portable := pattern.Translate(translated); again != translated || !portable {
-			t.Fatalf("%s became %s and then %s, %v", source, translated, again, portable)
+		if err := checkPortable(source); err != nil {
+			t.Fatal(err)
 		}
 	})
+}
+
+func FuzzTranslate(f *testing.F) {
+	for _, source := range testdraw.Mutants(`\A(?P<n>[\w-.[:alpha:]]{1,3}?)(?<=\x{e9}|\pL)\_{a}\z`, 200) {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		if err := checkPortable(strings.ToValidUTF8(source, "?")); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+// checkPortable returns an error if a pattern is called portable, and its translation does not compile or is not final.
+func checkPortable(source string) error {
+	translated, portable := pattern.Translate(source)
+	if !portable {
+		return nil
+	}
+	if _, err := regexp2.Compile(translated, regexp2.ECMAScript|regexp2.Unicode); err != nil {
+		return fmt.Errorf("%s became %s: %w", source, translated, err)
+	}
+	if again, portable := pattern.Translate(translated); again != translated || !portable {
+		return fmt.Errorf("%s became %s and then %s, %v", source, translated, again, portable)
+	}
+	return nil
 }

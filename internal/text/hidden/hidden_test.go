@@ -1,6 +1,7 @@
 package hidden_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
@@ -80,4 +82,28 @@ func TestScan(t *testing.T) {
 			t.Errorf("Scan(%+q) = %q, want %q", text, got, want)
 		}
 	}
+}
+
+func FuzzEscapedTextIsInert(f *testing.F) {
+	for _, text := range testdraw.Mutants("::error::x ##vso[a] b::add-mask::c #\u0640#[d]\x1b[2J\r\u202e\U000e0041\u200b\xff", 300) {
+		f.Add(text)
+	}
+	command := regexp.MustCompile(`##[A-Za-z]*\[|(^| )::[A-Za-z][\w-]*( [^:]*)?::`)
+	f.Fuzz(func(t *testing.T, text string) {
+		escaped := hidden.Escape(text)
+		if strings.ContainsFunc(escaped, hidden.Is) || hidden.Scan(escaped) != nil || command.MatchString(escaped) {
+			t.Errorf("%+q became %+q", text, escaped)
+		}
+		if hidden.Scan(text) != nil && escaped == text {
+			t.Errorf("%+q hides something, and is not escaped", text)
+		}
+
+		quoted, _ := json.Marshal(text)
+		inJSON := hidden.EscapeJSON(quoted)
+		var before, after string
+		err := errors.Join(json.Unmarshal(quoted, &before), json.Unmarshal(inJSON, &after))
+		if err != nil || before != after || bytes.ContainsFunc(inJSON, hidden.Is) {
+			t.Errorf("%s became %s: %v", quoted, inJSON, err)
+		}
+	})
 }

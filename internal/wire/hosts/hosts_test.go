@@ -3,6 +3,8 @@ package hosts
 import (
 	"strings"
 	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 )
 
 func mustParse(t *testing.T, text string) Pattern {
@@ -119,4 +121,24 @@ func TestCovers(t *testing.T) {
 			t.Errorf("%q covers %q: got %v", test.wide, test.narrow, got)
 		}
 	}
+}
+
+func FuzzAPatternReadsBack(f *testing.F) {
+	for _, seed := range []string{"*.Example.com.:8443", "my_db:05432", "10.0.0.5:80", "[::ffff:10.0.0.5]:80", "[fe80::1%a]"} {
+		for _, text := range testdraw.Mutants(seed, 30) {
+			f.Add(text)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if again := mustParse(t, p.String()); again != p {
+			t.Errorf("%q is read as %s, and that as %s", text, p, again)
+		}
+		if p.Matches(p.host, p.port) == p.wildcard || p.Matches("x"+p.host, p.port) {
+			t.Errorf("%s is wrong about its own host, or one that only ends like it", p)
+		}
+	})
 }
