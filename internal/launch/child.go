@@ -30,7 +30,7 @@ func (s *Server) prepareChild(ctx context.Context, target *Target, pinned state.
 	if err := s.checkCwd(); err != nil {
 		return err
 	}
-	confined, err := s.isConfined()
+	confined, err := s.checkSandbox()
 	if err != nil {
 		return err
 	}
@@ -48,11 +48,7 @@ func (s *Server) prepareChild(ctx context.Context, target *Target, pinned state.
 	}
 
 	if confined {
-		code := pinnedCode(c.dir, s.Launch.Stdio.PinFiles, pinned.Files)
-		if c.Folder != "" {
-			code = append(code, c.Folder)
-		}
-		return s.confine(target, c, code)
+		return s.confine(target, c, pinned.Files)
 	}
 	cmd := s.command(c, s.Env.Get)
 	target.Command = func() (proc.Command, func(), error) { return s.place(cmd) }
@@ -85,9 +81,14 @@ func (s *Server) place(cmd proc.Command) (proc.Command, func(), error) {
 	if !s.EmptyDir {
 		return cmd, func() {}, nil
 	}
-	empty, err := os.MkdirTemp("", "mcpctl-empty-")
+	empty, remove, err := tempFolder("mcpctl-empty-")
 	cmd.Dir = empty
-	return cmd, func() { _ = os.RemoveAll(empty) }, err
+	return cmd, remove, err
+}
+
+func tempFolder(prefix string) (dir string, remove func(), err error) {
+	dir, err = os.MkdirTemp("", prefix)
+	return dir, func() { _ = os.RemoveAll(dir) }, err
 }
 
 // program returns what runs: the pinned package, or else the command as it is written.

@@ -2,29 +2,29 @@ package launch
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
-	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/template"
-	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/state"
 )
 
-// isConfined reports whether a child runs in a sandbox. It fails for one that must and cannot.
-func (s *Server) isConfined() (bool, error) {
+// Enforces reports whether a child with this sandbox block, which may be nil, runs confined here or not at all.
+func Enforces(block *state.Sandbox) bool {
+	return block != nil && (!block.Optional || runtime.GOOS == "linux")
+}
+
+// checkSandbox reports whether a child will be confined. It fails for one that must be and cannot.
+func (s *Server) checkSandbox() (confined bool, err error) {
 	block := s.Launch.Stdio.Sandbox
 	if block == nil {
 		return false, nil
 	}
-	if block.Optional && runtime.GOOS != "linux" {
+	if !Enforces(block) {
 		s.Warn("It runs without its sandbox, and with its real credentials: only Linux can confine it.")
 		return false, nil
 	}
@@ -32,11 +32,11 @@ func (s *Server) isConfined() (bool, error) {
 	if cause == nil {
 		return true, nil
 	}
-	err := s.unconfinable(cause)
+	failure := s.unconfinable(cause)
 	if runtime.GOOS != "linux" {
-		err.Advice = "To run it unconfined on this system, set required = false in its sandbox block."
+		failure.Advice = "To run it unconfined on this system, set required = false in its sandbox block."
 	}
-	return false, err
+	return false, failure
 }
 
 func (s *Server) unconfinable(cause error) *Error {
@@ -47,13 +47,16 @@ func (s *Server) unconfinable(cause error) *Error {
 	return &Error{Kind: Setup, Reason: s.Address + reason, Cause: cause}
 }
 
-// confine wraps a child's start in its sandbox. code is what it needs of its package and its pinned files.
-func (s *Server) confine(target *Target, c child, code []string) error {
-	spec, err := s.spec(c.dir, code)
+// confine wraps a child's start in its sandbox. It may read its pinned files and its package.
+func (s *Server) confine(target *Target, c child, pinnedFiles map[string]string) error {
+	spec, err := s.childSpec(c.dir)
 	if err != nil {
 		return s.unconfinable(err)
 	}
-	spec.Blocked = s.reporter(target.Values)
+	spec.Code = pinnedCode(c.dir, s.Launch.Stdio.PinFiles, pinnedFiles)
+	if c.Folder != "" {
+		spec.Code = append(spec.Code, c.Folder)
+	}
 
 	// The child gets placeholders. One that it echoes is other text on each start, which would pass for drift.
 	placeholders := make(map[string]string)
@@ -78,79 +81,36 @@ func (s *Server) confine(target *Target, c child, code []string) error {
 		if err != nil {
 			return proc.Command{}, nil, err
 		}
-		confined, release, err := sandbox.Confine(placed, spec)
+		confined, cleanup, err := confineThen(placed, spec, leave)
 		if err != nil {
-			leave()
 			return proc.Command{}, nil, s.unconfinable(err)
 		}
-		return confined, func() { release(); leave() }, nil
+		return confined, cleanup, nil
 	}
 	return nil
 }
 
-func (s *Server) spec(dir string, code []string) (sandbox.Spec, error) {
-	spec := sandbox.Spec{Projects: []string{s.Dir}, Code: code}
-	if s.usesCwd() {
-		spec.Projects = append(spec.Projects, paths.Real("."))
+// confineScript gives an install script the server's hosts. It gets none of its files, its home or its credentials,
+// because other projects share what it installs.
+func (s *Server) confineScript(cmd proc.Command, read []string, write string) (proc.Command, func(), error) {
+	spec, err := s.baseSpec()
+	if err != nil {
+		return proc.Command{}, nil, err
 	}
-	if err := s.grantHome(&spec); err != nil {
-		return spec, err
+	home, leave, err := tempFolder("mcpctl-install-")
+	if err != nil {
+		return proc.Command{}, nil, err
 	}
-	if err := s.grantFiles(&spec, dir); err != nil {
-		return spec, err
-	}
-	if s.Offline {
-		return spec, nil
-	}
-	var err error
-	spec.Hosts, err = confinement.Patterns(s.Launch.Stdio.Sandbox.Hosts)
-	return spec, err
+	spec.Home, spec.Code, spec.Own = home, read, []string{write}
+	return confineThen(cmd, spec, leave)
 }
 
-// reporter returns what tells of each block once, however often the child is started.
-func (s *Server) reporter(secrets *secret.Redactor) func(sandbox.Block) {
-	var told sync.Map
-	return func(block sandbox.Block) {
-		_, again := told.LoadOrStore(block, true)
-		if !again {
-			s.Blocked(secrets.Text(s.explain(block))) // the child chose the name
-		}
+// confineThen is [sandbox.Confine], and calls leave once the sandbox is gone, or could not be made.
+func confineThen(cmd proc.Command, spec sandbox.Spec, leave func()) (proc.Command, func(), error) {
+	confined, release, err := sandbox.Confine(cmd, spec)
+	if err != nil {
+		leave()
+		return proc.Command{}, nil, err
 	}
-}
-
-func (s *Server) explain(block sandbox.Block) string {
-	host, grantable := block.Grant()
-	granted := s.Launch.Stdio.Sandbox.Hosts
-	patterns, _ := confinement.Patterns(granted) // they were checked before the start
-	switch {
-	case !grantable:
-		return fmt.Sprintf("Its sandbox blocked %s.", block)
-	case s.Offline && slices.ContainsFunc(patterns, block.IsWithin):
-		return fmt.Sprintf("Its sandbox blocked %s, because this run is offline.", host)
-	}
-	return fmt.Sprintf("Its sandbox blocked %s. To grant it, write %s in the sandbox block.",
-		block, describe("hosts", append(slices.Clone(granted), host.String())))
-}
-
-// hint says what to change if a confined child fails for want of a file.
-func (s *Server) hint() string {
-	block := s.Launch.Stdio.Sandbox
-	hint := `It runs in a sandbox. If it was denied a file, add that path to read or write in its sandbox block, ` +
-		`which now has ` + describe("read", block.Read) + " and " + describe("write", block.Write) + "."
-	if len(block.Write) > 0 && !s.Writable {
-		hint += " In this run write is read-only, because no tool of the server that changes something may be called."
-	}
-	return hint
-}
-
-// describe writes an attribute as a configuration would have it.
-func describe[T ~string](attribute string, values []T) string {
-	if len(values) == 0 {
-		return "no " + attribute
-	}
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = strconv.Quote(strings.Replace(string(value), template.Cwd, "${path.cwd}", 1))
-	}
-	return fmt.Sprintf("%s = [%s]", attribute, strings.Join(quoted, ", "))
+	return confined, func() { release(); leave() }, nil
 }

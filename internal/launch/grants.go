@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/file/userdir"
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
+	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -28,17 +28,46 @@ func GrantPath(dir string, grant state.Template) (string, error) {
 	return filepath.Join(home, path[1:]), err
 }
 
-// grantFiles puts the read and write of the sandbox block into spec.
-func (s *Server) grantFiles(spec *sandbox.Spec, dir string) error {
+// baseSpec returns what a server's sandbox shares with those of its install scripts.
+func (s *Server) baseSpec() (sandbox.Spec, error) {
+	if _, err := os.UserHomeDir(); err != nil {
+		return sandbox.Spec{}, fmt.Errorf("%w; set it for mcpctl, which must know what to keep from the server", err)
+	}
+	own, ownErr := userdir.State(s.Env)
+	cache, cacheErr := userdir.Cache(s.Env)
+	logins, loginsErr := userdir.Logins()
+	hosts, hostsErr := confinement.Patterns(s.Launch.Stdio.Sandbox.Hosts)
+	if s.Offline {
+		hosts = nil
+	}
+	return sandbox.Spec{
+		Projects:  []string{s.Dir},
+		Forbidden: []string{own, cache, logins},
+		Hosts:     hosts,
+		Blocked:   s.reporter(),
+	}, cmp.Or(ownErr, cacheErr, loginsErr, hostsErr)
+}
+
+// childSpec returns what the sandbox block grants a child whose dir is given, and its home.
+func (s *Server) childSpec(dir string) (sandbox.Spec, error) {
+	spec, baseErr := s.baseSpec()
+	home, homeErr := s.home()
 	read, readErr := grantPaths(dir, s.Launch.Stdio.Sandbox.Read)
 	write, writeErr := grantPaths(dir, s.Launch.Stdio.Sandbox.Write)
-	spec.Read, spec.Write = read, write
+	if err := cmp.Or(baseErr, homeErr, readErr, writeErr); err != nil {
+		return sandbox.Spec{}, err
+	}
+
+	spec.Home, spec.Read, spec.Write = home, read, write
 	if !s.Writable {
 		spec.Read, spec.Write = slices.Concat(read, write), nil
 	}
 	// Git keeps no empty folder, so one to write in is often missing.
 	spec.Make = slices.DeleteFunc(slices.Clone(write), mayBeFile)
-	return cmp.Or(readErr, writeErr)
+	if s.usesCwd() {
+		spec.Projects = append(spec.Projects, paths.Real("."))
+	}
+	return spec, nil
 }
 
 func grantPaths(dir string, grants []state.Template) ([]string, error) {
@@ -74,33 +103,4 @@ func pinnedCode(dir string, patterns []string, files map[string]string) (code []
 		}
 	}
 	return append(code, folders...)
-}
-
-// grantHome gives spec a home that is this project's and this server's alone, and keeps it from mcpctl's other files.
-func (s *Server) grantHome(spec *sandbox.Spec) error {
-	if _, err := os.UserHomeDir(); err != nil {
-		return fmt.Errorf("%w; set it for mcpctl, which must know what to keep from the server", err)
-	}
-	own, ownErr := userdir.State(s.Env)
-	cache, cacheErr := userdir.Cache(s.Env)
-	logins, loginsErr := userdir.Logins()
-	if err := cmp.Or(ownErr, cacheErr, loginsErr); err != nil {
-		return err
-	}
-	spec.Forbidden = []string{own, cache, logins}
-	var err error
-	spec.Home, err = s.home()
-	return err
-}
-
-// home returns the folder that is kept for this server in this project.
-func (s *Server) home() (string, error) {
-	own, ownErr := userdir.State(s.Env)
-	cache, cacheErr := userdir.Cache(s.Env)
-	dir := paths.Real(s.Dir)
-	if paths.Within(dir, paths.Real(cache)) { // the copy of a git source, which serves every project
-		dir += "\x00" + paths.Real(".")
-	}
-	project := exact.HexDigest([]byte(dir))[:32]
-	return filepath.Join(own, "homes", project, s.Address), cmp.Or(ownErr, cacheErr)
 }

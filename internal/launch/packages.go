@@ -3,16 +3,10 @@ package launch
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/mcpctl/mcpctl/internal/file/userdir"
-	"github.com/mcpctl/mcpctl/internal/launch/proc"
-	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
-	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -25,7 +19,7 @@ func (s *Server) Install(ctx context.Context, pinned state.Package) (fetched boo
 	if err != nil {
 		return false, err
 	}
-	confined, err := s.isConfined()
+	confined, err := s.checkSandbox()
 	if err != nil {
 		return false, err
 	}
@@ -83,50 +77,4 @@ func (s *Server) machine(confined bool) (machine.Machine, error) {
 		m.Sandbox = &machine.Sandbox{Hosts: s.Launch.Stdio.Sandbox.Hosts, Confine: s.confineScript}
 	}
 	return m, err
-}
-
-// confineScript gives an install script the server's hosts. It gets none of its files, its home or its credentials,
-// because other projects share what it installs.
-func (s *Server) confineScript(cmd proc.Command, read []string, write string) (proc.Command, func(), error) {
-	spec := sandbox.Spec{Projects: []string{s.Dir}, Code: read, Own: []string{write}, Blocked: s.reporter(s.redactor())}
-	err := s.grantHome(&spec)
-	if err != nil {
-		return proc.Command{}, nil, err
-	}
-	spec.Hosts, err = confinement.Patterns(s.Launch.Stdio.Sandbox.Hosts)
-	if err != nil {
-		return proc.Command{}, nil, err
-	}
-	spec.Home, err = os.MkdirTemp("", "mcpctl-install-")
-	if err != nil {
-		return proc.Command{}, nil, err
-	}
-	leave := func() { _ = os.RemoveAll(spec.Home) }
-	confined, release, err := sandbox.Confine(cmd, spec)
-	if err != nil {
-		leave()
-		return proc.Command{}, nil, err
-	}
-	return confined, func() { release(); leave() }, nil
-}
-
-// placeData returns the variable that has a server keep its data in its own home, unless its launch has a place.
-func (s *Server) placeData(data *machine.Data) (env []string, err error) {
-	if data == nil {
-		return nil, nil
-	}
-	_, declared := s.Launch.Stdio.Env[data.Variable]
-	if declared || s.Env.Select(Inherited(s.Launch.Stdio)...).Get(data.Variable) != "" {
-		return nil, nil
-	}
-	home, err := s.home()
-	if err != nil {
-		return nil, err
-	}
-	file := filepath.Join(home, data.Name)
-	if _, err := os.Stat(file); err != nil && data.Former != "" {
-		s.Warn(fmt.Sprintf("Its data is now kept for this project alone. To keep what all projects shared, copy %s to %s.",
-			data.Former, file))
-	}
-	return []string{data.Variable + "=" + file}, os.MkdirAll(home, 0o700)
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,11 +105,10 @@ func (b *Base) pathInRepository(stdio *state.Stdio, written []string, dir string
 
 // isKeptFromChanges reports whether a sandbox is sure to be enforced, and grants no file that the branch changes.
 func (b *Base) isKeptFromChanges(stdio *state.Stdio, dir string) bool {
-	sandbox := stdio.Sandbox
-	if sandbox == nil || sandbox.Optional && runtime.GOOS != "linux" {
+	if !launch.Enforces(stdio.Sandbox) {
 		return false
 	}
-	for _, grant := range slices.Concat(sandbox.Read, sandbox.Write) {
+	for _, grant := range slices.Concat(stdio.Sandbox.Read, stdio.Sandbox.Write) {
 		path, err := launch.GrantPath(dir, grant)
 		reaches := func(changed string) bool {
 			return paths.Overlap(changed, path) || paths.Overlap(changed, paths.Real(path))
