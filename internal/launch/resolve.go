@@ -43,7 +43,7 @@ func (s *Server) Resolve(ctx context.Context, locked *state.Server, upgrade bool
 		return Resolution{}, err
 	}
 	expected, err := Expect(s.Dir, s.Launch, locked.Pins, upgrade)
-	r := Resolution{Pins: expected, Latest: func() (state.Package, error) { return expected.Package, nil }}
+	r := Resolution{Pins: expected, Latest: known(expected.Package)}
 	switch {
 	case errors.Is(err, pins.ErrNoMatch) && s.Launch.Equal(&locked.Launch):
 		r.Missing = err
@@ -56,39 +56,49 @@ func (s *Server) Resolve(ctx context.Context, locked *state.Server, upgrade bool
 		r.Pins.Package = locked.Pins.Package
 		return r, nil
 	}
-	if wanted := source.Of(s.Launch.Stdio).Package; wanted != nil {
-		err = s.askRegistry(ctx, wanted, locked, &r)
+	wanted := source.Of(s.Launch.Stdio).Package
+	if wanted == nil {
+		return r, nil
 	}
-	return r, err
-}
-
-// askRegistry waits for the answer only if there is no whole pin to run meanwhile.
-func (s *Server) askRegistry(ctx context.Context, wanted source.Package, locked *state.Server, r *Resolution) error {
 	m, err := s.machine(false)
 	if err != nil {
-		return err
-	}
-	expected := r.Pins.Package
-	isNew := expected.Version == ""
-	if isNew || expected.IsDated() {
-		r.Pins.Package, err = s.pin(ctx, wanted, m, expected, locked)
-	}
-	pinned := r.Pins.Package
-	r.Latest = func() (state.Package, error) { return pinned, nil }
-	if err != nil || isNew || s.Offline {
-		return s.fromSource(err)
+		return Resolution{}, err
 	}
 
+	// The registry is waited for only if there is no whole pin to run meanwhile.
+	isNew := expected.Package.Version == ""
+	if isNew || expected.Package.IsDated() {
+		r.Pins.Package, err = s.pin(ctx, wanted, m, expected.Package, locked)
+		if err != nil {
+			return Resolution{}, s.fromSource(err)
+		}
+	}
+	if isNew || s.Offline {
+		r.Latest = known(r.Pins.Package)
+	} else {
+		r.Latest = s.review(ctx, wanted, m, r.Pins.Package)
+	}
+	return r, nil
+}
+
+// known is a [Resolution.Latest] for which no registry is asked.
+func known(p state.Package) func() (state.Package, error) {
+	return func() (state.Package, error) { return p, nil }
+}
+
+// review asks the registry about a pin in the background.
+func (s *Server) review(ctx context.Context, wanted source.Package, m machine.Machine, pinned state.Package) (
+	wait func() (state.Package, error),
+) {
 	var latest state.Package
 	done := rescue.Go(func() (err error) {
 		latest, err = wanted.Review(ctx, m, pinned)
 		return err
 	})
-	r.Latest = func() (state.Package, error) {
+	return func() (state.Package, error) {
 		err := <-done
 		return latest, s.fromSource(err)
 	}
-	return nil
 }
 
 // pin resolves a package that has no pin by content yet, or that is to be upgraded.
