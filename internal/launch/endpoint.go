@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/file/textfile"
@@ -15,6 +14,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/pins"
 	"github.com/mcpctl/mcpctl/internal/model/template"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -43,7 +43,7 @@ func (s *Server) Unchecked() (*Endpoint, error) { return s.endpoint(s.redactor()
 
 func (s *Server) endpoint(secrets *secret.Redactor) (*Endpoint, error) {
 	declared := s.Launch.Endpoint()
-	escaped := func(env string) string { return strings.ReplaceAll(url.QueryEscape(s.trimmed(env)), "+", "%20") }
+	escaped := func(env string) string { return wire.EscapeQuery(s.trimmed(env)) }
 	location, err := url.Parse(template.Expand(declared.URL, escaped))
 	if err != nil {
 		return nil, errors.New("its url is not valid")

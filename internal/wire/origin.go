@@ -33,6 +33,9 @@ func CheckURL[T ~string](written T) error {
 	return nil
 }
 
+// EscapeQuery is [url.QueryEscape], but writes a space in the way that every host reads as one, also in a path.
+func EscapeQuery(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
 // IsLoopback reports whether host is this machine.
 func IsLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)

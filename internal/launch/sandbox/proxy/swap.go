@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
@@ -66,13 +67,13 @@ func (s *swap) request(header http.Header, query string) string {
 	if slices.ContainsFunc(s.secrets, func(secret Secret) bool { return followsOpenEscape(query, secret) }) {
 		return query
 	}
-	return s.text(query, escapeQuery)
+	return s.text(query, wire.EscapeQuery)
 }
 
 // followsOpenEscape reports whether a placeholder comes after "%" or "%4". The host
 // would decode the start of the value, and might repeat a text that we do not know.
 func followsOpenEscape(query string, secret Secret) bool {
-	parts := strings.Split(query, escapeQuery(secret.Placeholder))
+	parts := strings.Split(query, wire.EscapeQuery(secret.Placeholder))
 	return slices.ContainsFunc(parts[:len(parts)-1], func(before string) bool {
 		return strings.Contains(before[max(0, len(before)-2):], "%")
 	})
@@ -102,14 +103,11 @@ func (s *swap) text(text string, encode func(string) string) string {
 
 func verbatim(text string) string { return text }
 
-// escapeQuery writes a space in the way that every host reads as one.
-func escapeQuery(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
-
 // spellings returns the ways in which a host is likely to repeat a secret.
 func spellings(secret Secret) []replacement {
 	var forms []replacement
 	for _, encode := range []func(string) string{
-		verbatim, escapeQuery, url.QueryEscape, url.PathEscape, escapeJSON, escapeJSONAndSlashes,
+		verbatim, wire.EscapeQuery, url.QueryEscape, url.PathEscape, escapeJSON, escapeJSONAndSlashes,
 		strings.ToLower, strings.ToUpper,
 	} {
 		forms = append(forms, replacement{encode(secret.Value), encode(secret.Placeholder)})

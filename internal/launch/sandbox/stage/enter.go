@@ -3,7 +3,6 @@
 package stage
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -99,25 +98,4 @@ func (o orders) sealFiles() error {
 		return fmt.Errorf("closing descriptors: %w", err)
 	}
 	return nil
-}
-
-// sendNumber and receiveNumber carry all that the stage and the warden say: a process ID, and then an errno.
-func sendNumber(fd, number int) error {
-	return unix.Send(fd, binary.NativeEndian.AppendUint32(nil, uint32(number)), unix.MSG_NOSIGNAL)
-}
-
-func receiveNumber(fd int) (int, error) {
-	var message [4]byte
-	for {
-		n, err := unix.Read(fd, message[:])
-		switch {
-		case errors.Is(err, unix.EINTR):
-			continue
-		case err != nil:
-			return 0, err
-		case n != len(message):
-			return 0, errors.New("it has gone")
-		}
-		return int(binary.NativeEndian.Uint32(message[:])), nil
-	}
 }

@@ -34,8 +34,8 @@ const (
 	// firstFile is the descriptor of the first of a command's Files.
 	firstFile = 3
 
-	// ExitFailed is the status of a stage that did not execute the server.
-	ExitFailed = 126
+	// exitFailed is the status of a stage that did not execute the server.
+	exitFailed = 126
 )
 
 func init() {
@@ -46,7 +46,7 @@ func init() {
 	runtime.LockOSThread()
 	if err := rescue.Call(play); err != nil {
 		fmt.Fprintln(os.Stderr, NotStarted, err)
-		unix.Exit(ExitFailed)
+		unix.Exit(exitFailed)
 	}
 	unix.Exit(0)
 }

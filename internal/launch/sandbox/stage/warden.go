@@ -28,11 +28,10 @@ type Warden struct {
 
 // StartWarden starts a warden, which waits for one stage. The caller must call [Warden.Stop].
 func StartWarden() (*Warden, error) {
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	wardens, tether, err := SocketPair()
 	if err != nil {
 		return nil, fmt.Errorf("making a socket for the sandbox's warden: %w", err)
 	}
-	tether, wardens := os.NewFile(uintptr(ends[0]), "tether"), os.NewFile(uintptr(ends[1]), "tether")
 	defer wardens.Close()
 
 	cmd := &exec.Cmd{

@@ -12,13 +12,15 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox/stage"
 )
 
 const dnsPort = 53
 
 // openResolver answers a request for a UDP socket with one that leads only to the proxy's name server.
 func (s *Supervisor) openResolver(c *call) error {
-	ours, theirs, err := packetPair()
+	ours, theirs, err := stage.SocketPair()
 	if err != nil {
 		return err
 	}

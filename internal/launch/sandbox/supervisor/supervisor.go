@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox/proxy"
+	"github.com/mcpctl/mcpctl/internal/launch/sandbox/stage"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
@@ -38,7 +39,7 @@ type Supervisor struct {
 // the mode, owner and times of files beneath writable. Those paths must be free of links.
 // The caller must call [Supervisor.Stop].
 func Start(p *proxy.Proxy, writable []string) (*Supervisor, error) {
-	inbox, socket, err := packetPair()
+	inbox, socket, err := stage.SocketPair()
 	if err != nil {
 		return nil, fmt.Errorf("making a socket for the sandbox's supervisor: %w", err)
 	}
@@ -100,13 +101,4 @@ func errnoOf(err error) unix.Errno {
 		return errno
 	}
 	return unix.EACCES
-}
-
-// packetPair returns two connected sockets that keep messages apart, and ignore any address that a sender gives.
-func packetPair() (ours, theirs *os.File, err error) {
-	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	return os.NewFile(uintptr(ends[0]), "socket"), os.NewFile(uintptr(ends[1]), "socket"), nil
 }

@@ -95,7 +95,7 @@ type logins struct {
 }
 
 func (p Package) logins(env environ.Env, host string) logins {
-	home := homeOf(env)
+	home := env.Get("HOME")
 	files := []string{filepath.Join(cmp.Or(env.Get("DOCKER_CONFIG"), filepath.Join(home, ".docker")), "config.json")}
 	if p.engine == "podman" {
 		files = append([]string{

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
 // manifestTypes has the indexes first. Without them, a registry would answer with the manifest of one platform.
@@ -45,7 +45,7 @@ func (p Package) lookUp(ctx context.Context, env environ.Env) (string, error) {
 
 	// Docker Hub counts a GET as a pull.
 	answer, err := r.ask(ctx, http.MethodHead, manifest)
-	if errors.Is(err, http.ErrSchemeMismatch) && isLoopback(manifest) {
+	if errors.Is(err, http.ErrSchemeMismatch) && wire.IsLoopback(manifest.Hostname()) {
 		manifest.Scheme = "http" // as docker allows, on this machine only
 		answer, err = r.ask(ctx, http.MethodHead, manifest)
 	}
@@ -111,16 +111,14 @@ func keepTLS(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-func isSafe(address *url.URL) bool { return address.Scheme == "https" || isLoopback(address) }
-
-func isLoopback(address *url.URL) bool {
-	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+func isSafe(address *url.URL) bool {
+	return address.Scheme == "https" || wire.IsLoopback(address.Hostname())
 }
 
 // tlsFor reads the authorities and the client's certificate that the engines keep for a registry.
 func tlsFor(host string, env environ.Env) *tls.Config {
 	config := new(tls.Config)
-	home := homeOf(env)
+	home := env.Get("HOME")
 	for _, folder := range []string{"/etc/docker", "/etc/containers", home + "/.docker", home + "/.config/containers"} {
 		dir := filepath.Join(folder, "certs.d", host)
 		files, _ := os.ReadDir(dir) // most registries have none
@@ -148,5 +146,3 @@ func withAuthority(pool *x509.CertPool, path string) *x509.CertPool {
 	pool.AppendCertsFromPEM(pem)
 	return pool
 }
-
-func homeOf(env environ.Env) string { return cmp.Or(env.Get("HOME"), env.Get("USERPROFILE")) }

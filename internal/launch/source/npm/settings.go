@@ -94,8 +94,7 @@ func (s *settings) load(printed []byte) error {
 
 // early returns what can be known without asking npm: the settings of the environment and of the user's file.
 func (s *settings) early() map[string]string {
-	home := cmp.Or(s.env.Get("HOME"), s.env.Get("USERPROFILE"))
-	values := s.readFile(cmp.Or(s.values["userconfig"], filepath.Join(home, ".npmrc")))
+	values := s.readFile(cmp.Or(s.values["userconfig"], filepath.Join(s.env.Get("HOME"), ".npmrc")))
 	maps.Copy(values, s.values)
 	return values
 }

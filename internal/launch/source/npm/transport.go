@@ -79,7 +79,7 @@ func (s *settings) roots() (*x509.CertPool, error) {
 
 func (s *settings) path(setting string) string {
 	if rest, found := strings.CutPrefix(setting, "~/"); found {
-		return filepath.Join(cmp.Or(s.env.Get("HOME"), s.env.Get("USERPROFILE")), rest)
+		return filepath.Join(s.env.Get("HOME"), rest)
 	}
 	return setting
 }
