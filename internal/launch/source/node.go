@@ -13,8 +13,8 @@ func node(line commandLine) (Code, bool) {
 	if isNpx && line.optsOut() {
 		return Code{Floating: floatingNode(args)}, true
 	}
-	if request, understood := npm.ParseNpx(line.stdio.Args); isNpx && understood {
-		return Code{Package: npm.Package{Request: request, Launch: line.stdio}}, true
+	if wanted, understood := npm.Parse(line.stdio); isNpx && understood {
+		return Code{Package: wanted}, true
 	}
 	if _, found := line.after("npx", "npm exec", "npm x", "cmd /c npx"); found && !line.optsOut() {
 		return Code{NotUnderstood: `This form of npx runs as written, so its package is not pinned. ` +

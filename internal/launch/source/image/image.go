@@ -4,6 +4,7 @@ package image
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -95,10 +96,10 @@ func (p Package) Install(ctx context.Context, m machine.Machine, pinned state.Pa
 		_, err := machine.Run(ctx, p.engine+" "+command[0], cmd)
 		return err
 	}
-	switch {
-	case run("image", "inspect") == nil:
+	if err := run("image", "inspect"); err == nil {
 		return false, nil
-	case m.Offline:
+	}
+	if m.Offline {
 		return false, machine.ErrNotCached
 	}
 	return true, run(append([]string{"pull", "--quiet"}, p.platform()...)...)
@@ -134,7 +135,7 @@ func (p Package) environment(m machine.Machine) environ.Env {
 func (p Package) check(pinned state.Package) error {
 	asWritten := pinned.Spec == p.written && pinned.Name == p.name && (p.digest == "" || p.digest == pinned.Version)
 	if !asWritten || !validDigest().MatchString(pinned.Version) {
-		return fmt.Errorf("the lock's pin of %q is not valid: it is not a digest of that image\n%s", p.written, machine.Repin)
+		return machine.InvalidPin(p.written, errors.New("it is not a digest of that image"))
 	}
 	return nil
 }

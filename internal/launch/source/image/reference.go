@@ -2,9 +2,7 @@ package image
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mcpctl/mcpctl/internal/text/lazy"
 )
@@ -12,15 +10,17 @@ import (
 // A reference is an image as a launch names it: NAME[:TAG][@DIGEST].
 type reference struct{ written, name, tag, digest string }
 
-const digestForm = `sha256:[0-9a-f]{64}`
+const (
+	hostForm   = `(?:[a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-f:]+\])(?::\d+)?`
+	partForm   = `[a-z0-9]+(?:[._-]+[a-z0-9]+)*`
+	nameForm   = `(?:` + hostForm + `/)?` + partForm + `(?:/` + partForm + `)*`
+	tagForm    = `\w[\w.-]*`
+	digestForm = `sha256:[0-9a-f]{64}`
+)
 
 var (
-	referenceForm = sync.OnceValue(func() *regexp.Regexp {
-		const host, part = `(?:[a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-f:]+\])(?::\d+)?`, `[a-z0-9]+(?:[._-]+[a-z0-9]+)*`
-		return regexp.MustCompile(
-			`^((?:` + host + `/)?` + part + `(?:/` + part + `)*)(?::(\w[\w.-]*))?(?:@(` + digestForm + `))?$`)
-	})
-	validDigest = lazy.Regexp(`^` + digestForm + `$`)
+	referenceForm = lazy.Regexp(`^(` + nameForm + `)(?::(` + tagForm + `))?(?:@(` + digestForm + `))?$`)
+	validDigest   = lazy.Regexp(`^` + digestForm + `$`)
 )
 
 func parseReference(text string) (reference, bool) {

@@ -39,7 +39,8 @@ func (e Entry) Folder() string { return filepath.Join(e.dir, filesFolder) }
 // Ensure has fill install into the empty [Entry.Folder], unless that is complete and still has the file vital.
 // It reports whether fill ran.
 func (e Entry) Ensure(ctx context.Context, vital string, fill func() error) (filled bool, err error) {
-	if e.use(vital) {
+	if e.isWhole(vital) {
+		e.noteUse()
 		return false, nil
 	}
 	if e.offline {
@@ -53,7 +54,7 @@ func (e Entry) Ensure(ctx context.Context, vital string, fill func() error) (fil
 		return false, err
 	}
 	defer unlock()
-	if e.use(vital) {
+	if e.isWhole(vital) {
 		return false, nil // another process was first
 	}
 	if err := e.clear(); err != nil {
@@ -71,17 +72,17 @@ func (e Entry) Ensure(ctx context.Context, vital string, fill func() error) (fil
 
 func (e Entry) marker() string { return filepath.Join(e.dir, markerFile) }
 
-// use reports whether the install is whole, and notes that a lock still needs it.
-func (e Entry) use(vital string) bool {
-	marker, markerErr := os.Stat(e.marker())
+func (e Entry) isWhole(vital string) bool {
+	_, markerErr := os.Stat(e.marker())
 	_, vitalErr := os.Stat(filepath.Join(e.Folder(), vital))
-	if markerErr != nil || vitalErr != nil {
-		return false
-	}
-	if time.Since(marker.ModTime()) > time.Hour {
+	return markerErr == nil && vitalErr == nil
+}
+
+// noteUse tells [Prune] that a lock still needs the install.
+func (e Entry) noteUse() {
+	if time.Since(e.lastUsed()) > time.Hour {
 		_ = os.Chtimes(e.marker(), time.Time{}, time.Now()) // a cache may be read-only
 	}
-	return true
 }
 
 // clear removes the marker first, so that an interruption leaves nothing that passes for whole.

@@ -3,7 +3,6 @@
 package machine
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
@@ -56,16 +55,3 @@ type Data struct {
 	// Former is such a file that the cache of lock format 1 still has, or "".
 	Former string
 }
-
-// The errors that callers act on.
-var (
-	ErrReplaced  = errors.New("the registry serves other content for this version than the lock pins")
-	ErrNotCached = errors.New("it is not in the cache yet")
-	ErrOffline   = errors.New("it must be looked up")
-)
-
-// OptOut is the advice for a package that cannot be pinned.
-const OptOut = "To run it as written, without a pin, set pin_package = false in its stdio block"
-
-// Repin is the advice for a pin that cannot be used.
-const Repin = `Restore the lock from version control, or pin it anew with "mcpctl apply --upgrade"`

@@ -7,11 +7,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -29,8 +27,8 @@ func (p Package) install(ctx context.Context, m machine.Machine, pinned state.Pa
 	if folder, found := format1Folder(m, pinned); found {
 		return folder, false, nil
 	}
-	entry := m.Entry(path.Base(p.Name), p.key(m, pinned))
-	fetched, err := entry.Ensure(ctx, filepath.Join(modules, filepath.FromSlash(p.Name)), func() error {
+	entry := m.Entry(path.Base(p.name), p.key(m, pinned))
+	fetched, err := entry.Ensure(ctx, filepath.Join(modules, filepath.FromSlash(p.name)), func() error {
 		return p.fill(ctx, m, pinned, entry.Folder())
 	})
 	if err != nil {
@@ -46,8 +44,8 @@ func (p Package) key(m machine.Machine, pinned state.Package) []byte {
 	if !pinned.IsDated() && !slices.ContainsFunc(pinned.Tree, func(d state.Dependency) bool { return d.Script }) {
 		return key
 	}
-	key = fmt.Appendf(key, "%q %q %v", m.Cache, machine.Settings(p.Launch, isSetting),
-		scriptPolicyOf(newSettings(m, p.Launch).early()))
+	key = fmt.Appendf(key, "%q %q %v", m.Cache, machine.Settings(p.launch, isSetting),
+		scriptPolicyOf(newSettings(m, p.launch).early()))
 	if m.Sandbox != nil {
 		key = fmt.Appendf(key, " confined to %q", m.Sandbox.Hosts)
 	}
@@ -72,13 +70,13 @@ func (p Package) fill(ctx context.Context, m machine.Machine, pinned state.Packa
 	if err := c.fetchTree(ctx, root, tree); err != nil {
 		return err
 	}
-	if err := linkPrograms(root, tree, p.Name); err != nil {
+	if err := linkPrograms(root, tree, p.name); err != nil {
 		return err
 	}
-	if err := writeManifest(root, map[string]string{p.Name: pinned.Version}); err != nil {
+	if err := writeManifest(root, map[string]string{p.name: pinned.Version}); err != nil {
 		return err
 	}
-	return c.runScripts(ctx, root, tree, p.Name)
+	return c.runScripts(ctx, root, tree, p.name)
 }
 
 // treeOf resolves the tree of a dated pin.
@@ -125,47 +123,4 @@ func (c *client) fetch(ctx context.Context, d state.Dependency, folder string) e
 		return err
 	}
 	return unpack(tarball, folder)
-}
-
-// forThisPlatform leaves out the optional packages that are for other systems, and what lies in their folders.
-func (p Package) forThisPlatform(ctx context.Context, c *client, tree []state.Dependency) ([]state.Dependency, error) {
-	if !slices.ContainsFunc(tree, func(d state.Dependency) bool { return len(d.OS)+len(d.CPU) > 0 }) {
-		return tree, nil
-	}
-	// Node.js may be built for another processor than mcpctl is.
-	node, err := machine.Tool(p.Launch.Command, "node")
-	if err != nil {
-		return nil, err
-	}
-	ask := proc.Command{Path: node, Args: []string{"-p", "process.platform+' '+process.arch"}, Dir: c.scratch}
-	ask.Env = c.settings.forScripts()
-	answer, err := machine.Run(ctx, "node", ask)
-	if err != nil {
-		return nil, err
-	}
-	system, processor, _ := strings.Cut(strings.TrimSpace(string(answer)), " ")
-	return selectFor(tree, system, processor)
-}
-
-func selectFor(tree []state.Dependency, system, processor string) ([]state.Dependency, error) {
-	selected := slices.Clone(tree)
-	for _, d := range tree {
-		if admits(d.OS, system) && admits(d.CPU, processor) {
-			continue
-		}
-		if !d.Optional {
-			return nil, fmt.Errorf("%s does not run on %s %s", d.ID(), system, processor)
-		}
-		selected = slices.DeleteFunc(selected, func(other state.Dependency) bool {
-			return strings.HasPrefix(placeOf(other)+nested, placeOf(d)+nested)
-		})
-	}
-	return selected, nil
-}
-
-// admits reads a list such as ["linux", "darwin"] or ["!win32"].
-func admits(list []string, value string) bool {
-	namesAny := slices.ContainsFunc(list, func(item string) bool { return !strings.HasPrefix(item, "!") })
-	named := slices.Contains(list, value) || slices.Equal(list, []string{"any"})
-	return !slices.Contains(list, "!"+value) && (named || !namesAny)
 }

@@ -14,17 +14,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
-	"github.com/mcpctl/mcpctl/state"
 )
-
-// A Package is what one npx launch runs.
-type Package struct {
-	Request
-	Launch *state.Stdio
-}
-
-// Spec returns the request as it is written.
-func (p Package) Spec() string { return p.Request.Spec }
 
 // A client is the user's npm with its settings, for one lookup or install. The caller closes it.
 type client struct {
@@ -39,7 +29,7 @@ func (p Package) open(ctx context.Context, m machine.Machine) (*client, error) {
 	if m.Offline {
 		return nil, machine.ErrOffline
 	}
-	npm, err := machine.Tool(p.Launch.Command, "npm")
+	npm, err := machine.Tool(p.launch.Command, "npm")
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +37,7 @@ func (p Package) open(ctx context.Context, m machine.Machine) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{machine: m, npm: npm, scratch: scratch, settings: newSettings(m, p.Launch)}
+	c := &client{machine: m, npm: npm, scratch: scratch, settings: newSettings(m, p.launch)}
 	if err := c.configure(ctx); err != nil {
 		c.close()
 		return nil, err

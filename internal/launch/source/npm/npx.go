@@ -11,14 +11,19 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// A Request is what an npx launch asks for: one package of a registry.
-type Request struct {
-	Spec    string // name, name@version, name@range or name@tag
-	Name    string
-	Version string // empty unless the spec names exactly one
-	Bin     string // empty for the package's main program
-	Args    []state.Template
+// A Package is what one npx launch runs: a program from one package of a registry.
+type Package struct {
+	launch  *state.Stdio
+	spec    string // name, name@version, name@range or name@tag
+	name    string
+	version string // empty unless the spec names exactly one
+
+	program string // empty for the package's main one
+	args    []state.Template
 }
+
+// Spec returns the request as it is written.
+func (p Package) Spec() string { return p.spec }
 
 var registrySpec = lazy.Regexp(`^((?:@[a-zA-Z0-9][\w.-]*/)?[a-zA-Z0-9][\w.-]*)(?:@[\w^~<>=*][\w.^~<>=*|+ -]*)?$`)
 
@@ -35,46 +40,48 @@ func PackageName(spec string) (string, bool) {
 	return match[1], true
 }
 
-// ParseNpx reads the arguments of npx. It understands only the flags that change nothing about what runs.
-func ParseNpx(args []state.Template) (r Request, understood bool) {
+// Parse reads the arguments of an npx launch. It understands only the flags that change nothing about what runs.
+func Parse(launch *state.Stdio) (p Package, understood bool) {
+	p.launch = launch
+	args := launch.Args
 	for i := 0; i < len(args); i++ {
 		arg := string(args[i])
 		flag, value, joined := strings.Cut(arg, "=")
-		namesPackage := (flag == "-p" || flag == "--package") && r.Spec == ""
+		namesPackage := (flag == "-p" || flag == "--package") && p.spec == ""
 		switch {
 		case slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "--silent", "--"}, arg):
 		case namesPackage && joined:
-			r.Spec = value
+			p.spec = value
 		case namesPackage && i+1 < len(args):
 			i++
-			r.Spec = string(args[i])
+			p.spec = string(args[i])
 		case strings.HasPrefix(arg, "-"):
-			return Request{}, false
+			return Package{}, false
 		default:
-			return r.withOperand(arg, args[i+1:])
+			return p.withOperand(arg, args[i+1:])
 		}
 	}
-	return Request{}, false
+	return Package{}, false
 }
 
-// withOperand completes r by npx's first operand: the package or, after --package, one of its programs.
-func (r Request) withOperand(operand string, rest []state.Template) (Request, bool) {
+// withOperand completes p by npx's first operand: the package or, after --package, one of its programs.
+func (p Package) withOperand(operand string, rest []state.Template) (Package, bool) {
 	switch {
-	case r.Spec == "":
-		r.Spec = operand
+	case p.spec == "":
+		p.spec = operand
 	case address.IsValid(operand) && operand != "node":
-		r.Bin = operand
+		p.program = operand
 	default:
-		return Request{}, false // it would run something that is not the package's
+		return Package{}, false // it would run something that is not the package's
 	}
-	name, ok := PackageName(r.Spec)
+	name, ok := PackageName(p.spec)
 	if !ok {
-		return Request{}, false
+		return Package{}, false
 	}
-	r.Name = name
-	r.Version = exactVersion(strings.TrimPrefix(r.Spec, name+"@"))
-	r.Args = rest
-	return r, true
+	p.name = name
+	p.version = exactVersion(strings.TrimPrefix(p.spec, name+"@"))
+	p.args = rest
+	return p, true
 }
 
 // exactVersion returns "" for a range or a tag. To npm, a version with fewer than three numbers is a range.

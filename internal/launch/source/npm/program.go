@@ -34,29 +34,29 @@ func (p Package) Program(ctx context.Context, m machine.Machine, pinned state.Pa
 	// A confined script could have left a link in its place, and a sandbox grants the program that it is to run.
 	leaves := m.Sandbox != nil && !paths.Within(paths.Real(program), paths.Real(root))
 	if err != nil || leaves {
-		return machine.Program{}, fmt.Errorf("the package %s has no program %q", p.Name, name)
+		return machine.Program{}, fmt.Errorf("the package %s has no program %q", p.name, name)
 	}
-	return machine.Program{Path: program, Args: p.Args, Folder: root, Bin: bin, Data: dataOf(m, pinned)}, nil
+	return machine.Program{Path: program, Args: p.args, Folder: root, Bin: bin, Data: dataOf(m, pinned)}, nil
 }
 
 // programName picks among a package's programs as npx does.
 func (p Package) programName(root string, pinned state.Package) (string, error) {
-	programs := topOf(pinned.Tree, p.Name).Bin
+	programs := topOf(pinned.Tree, p.name).Bin
 	if pinned.IsDated() {
-		programs = installedPrograms(root, p.Name)
+		programs = installedPrograms(root, p.name)
 	}
 	// Several names for one file count as one program.
 	files := slices.Compact(slices.Sorted(maps.Values(programs)))
 	switch {
-	case p.Bin != "":
-		return p.Bin, nil
-	case programs[path.Base(p.Name)] != "":
-		return path.Base(p.Name), nil
+	case p.program != "":
+		return p.program, nil
+	case programs[path.Base(p.name)] != "":
+		return path.Base(p.name), nil
 	case len(files) == 1:
 		return path.Base(slices.Sorted(maps.Keys(programs))[0]), nil
 	}
 	return "", fmt.Errorf("the package %s has no main program; "+
-		`name one with args = ["-y", "--package", "%[1]s", "PROGRAM"]`, p.Name)
+		`name one with args = ["-y", "--package", "%[1]s", "PROGRAM"]`, p.name)
 }
 
 // installedPrograms reads the manifest of a package, in which a string is the one program, under its own name.

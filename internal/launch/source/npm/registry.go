@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/version"
 )
@@ -92,20 +93,25 @@ func (r *registry) getOnce(ctx context.Context, name, address, accept string, re
 	request.Header.Set("User-Agent", "mcpctl/"+version.String())
 	client := &http.Client{Transport: loggedIn{r, base}}
 	response, err := client.Do(request)
-	if err == nil {
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return statusError(response.StatusCode)
-		}
-		err = read(response.Body)
+	if err != nil {
+		return anonymous(err, base, request.URL)
 	}
-	if err == nil {
-		return nil
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return statusError(response.StatusCode)
 	}
+	if err := read(response.Body); err != nil {
+		return anonymous(err, base, request.URL)
+	}
+	return nil
+}
+
+// anonymous words the failure of a request without its address, or that of its registry.
+func anonymous(err error, base, address *url.URL) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = fmt.Errorf("the registry cannot be reached: %w", failed.Err)
 	}
-	return errors.New(hidden.Escape(machine.Anonymous(err.Error(), base.Hostname(), request.URL.Hostname())))
+	return errors.New(hidden.Escape(machine.Anonymous(err.Error(), base.Hostname(), address.Hostname())))
 }
 
 // loggedIn gives each request the login of its own address, so that none follows a redirect to another host.
@@ -145,4 +151,20 @@ func (r *registry) transport(login string) (*http.Transport, error) {
 		r.transports[login] = transport
 	}
 	return transport, err
+}
+
+// each calls fetch for all items side by side, and stops at the first error.
+func each[T any](ctx context.Context, items []T, fetch func(ctx context.Context, i int, item T) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	err := rescue.Each(items, parallelFetches, func(i int, item T) error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err := fetch(ctx, i, item); err != nil {
+			stop(err)
+		}
+		return nil
+	})
+	return cmp.Or(err, context.Cause(ctx))
 }

@@ -35,19 +35,19 @@ func (p Package) resolve(ctx context.Context, c *client, dated state.Package) (s
 		}
 		wanted, flags = dated.Version, []string{"--before=" + dated.Before.Format(time.RFC3339Nano)}
 	}
-	resolved, err := c.choose(ctx, p.Name, wanted, flags...)
+	resolved, err := c.choose(ctx, p.name, wanted, flags...)
 	if err != nil {
 		return state.Package{}, err
 	}
-	resolved.Spec = p.Spec()
+	resolved.Spec = p.spec
 	for _, d := range resolved.Tree {
 		if d.Integrity == "" {
-			return state.Package{}, fmt.Errorf("%q cannot be pinned: %q comes from git or a URL, or has no integrity\n%s",
-				p.Spec(), d.Name, machine.OptOut)
+			cause := fmt.Errorf("%q comes from git or a URL, or has no integrity", d.Name)
+			return state.Package{}, machine.Unpinnable(p.spec, cause)
 		}
 	}
 	if err := p.fault(resolved); err != nil {
-		return state.Package{}, fmt.Errorf("%q cannot be pinned: %w\n%s", p.Spec(), err, machine.OptOut)
+		return state.Package{}, machine.Unpinnable(p.spec, err)
 	}
 	return resolved, nil
 }
@@ -57,7 +57,7 @@ const anyVersion = "*"
 
 // wanted returns the version, range or tag of the request.
 func (p Package) wanted() string {
-	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(p.Spec(), p.Name), "@"), anyVersion)
+	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(p.spec, p.name), "@"), anyVersion)
 }
 
 // noChildren keeps npm from starting any program. To learn what a package from git depends on,
@@ -86,16 +86,26 @@ func (c *client) choose(ctx context.Context, name, wanted string, flags ...strin
 		"--package-lock", "--save", "--dry-run=false", "--lockfile-version=3", "--install-strategy=hoisted",
 		"--omit-lockfile-registry-resolved",
 	}, flags...)...)
-	isSaid := func(code string) bool { return strings.Contains(err.Error(), code) }
-	if err != nil && slices.ContainsFunc([]string{"ENOCHILD", "EALLOWGIT", "EALLOWREMOTE"}, isSaid) {
-		err = fmt.Errorf("%s cannot be pinned: %w\n%s", name, errForeign, machine.OptOut)
+	if err != nil {
+		return state.Package{}, explain(err, name)
 	}
+	lock, err := os.ReadFile(filepath.Join(c.scratch, "package-lock.json"))
 	if err != nil {
 		return state.Package{}, err
 	}
-	tree, err := readTree(c.scratch)
+	tree, err := parseTree(lock)
 	top := topOf(tree, name)
 	return state.Package{Name: name, Version: top.Version, Integrity: top.Integrity, Tree: tree}, err
+}
+
+// explain puts [errForeign] in place of npm's ways of saying it.
+func explain(err error, name string) error {
+	for _, code := range []string{"ENOCHILD", "EALLOWGIT", "EALLOWREMOTE"} {
+		if strings.Contains(err.Error(), code) {
+			return fmt.Errorf("%s cannot be pinned: %w\n%s", name, errForeign, machine.OptOut)
+		}
+	}
+	return err
 }
 
 // released is zero if it cannot be learnt. It pins nothing.

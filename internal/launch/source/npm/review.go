@@ -12,7 +12,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
-	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -32,15 +31,15 @@ func (p Package) Review(ctx context.Context, m machine.Machine, pinned state.Pac
 	}
 
 	served := pinned
-	served.Integrity = cmp.Or(indexes[p.Name].Versions[pinned.Version].integrityLike(pinned.Integrity), pinned.Integrity)
+	served.Integrity = cmp.Or(indexes[p.name].Versions[pinned.Version].integrityLike(pinned.Integrity), pinned.Integrity)
 	served.Tree = slices.Clone(pinned.Tree)
 	for i, d := range served.Tree {
 		served.Tree[i].Integrity = cmp.Or(indexes[d.Name].Versions[d.Version].integrityLike(d.Integrity), d.Integrity)
 	}
-	if !served.Equal(pinned) || p.Version != "" {
+	if !served.Equal(pinned) || p.version != "" {
 		return served, nil
 	}
-	return c.successor(ctx, pinned, p.wanted(), indexes[p.Name])
+	return c.successor(ctx, pinned, p.wanted(), indexes[p.name])
 }
 
 // successor returns the release that npx would now choose, without its tree, or pinned if that still is it.
@@ -88,22 +87,6 @@ func (c *client) indexes(ctx context.Context, pinned state.Package) (map[string]
 	return indexes, err
 }
 
-// each calls fetch for all items side by side, and stops at the first error.
-func each[T any](ctx context.Context, items []T, fetch func(ctx context.Context, i int, item T) error) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	err := rescue.Each(items, parallelFetches, func(i int, item T) error {
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err := fetch(ctx, i, item); err != nil {
-			stop(err)
-		}
-		return nil
-	})
-	return cmp.Or(err, context.Cause(ctx))
-}
-
 // Newest returns the version that the package's bare name would run, if that is later than the pinned one.
 func (p Package) Newest(ctx context.Context, m machine.Machine, pinned state.Package) (string, error) {
 	if err := p.check(pinned); err != nil {
@@ -114,11 +97,11 @@ func (p Package) Newest(ctx context.Context, m machine.Machine, pinned state.Pac
 		return "", err
 	}
 	defer c.close()
-	indexes, err := c.indexes(ctx, state.Package{Name: p.Name})
+	indexes, err := c.indexes(ctx, state.Package{Name: p.name})
 	if err != nil {
 		return "", err
 	}
-	newest, err := c.successor(ctx, pinned, anyVersion, indexes[p.Name])
+	newest, err := c.successor(ctx, pinned, anyVersion, indexes[p.name])
 	if semver.Compare("v"+newest.Version, "v"+pinned.Version) <= 0 {
 		return pinned.Version, err
 	}

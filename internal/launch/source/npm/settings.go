@@ -99,6 +99,7 @@ func (s *settings) early() map[string]string {
 	return values
 }
 
+// readFile also passes on to npm each variable that the file refers to.
 func (s *settings) readFile(path string) map[string]string {
 	text, _ := textfile.Read(path) // it need not exist
 	return parseNpmrc(string(text), func(name string) (string, bool) {

@@ -2,10 +2,7 @@ package npm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,8 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
-	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
-	"github.com/mcpctl/mcpctl/internal/text/lazy"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -38,13 +33,9 @@ type lockEntry struct {
 	CPU       jsontext.Value    `json:"cpu"`
 }
 
-// readTree returns what npm has resolved in dir. npm was told to leave out the addresses of a registry's
+// parseTree reads a package-lock.json. npm was told to leave out the addresses of a registry's
 // packages, so one that has an address comes from elsewhere. It is given no integrity.
-func readTree(dir string) (tree []state.Dependency, err error) {
-	text, err := os.ReadFile(filepath.Join(dir, "package-lock.json"))
-	if err != nil {
-		return nil, err
-	}
+func parseTree(text []byte) (tree []state.Dependency, err error) {
 	var lock struct {
 		Packages map[string]lockEntry `json:"packages"`
 	}
@@ -109,64 +100,4 @@ func topOf(tree []state.Dependency, name string) state.Dependency {
 		}
 	}
 	return state.Dependency{}
-}
-
-var (
-	validName    = lazy.Regexp(`^(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*$`)
-	validVersion = lazy.Regexp(`^\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
-	validProgram = lazy.Regexp(`^[\w@$+~-][\w@$+~.,= -]*$`)
-)
-
-// check refuses a pin that is not of the launch's package, or that could put anything anywhere. A branch may have
-// edited the lock.
-func (p Package) check(pinned state.Package) error {
-	if err := p.fault(pinned); err != nil {
-		return fmt.Errorf("the lock's pin of %q is not valid: %w\n%s", p.Spec(), err, machine.Repin)
-	}
-	return nil
-}
-
-func (p Package) fault(pinned state.Package) error {
-	asRequested := pinned.Spec == p.Spec() && pinned.Name == p.Name && cmp.Or(p.Version, pinned.Version) == pinned.Version
-	if !asRequested || !validVersion().MatchString(pinned.Version) {
-		return errors.New("it is not a release of that package")
-	}
-	if pinned.IsDated() && strongest(pinned.Integrity) != "" {
-		return nil
-	}
-	if top := topOf(pinned.Tree, p.Name); top.Version != pinned.Version || top.Integrity != pinned.Integrity {
-		return errors.New("its tree does not have that release")
-	}
-	places := make(map[string]int)
-	for _, d := range pinned.Tree {
-		places[placeOf(d)]++
-	}
-	for _, d := range pinned.Tree {
-		if problem := problemOf(d, places); problem != "" {
-			return fmt.Errorf("%q %s", d.ID(), problem)
-		}
-	}
-	return nil
-}
-
-func problemOf(d state.Dependency, places map[string]int) string {
-	_, _, hasDigest := parseIntegrity(d.Integrity)
-	isOdd := func(name string) bool { return !validName().MatchString(name) || strings.EqualFold(name, modules) }
-	leavesPackage := func(name string) bool {
-		return !validProgram().MatchString(name) || !filepath.IsLocal(d.Bin[name]) ||
-			strings.ContainsAny(d.Bin[name], "\\\"%\r\n")
-	}
-	switch {
-	case isOdd(d.Name) || !validVersion().MatchString(d.Version):
-		return "is not a version of a registry's package"
-	case !hasDigest:
-		return "has no valid integrity"
-	case slices.ContainsFunc(strings.Split(placeOf(d), nested), isOdd), parentOf(d) != "" && places[parentOf(d)] == 0:
-		return "has a path that is not in the tree"
-	case places[placeOf(d)] > 1:
-		return "has the path of another package"
-	case slices.ContainsFunc(slices.Collect(maps.Keys(d.Bin)), leavesPackage):
-		return "has a program that is not in its folder"
-	}
-	return ""
 }

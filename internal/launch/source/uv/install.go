@@ -104,12 +104,19 @@ func (p Package) fill(ctx context.Context, m machine.Machine, tree []state.Depen
 		"requirements.txt", "--python=" + filepath.Join(root, interpreter()), "--require-hashes", "--only-binary=:all:",
 		"--no-compile-bytecode", "--link-mode=copy", "--refresh",
 	}, p.index...)...)
-	if err == nil {
-		if m.Sandbox != nil {
-			c.precompile(ctx, root)
-		}
-		return nil
+	if err != nil {
+		return asReplaced(err)
 	}
+	if m.Sandbox != nil {
+		c.precompile(ctx, root)
+	}
+	return nil
+}
+
+var hashMismatch = lazy.Regexp("Hash mismatch for `([\\w.-]+)==([\\w.!+]+)")
+
+// asReplaced turns uv's complaint about a hash into [machine.ErrReplaced], and leaves any other error as it is.
+func asReplaced(err error) error {
 	if mismatch := hashMismatch().FindStringSubmatch(err.Error()); mismatch != nil {
 		return fmt.Errorf("%s@%s: %w", mismatch[1], mismatch[2], machine.ErrReplaced)
 	}
@@ -123,5 +130,3 @@ func (c *client) precompile(ctx context.Context, root string) {
 	cmd := proc.Command{Path: filepath.Join(root, interpreter()), Args: args, Dir: c.scratch}
 	_, _ = machine.Run(ctx, "python", cmd) // a package may hold a file that is for another Python
 }
-
-var hashMismatch = lazy.Regexp("Hash mismatch for `([\\w.-]+)==([\\w.!+]+)")

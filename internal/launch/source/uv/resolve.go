@@ -22,7 +22,7 @@ func (p Package) Resolve(ctx context.Context, m machine.Machine, _ state.Package
 		return state.Package{}, err
 	}
 	if err := p.fault(resolved); err != nil {
-		return state.Package{}, fmt.Errorf("%q cannot be pinned: %w\n%s", p.Spec(), err, machine.OptOut)
+		return state.Package{}, machine.Unpinnable(p.Spec(), err)
 	}
 	return resolved, nil
 }

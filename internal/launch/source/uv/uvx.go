@@ -76,7 +76,8 @@ func Parse(launch *state.Stdio, args []state.Template) (p Package, understood bo
 			value = string(args[i])
 		}
 		text, literal := template.Literal(state.Template(value))
-		if !literal || !p.take(flag, text) {
+		taken := p.take(flag, text)
+		if !literal || !taken {
 			return Package{}, false
 		}
 	}

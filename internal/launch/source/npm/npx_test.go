@@ -8,7 +8,7 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-func TestParseNpx(t *testing.T) {
+func TestParse(t *testing.T) {
 	tests := []struct {
 		args               string
 		name, version, bin string // name is empty for a form that is not understood
@@ -36,9 +36,9 @@ func TestParseNpx(t *testing.T) {
 		for arg := range strings.FieldsSeq(test.args) {
 			args = append(args, state.Template(arg))
 		}
-		got, understood := ParseNpx(args)
-		same := got.Name == test.name && got.Version == test.version && got.Bin == test.bin
-		if understood != (test.name != "") || !same || !slices.Equal(got.Args, test.rest) {
+		got, understood := Parse(&state.Stdio{Command: "npx", Args: args})
+		same := got.name == test.name && got.version == test.version && got.program == test.bin
+		if understood != (test.name != "") || !same || !slices.Equal(got.args, test.rest) {
 			t.Errorf("npx %s: got %+v, %t; want %+v", test.args, got, understood, test)
 		}
 	}
