@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
@@ -19,7 +20,7 @@ type branch struct {
 	root    string
 	fork    string   // the commit where it left the base; empty if that is not known
 	since   string   // the commit that it is compared with: the fork, or else the base
-	changed []string // absolute paths
+	changed []string // absolute paths, sorted
 	// contents has what a trust digest covers: by each path from the root, a digest of that file.
 	contents map[string]string
 }
@@ -42,7 +43,7 @@ func readBranch(ctx context.Context, lockPath, base string) (branch, error) {
 		return branch{}, err
 	}
 	maps.DeleteFunc(b.contents, isOurs)
-	for name := range b.contents {
+	for _, name := range slices.Sorted(maps.Keys(b.contents)) {
 		b.changed = append(b.changed, b.path(name))
 	}
 	if forkErr == nil {

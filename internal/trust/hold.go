@@ -68,6 +68,7 @@ func (b *Base) getsSecret(l *state.Launch) bool {
 // hold holds a server, unless a reviewer has released it as it is now.
 func (b *Base) hold(addr string, l *state.Launch, pinned state.Pins, reason string) Verdict {
 	digest := b.digest(addr, l, pinned)
+	stale := ""
 	for _, entry := range b.opts.Trusted {
 		selector, given, hasDigest := strings.Cut(entry, "@")
 		if !address.Selects(selector, addr) {
@@ -76,9 +77,9 @@ func (b *Base) hold(addr string, l *state.Launch, pinned state.Pins, reason stri
 		if !hasDigest || given == digest {
 			return Verdict{Touched: true}
 		}
-		reason += " The digest given to --trust is not the current one."
+		stale = " The digest given to --trust is not the current one."
 	}
-	held := &plan.Held{Server: addr, Digest: digest, Message: reason + " It was not started or contacted."}
+	held := &plan.Held{Server: addr, Digest: digest, Message: reason + stale + " It was not started or contacted."}
 	return Verdict{Held: held, Touched: true}
 }
 
