@@ -109,25 +109,6 @@ func lockAt(ctx context.Context, lockPath, commit string) (*state.Lock, error) {
 	return state.Decode(content)
 }
 
-// Root returns the folder of the repository, or "" if there is none.
-func (b *Base) Root() string { return b.branch.root }
-
-// Changed returns the tracked files that the branch changes, by their absolute paths.
-func (b *Base) Changed() []string { return b.branch.changed }
-
-// FileBefore returns what a file held where the branch left the base, or [fs.ErrNotExist].
-// name starts in [Base.Root].
-func (b *Base) FileBefore(ctx context.Context, name string) ([]byte, error) {
-	return fileAt(ctx, b.branch.root, name, b.branch.since)
-}
-
-// Ignores reports whether a file is one that git neither tracks nor offers to, and so is part of no branch.
-// name starts in [Base.Root].
-func (b *Base) Ignores(ctx context.Context, name string) (bool, error) {
-	listed, err := gitLine(ctx, b.branch.root, "ls-files", "--others", "--ignored", "--exclude-standard", "--", name)
-	return listed != "", err
-}
-
 // ReadLock returns the lock that a git revision has at lockPath, with its commit, or else the lock in a file.
 // The revision is tried first: a branch can add a file of any name.
 func ReadLock(ctx context.Context, lockPath, operand string) (lock *state.Lock, commit string, err error) {

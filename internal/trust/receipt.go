@@ -63,9 +63,10 @@ func (r *Receipt) Admit(ctx context.Context, lock *state.Lock, content []byte) (
 	case kept == nil:
 		return lock, nil, r.write(ctx, content)
 	}
-	if reviewed, isNews := r.onRemote(ctx, lock); reviewed && isNews {
+	switch reviewed, isNews := r.onRemote(ctx, lock); {
+	case reviewed && isNews:
 		return lock, nil, r.write(ctx, content)
-	} else if reviewed {
+	case reviewed:
 		return lock, nil, nil // the receipt is the later of the two, and stays for the way back to its branch
 	}
 	narrowed, withheld := Narrow(decodeReceipt(kept), lock)

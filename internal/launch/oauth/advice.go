@@ -3,7 +3,6 @@ package oauth
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,17 +148,4 @@ func (c *Config) describe(a answer) string {
 		return fmt.Sprintf("HTTP %d", a.status)
 	}
 	return fmt.Sprintf("HTTP %d, %s", a.status, c.quote(a.reason()))
-}
-
-func (a answer) is(codes ...string) bool { return slices.Contains(codes, a.text("error")) }
-
-func (a answer) mentions(word string) bool {
-	return strings.Contains(strings.ToLower(a.reason()), strings.ToLower(word))
-}
-
-// isAboutClient reports whether a refusal is of the client's proof, which issuers say in many ways.
-func (a answer) isAboutClient() bool {
-	return a.status == http.StatusUnauthorized ||
-		a.is("invalid_client", "unauthorized_client", "incorrect_client_credentials") ||
-		a.is("invalid_request") && a.mentions("client")
 }

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -102,19 +103,26 @@ func (b *box) build(m machine, cmd proc.Command, spec Spec) (confined proc.Comma
 		return proc.Command{}, err
 	}
 
-	env := environment(slices.Clone(cmd.Env))
+	cmd.Env, err = b.environment(cmd.Env, spec, files)
+	if err != nil {
+		return proc.Command{}, err
+	}
+	return stage.Command(cmd, b.rules, b.warden, b.supervisor.Socket), nil
+}
+
+// environment returns the server's variables as they must be inside the box.
+func (b *box) environment(outside []string, spec Spec, files grant.Set) ([]string, error) {
+	env := environment(slices.Clone(outside))
 	env.rehome(spec.Home, b.scratch.temp)
-	env.suggest(files.UserBase, "PYTHONUSERBASE")
-	for name, folder := range files.Managers {
-		env.suggest(folder, name)
+	for _, name := range slices.Sorted(maps.Keys(files.Variables)) {
+		env.suggest(files.Variables[name], name)
 	}
 	if len(spec.Hosts) == 0 {
 		env.unset(trustVariables()...)
-	} else if err := env.trust(b.proxy.Authority(), b.scratch.root); err != nil {
-		return proc.Command{}, err
+		return env, nil
 	}
-	cmd.Env = env
-	return stage.Command(cmd, b.rules, b.warden, b.supervisor.Socket), nil
+	err := env.trust(b.proxy.Authority(), b.scratch.root)
+	return env, err
 }
 
 // dismantle kills the server first, and removes its files only when it is gone.

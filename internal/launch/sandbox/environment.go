@@ -30,7 +30,7 @@ func (e *environment) set(value string, names ...string) {
 
 // suggest sets a variable unless the server has its own setting.
 func (e *environment) suggest(value, name string) {
-	if value != "" && e.get(name) == "" {
+	if e.get(name) == "" {
 		e.set(value, name)
 	}
 }

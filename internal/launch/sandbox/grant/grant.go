@@ -32,10 +32,8 @@ type Set struct {
 	Read, Write []string
 	// Devices may be read and written, but their mode, owner and times are not the server's to change.
 	Devices []string
-	// UserBase is where Python must look for packages, if the program was installed with pip's user scheme.
-	UserBase string
-	// Managers tell version managers, by their own variables, where the runtimes are under another HOME.
-	Managers map[string]string
+	// Variables tell Python and version managers where their software is, which they would look for under HOME.
+	Variables map[string]string
 }
 
 // Resolve checks a request, and adds what its command needs.
@@ -67,11 +65,10 @@ func Resolve(r Request) (Set, error) {
 	needs.addSystem()
 	needs.addCommand()
 	return Set{
-		Read:     slices.Concat(read, code, needs.paths),
-		Write:    slices.Concat(write, own),
-		Devices:  devices(),
-		UserBase: needs.userBase,
-		Managers: needs.managers,
+		Read:      slices.Concat(read, code, needs.paths),
+		Write:     slices.Concat(write, own),
+		Devices:   devices(),
+		Variables: needs.variables,
 	}, nil
 }
 

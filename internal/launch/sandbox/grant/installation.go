@@ -46,7 +46,7 @@ func (n *needs) addPrefix(prefix string) {
 	// The runtime shares this prefix with the user's own things, as in ~/.local or a project.
 	n.addBeneath(prefix, "pyvenv.cfg", "lib/python3*", "lib/node_modules", "lib/lib*.so*")
 	if prefix == n.local {
-		n.userBase = prefix
+		n.variables["PYTHONUSERBASE"] = prefix
 	}
 }
 
@@ -69,9 +69,9 @@ func (n *needs) addVersionManager(root string) {
 	n.addBeneath(root, "shims", "bin", "libexec", "plugins", "*env.d", "version", "versions", "installs")
 	switch filepath.Base(root) {
 	case "mise":
-		n.managers["MISE_DATA_DIR"] = root
+		n.variables["MISE_DATA_DIR"] = root
 	case "asdf", ".asdf":
-		n.managers["ASDF_DATA_DIR"] = root
+		n.variables["ASDF_DATA_DIR"] = root
 	}
 	for folder := range ancestors(n.dir) {
 		for _, choice := range matches(folder, ".python-version", ".node-version", ".ruby-version", ".tool-versions") {

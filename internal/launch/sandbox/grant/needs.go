@@ -25,14 +25,13 @@ type needs struct {
 	// Nothing in a closed folder is granted.
 	closed []string
 
-	paths    []string
-	followed []string // programs
-	userBase string
-	managers map[string]string
+	paths     []string
+	followed  []string // programs
+	variables map[string]string
 }
 
 func newNeeds(r Request, granted []string) *needs {
-	n := &needs{command: r.Command, dir: resolveExisting(r.Command.Dir), managers: make(map[string]string)}
+	n := &needs{command: r.Command, dir: resolveExisting(r.Command.Dir), variables: make(map[string]string)}
 	n.guarded = []string{"/etc", "/proc"}
 	ours, _ := os.UserHomeDir()
 	for _, home := range []string{n.getenv("HOME"), ours} {
@@ -123,12 +122,12 @@ func (n *needs) add(path string) {
 
 // matches returns the paths in folder that match any of the patterns. The folder's own name is no pattern.
 func matches(folder string, patterns ...string) []string {
-	var paths []string
+	var found []string
 	for _, pattern := range patterns {
 		names, _ := fs.Glob(os.DirFS(folder), pattern)
 		for _, name := range names {
-			paths = append(paths, filepath.Join(folder, name))
+			found = append(found, filepath.Join(folder, name))
 		}
 	}
-	return paths
+	return found
 }

@@ -3,7 +3,6 @@
 package grant
 
 import (
-	"bytes"
 	"debug/elf"
 	"io"
 	"os"
@@ -116,23 +115,32 @@ func (n *needs) interpreters(path string) []string {
 	defer file.Close()
 	head := make([]byte, 256) // all that the kernel looks at
 	size, _ := io.ReadFull(file, head)
-	line, _, _ := bytes.Cut(head[:size], []byte("\n"))
-	shebang, isText := strings.CutPrefix(string(line), "#!")
+	script, isText := strings.CutPrefix(string(head[:size]), "#!")
 	if !isText {
 		return loaderOf(file)
 	}
-	words := strings.Fields(shebang)
-	if len(words) == 0 {
+	switch interpreter, sought := parseShebang(script); {
+	case interpreter == "":
 		return nil
+	case sought == "":
+		return []string{interpreter}
+	default:
+		return []string{interpreter, n.lookPath(sought)}
 	}
-	if filepath.Base(words[0]) == "env" {
-		for _, word := range words[1:] {
-			if !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") {
-				return []string{words[0], n.lookPath(word)}
-			}
-		}
+}
+
+// parseShebang reads what follows "#!". If the interpreter is env, sought is the program that it is to find.
+func parseShebang(script string) (interpreter, sought string) {
+	line, _, _ := strings.Cut(script, "\n")
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return "", ""
 	}
-	return words[:1]
+	isProgram := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") }
+	if i := slices.IndexFunc(words[1:], isProgram); i >= 0 && filepath.Base(words[0]) == "env" {
+		return words[0], words[1+i]
+	}
+	return words[0], ""
 }
 
 func loaderOf(file io.ReaderAt) []string {
