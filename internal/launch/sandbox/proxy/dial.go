@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/wire/hosts"
 )
 
@@ -38,6 +39,17 @@ func (u Upstream) withDefaults() Upstream {
 		u.Proxy = http.ProxyFromEnvironment
 	}
 	return u
+}
+
+// preloadRoots reads the system's roots while a host is being reached. The handshake would otherwise wait for that.
+func (u Upstream) preloadRoots() {
+	if u.Roots != nil {
+		return
+	}
+	rescue.Go(func() error {
+		_, err := x509.SystemCertPool() // crypto/x509 keeps them, and the handshake reports any error
+		return err
+	})
 }
 
 // dial connects to an allowed destination. The connection ends with the proxy at the latest.

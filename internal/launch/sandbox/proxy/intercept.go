@@ -15,6 +15,7 @@ import (
 
 // intercept serves HTTP on a connection to the host of a secret.
 func (p *Proxy) intercept(raw net.Conn, d destination) error {
+	p.preloading.Do(p.config.Upstream.preloadRoots)
 	opening := bufio.NewReader(raw)
 	first, err := opening.Peek(1)
 	if err != nil {

@@ -34,10 +34,11 @@ type Config struct {
 
 // A Proxy serves one run of one server. The caller must call [Proxy.Close].
 type Proxy struct {
-	config    Config
-	names     *directory
-	authority *authority      // nil without secrets
-	transport *http.Transport // for the hosts of secrets
+	config     Config
+	names      *directory
+	authority  *authority      // nil without secrets
+	transport  *http.Transport // for the hosts of secrets
+	preloading sync.Once
 
 	life context.Context
 	end  context.CancelFunc
