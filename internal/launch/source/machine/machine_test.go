@@ -2,10 +2,13 @@ package machine_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 )
 
@@ -20,6 +23,23 @@ func TestAnonymous(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func FuzzNoPartOfAnAddressIsLeft(f *testing.F) {
+	for _, around := range testdraw.Mutants("GET (http://a.example/x) failed: 'ENOTFOUND' 10.0.0.1:80", 60) {
+		f.Add(around)
+	}
+	f.Fuzz(func(t *testing.T, around string) {
+		for host, bare := range map[string]string{"npm.inside": "npm.inside", "[fd00::7]": "fd00::7"} {
+			text := fmt.Sprintf("%s https://me:w0rd@%s:8443/t0ken %s, at %s:8443 or %s", around, host, around, host, bare)
+			got := machine.Anonymous(text)
+			for _, part := range []string{"w0rd", "t0ken", bare} {
+				if strings.Contains(got, part) && !strings.Contains(around, part) {
+					t.Errorf("%s is left in %q", part, got)
+				}
+			}
+		}
+	})
 }
 
 func TestEnsure(t *testing.T) {
@@ -37,7 +57,8 @@ func TestEnsure(t *testing.T) {
 	ensure("failing", errors.New("failed"), false)
 
 	// A process that was killed leaves files, and no marker.
-	if err := errors.Join(os.Mkdir(entry.Folder(), 0o777), os.WriteFile(vital, nil, 0o666), os.WriteFile(stray, nil, 0o666)); err != nil {
+	err := errors.Join(os.Mkdir(entry.Folder(), 0o777), os.WriteFile(vital, nil, 0o666), os.WriteFile(stray, nil, 0o666))
+	if err != nil {
 		t.Fatal(err)
 	}
 	ensure("after a kill", nil, true)

@@ -83,11 +83,14 @@ var addresses = lazy.Regexp("(?i)https?://(?:[^\\s/]*@)?(\\[[0-9a-f:]+\\]|[\\w.-
 func Anonymous(text string, hosts ...string) string {
 	const standIn = "[address]"
 	for _, match := range addresses().FindAllStringSubmatch(text, -1) {
-		hosts = append(hosts, match[1]+match[2], match[1])
+		hosts = append(hosts, match[1]+match[2], strings.Trim(match[1], "[]"))
 	}
 	text = addresses().ReplaceAllString(text, standIn)
 	for _, host := range hosts {
-		if host != "" {
+		switch {
+		case strings.Count(host, ":") > 1: // an IPv6 address need not start or end as a word does
+			text = strings.ReplaceAll(text, host, standIn)
+		case host != "":
 			word := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(host, "")) + `\b`)
 			text = word.ReplaceAllLiteralString(text, standIn)
 		}
