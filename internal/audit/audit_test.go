@@ -1,14 +1,18 @@
 package audit_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/mcpctl/mcpctl/internal/audit"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 )
 
 func TestARecordGoesOnALineOfItsOwnInTheNamedFile(t *testing.T) {
@@ -37,4 +41,30 @@ func TestARecordGoesOnALineOfItsOwnInTheNamedFile(t *testing.T) {
 			t.Errorf("%s: got %q (%v)", name, got, err)
 		}
 	}
+}
+
+// A caller chooses its name, and a confined server the host that a message names.
+func FuzzARecordIsOneInertLine(f *testing.F) {
+	for _, text := range testdraw.Mutants("a\n{\"outcome\": \"ok\"}\r\x1b[2J \u202e \u2028", 60) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		path := filepath.Join(t.TempDir(), "audit.jsonl")
+		log, err := audit.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(log.Write(audit.Record{Client: text, Message: text}), log.Close()); err != nil {
+			t.Fatal(err)
+		}
+		written, _ := os.ReadFile(path)
+		line, isWhole := bytes.CutSuffix(written, []byte("\n"))
+		var got audit.Record
+		if err := json.Unmarshal(line, &got); err != nil || !isWhole || bytes.ContainsAny(line, "\n\r\x1b\u202e\u2028") {
+			t.Fatalf("got %q, %v", written, err)
+		}
+		if utf8.ValidString(text) && (got.Client != text || got.Message != text) {
+			t.Errorf("%q came back as %+v", text, got)
+		}
+	})
 }

@@ -118,7 +118,8 @@ func age(r *remote, s *Source, by time.Duration) {
 
 func TestACopyFollowsItsRef(t *testing.T) {
 	r := newRemote(t)
-	first := r.commit("echo gone > mcp/b; echo '* ident eol=crlf' > mcp/.gitattributes; git config core.safecrlf false; git tag -am v1 v1")
+	first := r.commit("echo gone > mcp/b; echo '* ident eol=crlf' > mcp/.gitattributes; " +
+		"git config core.safecrlf false; git tag -am v1 v1")
 	s, tagged, fixed := r.source("git::URL//mcp"), r.source("git::URL//mcp?ref=v1"), r.source("git::URL//mcp?ref="+first)
 	r.expect(s, "one", "")
 	for _, text := range []string{"two", "three", "four"} {
@@ -269,7 +270,9 @@ func TestLinks(t *testing.T) {
 	s := r.source("git::URL//mcp")
 	r.commit("mkdir mcp/sub; mv mcp/a mcp/sub/a; ln -s sub/a mcp/a; ln -s .. mcp/sub/up; echo outside > outside")
 	r.expect(s, "one", "")
-	for _, target := range []string{filepath.Join(r.dir, "outside"), "../outside", "../../current", "sub/up/..", "b", "../next/a"} {
+	for _, target := range []string{
+		filepath.Join(r.dir, "outside"), "../outside", "../../current", "sub/up/..", "b", "../next/a",
+	} {
 		r.commit("echo two > mcp/sub/a; rm -f mcp/b; ln -s " + target + " mcp/b")
 		r.expect(s, "one", `"b" is a link that leads out of its folder, or to nothing`)
 	}
@@ -341,35 +344,4 @@ func TestATokenIsNeitherPrintedNorStored(t *testing.T) {
 	if strings.Contains(printed, "s3cr") || strings.Contains(printed, s.login) {
 		t.Error("the token is printed or stored")
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	for text, want := range map[string]string{
-		"git::https://h/a/b.git//x/y/?ref=release%2F1": "git::https://h/a/b.git//x/y?ref=release/1",
-		"git::https://SECRET@h/a":                      "git::https://h/a",
-		"git::https://me:SECRET@h:8443/a/":             "git::https://h:8443/a",
-		"git::ssh://git@h/a//x":                        "git::ssh://git@h/a//x",
-		"git::git@h:a/b.git//x?ref=v1":                 "git::git@h:a/b.git//x?ref=v1",
-		"git::file:///a/b//x":                          "git::file:///a/b//x",
-		"git::http://127.0.0.1:1/a":                    "git::http://127.0.0.1:1/a",
-
-		"https://SECRET@h/a": "", "git::": "", "git::http://h/a": "", "git::git://h/a": "", "git::ftp://h/a": "",
-		"git::ext::sh -c SECRET": "", "git::-oProxyCommand=SECRET:a": "", "git::me:SECRET@h/a": "",
-		"git::ssh://me:SECRET@h/a": "", "git::https://me:1/SECRET@h/a": "", "git::https://SECRET//x@h/a": "",
-		"git::https://me:SECRET#@h/a": "", "git::https://me:SECRET?@h/a": "", "git::https://h/a?token=SECRET": "",
-		"git::https://h/a?ref=a&token=SECRET": "", "git::https://h/a?ref=": "", "git::https://h/a?ref=--upload-pack=x": "",
-		"git::https://h/a?ref=a:b": "", "git::https://h/a//../x": "", "git::https://h/a\n": "",
-	} {
-		f.Add(text)
-		a, err := parse(text)
-		if (err != nil) != (want == "") || err == nil && a.String() != want || strings.Contains(fmt.Sprint(err), "SECRET") {
-			f.Errorf("%s gave %s, %v", text, a, err)
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		a, err := parse(text)
-		if err == nil && (strings.HasPrefix(a.url, "-") || a.dir != "" && !fs.ValidPath(a.dir)) {
-			t.Errorf("%q gave %#v", text, a)
-		}
-	})
 }

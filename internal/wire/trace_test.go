@@ -1,9 +1,11 @@
 package wire_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/wire"
 )
 
@@ -29,4 +31,27 @@ func TestParseTrace(t *testing.T) {
 			t.Errorf("%q: got %q with the id %q, want %q", given, got, got.ID(), want)
 		}
 	}
+}
+
+func FuzzParseTrace(f *testing.F) {
+	const ids = "-0123456789abcdef0123456789abcdef-00000000000000a1-01"
+	for _, parent := range []string{"00" + ids, "01" + ids + "-more", "00" + ids + "\n"} {
+		for _, state := range testdraw.Mutants("a=1, b=2", 30) {
+			f.Add(parent, state)
+		}
+	}
+	parentForm := regexp.MustCompile(`^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+	stateForm := regexp.MustCompile(`^[ -~]{0,512}$`)
+	f.Fuzz(func(t *testing.T, parent, state string) {
+		got := wire.ParseTrace(parent, state)
+		if got == (wire.Trace{}) {
+			return
+		}
+		if !parentForm.MatchString(got.Parent) || !stateForm.MatchString(got.State) {
+			t.Errorf("got %q", got)
+		}
+		if again := wire.ParseTrace(got.Parent, got.State); again != got {
+			t.Errorf("%q is passed on as %q", got, again)
+		}
+	})
 }

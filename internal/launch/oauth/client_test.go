@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -78,7 +79,9 @@ func FuzzAdvice(f *testing.F) {
 		`{"error": "a\"\nb = ${c} %{if d}"}`, `error=%24%24%7Ba%7D&scope=%1B`, `{"error": "\u202e\\", "scope": [1, "a b"]}`,
 		"<html>", "{", "\xff=\xff",
 	} {
-		f.Add([]byte(seed))
+		for _, body := range testdraw.Mutants(seed, 40) {
+			f.Add([]byte(body))
+		}
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		c := &Config{Secrets: new(secret.Redactor)}

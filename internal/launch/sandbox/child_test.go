@@ -45,9 +45,6 @@ func play(role string, args []string) error {
 			return err
 		}
 		return attempts()[args[0]](f)
-	case "wait":
-		fmt.Println("ready")
-		return drain(os.Stdin)
 	case "sleep": // for long enough to fail a test, but not for ever
 		signal.Ignore(syscall.SIGTERM, syscall.SIGHUP)
 		fmt.Println(os.Getpid())

@@ -160,11 +160,11 @@ func TestCleanupLeavesNothing(t *testing.T) {
 	before := count()
 
 	spec := Spec{Home: home, Hosts: secret.Hosts, Secrets: []Secret{secret}}
-	_, neverStarted := m.wrap(t, child("wait"), spec)
+	_, neverStarted := m.wrap(t, shell("true"), spec)
 	neverStarted()
 	check(t, errorOf(m.run(t, shell(`mkdir -p $TMPDIR/a/b; chmod 0 $TMPDIR/a/b $TMPDIR/a $TMPDIR`), spec)))
 	check(t, errorOf(m.run(t, child("get", "https://example.com/"), spec)))
-	if _, _, err := m.confine(child("wait"), Spec{Home: home, Read: []string{"relative"}}); err == nil {
+	if _, _, err := m.confine(shell("true"), Spec{Home: home, Read: []string{"relative"}}); err == nil {
 		t.Error("a relative path was granted")
 	}
 

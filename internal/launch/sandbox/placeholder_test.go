@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 )
 
 func TestPlaceholderKeepsOnlyTheShape(t *testing.T) {
@@ -36,4 +38,19 @@ func TestPlaceholderKeepsOnlyTheShape(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzPlaceholder(f *testing.F) {
+	for _, seed := range []string{"Bearer ghp_aB3/aB3", "123e4567-e89b-12d3-a456-426614174000", "eyJhbGci.eyJzdWIi.c2ln"} {
+		for _, value := range testdraw.Mutants(seed, 30) {
+			f.Add(value)
+		}
+	}
+	form := regexp.MustCompile(`^(\w+ )?[\w.-]{14,}$`)
+	f.Fuzz(func(t *testing.T, value string) {
+		placeholder := Placeholder(value)
+		if !form.MatchString(placeholder) || len(placeholder) < len(value) || placeholder == Placeholder(value) {
+			t.Errorf("Placeholder(%q) = %q", value, placeholder)
+		}
+	})
 }

@@ -1,10 +1,14 @@
 package source_test
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/launch/source"
+	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -83,12 +87,50 @@ func TestIndexWithCredentialIsNotPinned(t *testing.T) {
 }
 
 func FuzzOf(f *testing.F) {
-	for _, line := range []string{"npx -p", "uvx --with", "uv tool run -p 3.12 a", "docker run - --", "podman container"} {
+	for _, seed := range []string{
+		"npx -y -p @a/b@1.2.3 bin x", "uv tool run -p 3.12 --with b,c --from a[x]>=1 bin", "go run -tags t a.example/b@v1",
+		"docker --context c container run -ie A --rm -- h:5000/a:1 x", "pipx run --spec git+https://h/r@v a",
+	} {
+		for _, line := range testdraw.Mutants(seed, 100) {
+			f.Add(line)
+		}
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		s := stdio(line + " x")
+		if code := source.Of(s); code.Package != nil && (code.Package.Spec() == "" || code.Floating != "") {
+			t.Errorf("%q gave %+v", line, code)
+		}
+		s.PinPackage = new(false)
+		if code := source.Of(s); code.Package != nil || code.NotUnderstood != "" {
+			t.Errorf("%q, with pin_package = false, gave %+v", line, code)
+		}
+	})
+}
+
+func FuzzAPinChangesOnlyTheImage(f *testing.F) {
+	for _, line := range testdraw.Mutants("--context c run -ie A --rm --platform p -v a:b h:5000/a:1 a:1 -x", 300) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		if code := source.Of(stdio(line + " x")); code.Package != nil && code.Package.Spec() == "" {
-			t.Errorf("%q has a package without a spec", line)
+		s := stdio("docker " + line)
+		wanted := source.Of(s).Package
+		if wanted == nil || strings.Contains(wanted.Spec(), "@") {
+			return
+		}
+		name := regexp.MustCompile(`:[^:/]+$`).ReplaceAllString(wanted.Spec(), "")
+		pinned := state.Package{Spec: wanted.Spec(), Name: name, Version: digest}
+		program, err := wanted.Program(t.Context(), machine.Machine{}, pinned)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var changes []string
+		for i, arg := range program.Args {
+			if arg != s.Args[i] {
+				changes = append(changes, string(s.Args[i]), string(arg))
+			}
+		}
+		if want := []string{wanted.Spec(), name + "@" + digest}; !slices.Equal(changes, want) {
+			t.Errorf("%q runs as %q", s.Args, program.Args)
 		}
 	})
 }

@@ -4,11 +4,13 @@ package grant
 
 import (
 	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -102,4 +104,21 @@ func TestAPipeIsNotRead(t *testing.T) {
 	if _, err := Resolve(Request{Command: proc.Command{Path: at("@/venv/bin/python")[0]}}); err != nil {
 		t.Error(err)
 	}
+}
+
+// Only what the kernel and env would take for a program is granted: a word of the first line, and no option.
+func FuzzShebang(f *testing.F) {
+	for _, script := range testdraw.Mutants(" /usr/bin/env -S A=b node --flag\n/home/key", 100) {
+		f.Add(script)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		interpreter, sought := parseShebang(script)
+		line, _, _ := strings.Cut(script, "\n")
+		if !strings.HasPrefix(strings.TrimSpace(line), interpreter) || !strings.Contains(line, sought) {
+			t.Errorf("got %q and %q, which are not on the first line", interpreter, sought)
+		}
+		if sought != "" && (filepath.Base(interpreter) != "env" || sought[0] == '-' || strings.Contains(sought, "=")) {
+			t.Errorf("%q is to find %q", interpreter, sought)
+		}
+	})
 }

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bytes"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"strings"
 	"testing"
 
 	"golang.org/x/net/dns/dnsmessage"
@@ -96,7 +96,8 @@ func TestWhereANameMayLead(t *testing.T) {
 func TestPlainHTTPMustNameAnAllowedHost(t *testing.T) {
 	w := newWorld(t, "web.example.com:80")
 	w.serve(func(rw http.ResponseWriter, r *http.Request) { fmt.Fprint(rw, r.Host) })
-	if got := w.do(w.client(false), w.request(http.MethodGet, "http://web.example.com/", nil)); got.body == "" {
+	got := w.do(w.client(false), w.request(http.MethodGet, "http://web.example.com/", nil))
+	if got.body != "web.example.com" {
 		t.Errorf("got %+v", got)
 	}
 	if heard := w.talk("web.example.com:80", "GET / HTTP/1.1\r\nHost: other.example.com\r\n\r\n"); heard != "" {
@@ -134,6 +135,14 @@ func TestOurOwnProxyIsUsed(t *testing.T) {
 	}
 }
 
+func queryFor(t testing.TB, name string, kind dnsmessage.Type) []byte {
+	t.Helper()
+	question := dnsmessage.Question{Name: dnsmessage.MustNewName(name), Type: kind, Class: dnsmessage.ClassINET}
+	query, err := (&dnsmessage.Message{Questions: []dnsmessage.Question{question}}).Pack()
+	check(t, err)
+	return query
+}
+
 func TestNamesGetAddressesOfTheirOwn(t *testing.T) {
 	d := newDirectory(patterns(t, "db:5432", "198.18.0.2"))
 	d.searched = ".office.test"
@@ -150,11 +159,7 @@ func TestNamesGetAddressesOfTheirOwn(t *testing.T) {
 		{"db.office.test.", dnsmessage.TypeA, "RCodeNameError"},
 		{"\x1b[2J.example.com.", dnsmessage.TypeA, "RCodeNameError"},
 	} {
-		name := dnsmessage.MustNewName(test.name)
-		question := dnsmessage.Question{Name: name, Type: test.kind, Class: dnsmessage.ClassINET}
-		query, err := (&dnsmessage.Message{Questions: []dnsmessage.Question{question}}).Pack()
-		check(t, err)
-		packed, err := d.answer(query)
+		packed, err := d.answer(queryFor(t, test.name, test.kind))
 		check(t, err)
 		var reply dnsmessage.Message
 		check(t, reply.Unpack(packed))
@@ -207,9 +212,8 @@ func TestEverySpellingOfAnAddressHasItsScope(t *testing.T) {
 }
 
 func TestAnUnusualOpeningIsJudgedToo(t *testing.T) {
-	var hello bytes.Buffer
-	_ = tls.Client(recorder{said: &hello}, &tls.Config{ServerName: "other.example.com"}).Handshake()
-	withVersion := func(minor byte) string { return string([]byte{tlsHandshake, 3, minor}) + hello.String()[3:] }
+	hello := helloTo("other.example.com")
+	withVersion := func(minor byte) string { return string([]byte{tlsHandshake, 3, minor}) + hello[3:] }
 	for name, opening := range map[string]string{
 		"the oldest record version": withVersion(0),
 		"an unknown record version": withVersion(9),
@@ -222,6 +226,13 @@ func TestAnUnusualOpeningIsJudgedToo(t *testing.T) {
 			w.wantBlocks(Block{"a.example.com", 25, MismatchedHost})
 		})
 	}
+}
+
+// helloTo returns the start of a TLS handshake.
+func helloTo(name string) string {
+	var hello strings.Builder
+	_ = tls.Client(recorder{said: &hello}, &tls.Config{ServerName: name}).Handshake()
+	return hello.String()
 }
 
 // A recorder keeps what is written to it, and never answers.

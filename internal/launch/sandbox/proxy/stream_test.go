@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 )
 
 // Each line is sent only when the one before has come back, so any buffering would hang.
@@ -38,6 +40,16 @@ func TestStreamsAreNotDelayed(t *testing.T) {
 			}
 		}
 	})
+}
+
+func readFrame(r io.Reader) (first byte, payload []byte, err error) {
+	first, length, err := readFrameHeader(r)
+	if err != nil {
+		return 0, nil, err
+	}
+	payload = make([]byte, length)
+	_, err = io.ReadFull(r, payload)
+	return first, payload, err
 }
 
 func TestWebSocket(t *testing.T) {
@@ -69,10 +81,7 @@ func TestWebSocket(t *testing.T) {
 	var messages []string
 	var message []byte
 	for len(messages) < 3 {
-		first, length, err := readFrameHeader(reply.Body)
-		check(t, err)
-		payload := make([]byte, length)
-		_, err = io.ReadFull(reply.Body, payload)
+		first, payload, err := readFrame(reply.Body)
 		check(t, err)
 		if first&frameControl != 0 {
 			messages = append(messages, string(payload))
@@ -94,7 +103,7 @@ func TestWebSocket(t *testing.T) {
 }
 
 func TestPiecesAreRedactedLikeTheWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testdraw.Check(t, 1000, func(t *rapid.T) {
 		word := rapid.StringMatching(`[ab]{1,5}`)
 		r := newRedactor([]replacement{{word.Draw(t, "first"), "1"}, {word.Draw(t, "second"), "22"}})
 		pieces := rapid.SliceOf(rapid.StringMatching(`[abc ]{0,6}`)).Draw(t, "pieces")

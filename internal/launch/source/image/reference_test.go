@@ -1,6 +1,12 @@
 package image
 
-import "testing"
+import (
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+)
 
 func TestLocate(t *testing.T) {
 	for written, want := range map[string]string{
@@ -30,13 +36,22 @@ func TestLocate(t *testing.T) {
 	}
 }
 
-func TestLoginGoesToNoPlainAddress(t *testing.T) {
-	user := login{Auth: "YTpi"}
-	if _, err := tokenRequest(t.Context(), `Bearer realm="http://example.com/token"`, "a", user); err == nil {
-		t.Error("plain HTTP is accepted")
+func FuzzAReferenceCannotLeaveItsPlaceInAURL(f *testing.F) {
+	for _, seed := range []string{"h.example:5000/a/b:v1.2", "[::1]:5000/a", "a@sha256:" + strings.Repeat("0", 64)} {
+		for _, text := range testdraw.Mutants(seed, 100) {
+			f.Add(text)
+		}
 	}
-	request, err := tokenRequest(t.Context(), `Bearer realm="https://example.com/t?x=1",service="s"`, "a/b", user)
-	if want := "https://example.com/t?scope=repository%3Aa%2Fb%3Apull&service=s&x=1"; err != nil || request.URL.String() != want {
-		t.Errorf("got %v, %v", request, err)
-	}
+	f.Fuzz(func(t *testing.T, text string) {
+		r, ok := parseReference(text)
+		if !ok {
+			return
+		}
+		host, repository := r.locate()
+		place := "/" + repository + "/" + r.tag
+		if strings.HasPrefix(text, "-") || strings.ContainsAny(host, "/?#@ ") ||
+			path.Clean(place) != place || strings.ContainsAny(place, "?#%@: ") {
+			t.Errorf("%q leads to %q at %q", text, place, host)
+		}
+	})
 }

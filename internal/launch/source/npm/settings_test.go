@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/environ"
 )
 
@@ -34,14 +35,20 @@ func TestNpmrc(t *testing.T) {
 	}
 }
 
+// Each variable that a file refers to is passed on to npm, so no other may be looked up.
 func FuzzNpmrc(f *testing.F) {
-	f.Add("a=${T}\n'\n\"\n=\nb[]=\\")
+	const npmrc = "; why\n//${HOST}/:_authToken=${T}\na = 'b' # ${U}\nc[]=\"${V?}\"\n[section]\ne=${X}"
+	for _, text := range testdraw.Mutants(npmrc, 300) {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for key, value := range settingsOf(text).values {
-			if strings.Contains(value, "token") && !strings.Contains(text, "${T") && !strings.ContainsAny(text, `t\`) {
-				t.Errorf("%s has a variable that the text does not name", key)
+		parseNpmrc(text, func(name string) (string, bool) {
+			// An escape may spell a name in another way.
+			if !strings.Contains(text, "${"+name) && !strings.Contains(text, `\`) {
+				t.Errorf("%q is looked up", name)
 			}
-		}
+			return "${INNER}", true
+		})
 	})
 }
 
@@ -107,7 +114,9 @@ func TestPrivateRegistry(t *testing.T) {
 func TestProxy(t *testing.T) {
 	s := settingsOf("https-proxy=http://set:1\nnoproxy=inside.example")
 	s.env = environ.Env{"HTTPS_PROXY=http://inherited:1"}
-	for host, want := range map[string]*url.URL{"outside.example": {Scheme: "http", Host: "set:1"}, "a.inside.example": nil} {
+	for host, want := range map[string]*url.URL{
+		"outside.example": {Scheme: "http", Host: "set:1"}, "a.inside.example": nil,
+	} {
 		if got, _ := s.proxies().ProxyFunc()(&url.URL{Scheme: "https", Host: host}); !cmp.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", host, got, want)
 		}
