@@ -128,7 +128,7 @@ func (f *finder) findByShape() {
 	// An issuer's prefix outweighs any name.
 	for _, m := range knownToken().FindAllStringIndex(f.text, -1) {
 		if !skName().MatchString(f.text[m[0]:m[1]]) {
-			f.add(Widen(f.text, Span{Start: m[0], End: m[1]}))
+			f.add(widen(f.text, Span{Start: m[0], End: m[1]}))
 		}
 	}
 	if namesID(f.name) {
@@ -154,7 +154,7 @@ func (f *finder) findByShape() {
 	}
 	// What is left is a key with other text right beside it.
 	for _, run := range mixedRuns(f.text) {
-		span := Widen(f.text, run)
+		span := widen(f.text, run)
 		if !isPublic(f.text[span.Start:span.End]) && !readsAsWords(f.text[run.Start:run.End]) {
 			f.add(span)
 		}

@@ -32,6 +32,7 @@ var (
 		`fc|sbp|dop|sntry[su]|pul|shp(?:ss|ca)|tvly|pplx|gsk|xai|figd|re|rnd|nfp|ph[xs]|xapp|lsv2|nrak)[_.-]`)
 	idPrefix = lazy.Regexp(`(?i)^(?:sha\d+|md5|pk|pub|asst|thread|vs|file|org|proj|prj|team|user|acct|price|prod)[_.-]`)
 
+	anyUUID     = lazy.Regexp(uuid)
 	hexadecimal = lazy.Regexp(`^(?i:(?:0x)?[0-9a-f]+|` + uuid + `)$`)
 	// These are public by design: a host's name, IPFS content, and the body of an SSH public key.
 	publicValue = lazy.Regexp(`^(?:(?:[a-z0-9-]+\.)+[a-z]{2,}$|Qm\w{44}$|baf[a-z2-7]{50,}$|AAAA[BCE])`)
@@ -69,6 +70,14 @@ func isPublic(word string) bool {
 func LooksLikeID(word string) bool {
 	isUUID := len(word) == 36 && strings.Contains(word, "-")
 	return (isUUID || len(word) == 32) && hexadecimal().MatchString(word)
+}
+
+// UUIDs returns each word of text that holds one, for where an id is likely to be a key.
+func UUIDs(text string) (spans []Span) {
+	for _, m := range anyUUID().FindAllStringIndex(text, -1) {
+		spans = append(spans, widen(text, Span{Start: m[0], End: m[1]}))
+	}
+	return spans
 }
 
 // isRandom reports whether text has at least so many characters, which were
@@ -130,8 +139,8 @@ func mixedRuns(text string) (spans []Span) {
 	return spans
 }
 
-// Widen returns span with the rest of the word that it lies in, so that a key keeps its prefix.
-func Widen(text string, span Span) Span {
+// widen returns span with the rest of the word that it lies in, so that a key keeps its prefix.
+func widen(text string, span Span) Span {
 	inWord := func(b byte) bool { return isAlphanumeric(rune(b)) || b == '_' || b == '-' }
 	for span.Start > 0 && inWord(text[span.Start-1]) {
 		span.Start--

@@ -78,7 +78,7 @@ func (s *site) program() string {
 			scan.Program)
 	}
 	running, _ := os.Executable()
-	if scan.SameFile(installed, running) {
+	if paths.SameFile(installed, running) {
 		return paths.Absolute(installed) // a link that a package manager keeps up to date
 	}
 	return running

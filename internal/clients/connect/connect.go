@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/clients/clientfile"
 	"github.com/mcpctl/mcpctl/internal/clients/scan"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -46,7 +47,7 @@ type Rewrite struct {
 // Plan works out the changes to some files, of which a person has named some, and what to tell them. It writes nothing.
 func (g *Gateway) Plan(files, named []string) (changes []*Rewrite, notes []string, err error) {
 	for i, path := range files {
-		isLinkedBefore := slices.ContainsFunc(files[:i], func(other string) bool { return scan.SameFile(path, other) })
+		isLinkedBefore := slices.ContainsFunc(files[:i], func(other string) bool { return paths.SameFile(path, other) })
 		if isLinkedBefore {
 			continue
 		}

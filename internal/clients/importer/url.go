@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,8 +35,7 @@ func (r *reader) url(url string) (Text, error) {
 // have a UUID for a key that each one is taken, wherever it stands.
 func keysIn(url string) []secret.Span {
 	spans := secret.Find(secret.Endpoint, url)
-	for _, m := range regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).FindAllStringIndex(url, -1) {
-		uuid := secret.Widen(url, secret.Span{Start: m[0], End: m[1]})
+	for _, uuid := range secret.UUIDs(url) {
 		overlaps := func(span secret.Span) bool { return span.Start < uuid.End && uuid.Start < span.End }
 		if !slices.ContainsFunc(spans, overlaps) {
 			spans = append(spans, uuid)

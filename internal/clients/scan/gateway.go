@@ -94,14 +94,7 @@ func isUs(command string) bool {
 	}
 	running, _ := os.Executable()
 	installed, _ := exec.LookPath(Program)
-	return SameFile(command, running) || SameFile(command, installed)
-}
-
-// SameFile reports whether two paths lead to one file.
-func SameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	return paths.SameFile(command, running) || paths.SameFile(command, installed)
 }
 
 // switches returns the flags of serve that take no value from the next word.

@@ -43,7 +43,7 @@ func (b Bypass) Advice() string {
 // ProjectFiles returns the clients' files in the working folder, and in that of a local configuration.
 func (p Project) ProjectFiles() []string {
 	files := clientfile.InProject(".")
-	if p.Config != nil && !gitsource.Is(p.ConfigFlag) && !SameFile(p.Config.Dir, ".") {
+	if p.Config != nil && !gitsource.Is(p.ConfigFlag) && !paths.SameFile(p.Config.Dir, ".") {
 		files = append(files, clientfile.InProject(p.Config.Dir)...)
 	}
 	return files

@@ -17,7 +17,7 @@ func served(at place, cwd importer.Text, flags map[string]string) (config, lock 
 	dir = resolve(resolve(paths.Absolute(at.root), dir), flags["chdir"])
 	marker, finds := flags["find-root"]
 	// Two clients may share one file, through a link.
-	isItself := marker == at.name || SameFile(filepath.Join(dir, marker), filepath.Join(dir, at.name))
+	isItself := marker == at.name || paths.SameFile(filepath.Join(dir, marker), filepath.Join(dir, at.name))
 	findsRoot := isItself && filepath.IsLocal(marker) && dir == paths.Absolute(at.root)
 	if !whole || finds && !findsRoot {
 		return filepath.Join(paths.Real(at.root), "?"), "" // it could be anywhere

@@ -33,6 +33,13 @@ func InRealFolder(path string) string {
 	return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path))
 }
 
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 // Within reports whether path is dir or lies below it. It compares text, and follows no link.
 func Within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
