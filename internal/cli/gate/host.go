@@ -111,18 +111,23 @@ func (h *Host) perform(ctx context.Context, r request, call Call, caller *dialog
 	switch r.Operation {
 	case opTool:
 		t, err := h.Own.Tool(ctx, call.Server, call.Tool)
-		return listing([]mcpclient.Tool{t}), nil, err
+		if err != nil {
+			return reply{}, nil, err
+		}
+		return listing([]mcpclient.Tool{t}), nil, nil
 	case opList:
 		tools, err := h.Own.List(ctx, call.Server)
 		return listing(tools), nil, err
 	case opCheck:
 		return reply{}, nil, h.Own.Check(ctx, call)
+	case opCall:
+		result, err := h.Own.Call(ctx, call, caller)
+		if result == nil {
+			return reply{}, nil, err
+		}
+		return reply{IsError: result.IsError, Redacted: result.Redacted}, result.Raw, err
 	}
-	result, err := h.Own.Call(ctx, call, caller)
-	if result == nil {
-		return reply{}, nil, err
-	}
-	return reply{IsError: result.IsError, Redacted: result.Redacted}, result.Raw, err
+	return reply{}, nil, fmt.Errorf("mcpctl exec has no operation %q", r.Operation)
 }
 
 func listing(tools []mcpclient.Tool) (r reply) {
