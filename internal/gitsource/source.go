@@ -16,6 +16,7 @@ import (
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/file/userdir"
 )
 
@@ -105,9 +106,7 @@ func (s *Source) stored() Copy {
 
 // isWhole is false if a cleaning of the cache has taken a folder of the copy.
 func (s *Source) isWhole(c Copy) bool {
-	_, noCopy := os.Stat(c.Path)
-	_, noWork := os.Stat(s.WorkDir())
-	return noCopy == nil && noWork == nil
+	return paths.Exists(c.Path) && paths.Exists(s.WorkDir())
 }
 
 // Marker returns the file that changes when the copy does.

@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 )
 
@@ -105,7 +106,7 @@ func (s *Source) advance(ctx context.Context, ref, commit, last string) error {
 func (s *Source) create(ctx context.Context, commit string) error {
 	s.removeLeftovers()
 	attributes := s.file("repo", "info", "attributes")
-	if _, err := os.Stat(attributes); err == nil {
+	if paths.Exists(attributes) {
 		return nil
 	}
 	args := []string{"init", "--quiet", "--bare", "--template="}

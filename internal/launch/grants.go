@@ -98,7 +98,7 @@ func pinnedCode(dir string, patterns []string, files map[string]string) (code []
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file := filepath.Clean(pins.Path(dir, name))
-		if !slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(file, folder) }) {
+		if !paths.WithinAny(file, folders) {
 			code = append(code, file)
 		}
 	}

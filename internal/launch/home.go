@@ -38,7 +38,7 @@ func (s *Server) placeData(data *machine.Data) (env []string, err error) {
 		return nil, err
 	}
 	file := filepath.Join(home, data.Name)
-	if _, err := os.Stat(file); err != nil && data.Former != "" {
+	if data.Former != "" && !paths.Exists(file) {
 		s.Warn(fmt.Sprintf("Its data is now kept for this project alone. To keep what all projects shared, copy %s to %s.",
 			data.Former, file))
 	}

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -52,7 +51,7 @@ func Follow(dir, path string) (Route, error) {
 // LinkIn returns the first link on the way that lies in any of the folders, or else "".
 func (r Route) LinkIn(folders ...string) string {
 	for _, link := range r.Links {
-		if slices.ContainsFunc(folders, func(folder string) bool { return Within(link, folder) }) {
+		if WithinAny(link, folders) {
 			return link
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -72,19 +73,19 @@ func Resolve(r Request) (Set, error) {
 	}, nil
 }
 
-func makeFolders(paths []string) error {
-	for _, path := range paths {
+func makeFolders(folders []string) error {
+	for _, path := range folders {
 		err := os.Mkdir(path, 0o777)
-		if err != nil && !exists(path) {
+		if err != nil && !paths.Exists(path) {
 			return fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out", path, errors.Unwrap(err))
 		}
 	}
 	return nil
 }
 
-func resolveAll(paths []string) ([]string, error) {
-	resolved := make([]string, len(paths))
-	for i, path := range paths {
+func resolveAll(granted []string) ([]string, error) {
+	resolved := make([]string, len(granted))
+	for i, path := range granted {
 		r, err := follow(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("the sandbox cannot grant %s: %w; create it, or take it out; "+

@@ -87,7 +87,7 @@ func TestWhatAProgramNeeds(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, path := range slices.Concat(at(want...), never) {
-			granted := slices.ContainsFunc(set.Read, func(folder string) bool { return paths.Within(path, folder) })
+			granted := paths.WithinAny(path, set.Read)
 			if granted == slices.Contains(never, path) {
 				t.Errorf("%s: %s is granted: %v", command, path, granted)
 			}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 )
 
@@ -59,7 +60,7 @@ func TestAProjectsFilesCannotWidenWhatIsInferred(t *testing.T) {
 					t.Fatal(err)
 				}
 				for name := range private {
-					if withinAny(at("@/" + name)[0], set.Read) {
+					if paths.WithinAny(at("@/" + name)[0], set.Read) {
 						t.Errorf("%s is granted", name)
 					}
 				}

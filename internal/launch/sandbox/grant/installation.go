@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // addInstallation grants the runtime that a program belongs to. A folder is taken for one only by its
@@ -24,7 +26,7 @@ func (n *needs) addInstallation(program string) {
 	}
 	// Homebrew's packages link against each other.
 	brew, _, inCellar := strings.Cut(program, "/Cellar/")
-	if inCellar && !n.isGuarded(brew) && exists(filepath.Join(brew, "bin", "brew")) {
+	if inCellar && !n.isGuarded(brew) && paths.Exists(filepath.Join(brew, "bin", "brew")) {
 		n.addBeneath(brew, "Cellar", "lib", "etc/openssl*/openssl.cnf", "etc/ca-certificates")
 	}
 }

@@ -63,7 +63,7 @@ func newNeeds(r Request, granted []string) *needs {
 func (n *needs) projectOf(folder string) (project string, ok bool) {
 	project = folder
 	for above := range ancestors(folder) {
-		if !n.isGuarded(above) && exists(filepath.Join(above, ".git")) {
+		if !n.isGuarded(above) && paths.Exists(filepath.Join(above, ".git")) {
 			project = above
 		}
 	}
@@ -107,7 +107,7 @@ func (n *needs) addBeneath(folder string, patterns ...string) {
 // a grant, so one that contains any is replaced by its other entries.
 func (n *needs) add(path string) {
 	switch {
-	case withinAny(path, n.paths) || withinAny(path, n.closed) || slices.Contains(n.guarded, path):
+	case paths.WithinAny(path, n.paths) || paths.WithinAny(path, n.closed) || slices.Contains(n.guarded, path):
 	case !n.isGuarded(path):
 		n.paths = append(n.paths, path)
 	default:

@@ -28,10 +28,6 @@ func resolveExisting(path string) string {
 	return r.Target
 }
 
-func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(path, folder) })
-}
-
 func containsAny(folder string, files []string) bool {
 	return slices.ContainsFunc(files, func(path string) bool { return paths.Within(path, folder) })
 }
@@ -47,11 +43,6 @@ func ancestors(path string) iter.Seq[string] {
 			path = filepath.Dir(path)
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // ReadRegular returns the start of a file that a project or a server may have

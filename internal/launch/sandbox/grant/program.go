@@ -17,7 +17,7 @@ import (
 func (n *needs) addCommand() {
 	program, err := follow(n.absolute(n.command.Path))
 	if err == nil && isExecutable(program.Target) {
-		if program.LinkIn(n.changeable...) == "" || withinAny(program.Target, n.changeable) {
+		if program.LinkIn(n.changeable...) == "" || paths.WithinAny(program.Target, n.changeable) {
 			n.add(program.Target)
 			n.addModules(program.Target)
 		}
@@ -35,7 +35,7 @@ func (n *needs) addInterpreter(path string) {
 		return
 	}
 	n.followed = append(n.followed, path)
-	if withinAny(program.Target, n.projects) {
+	if paths.WithinAny(program.Target, n.projects) {
 		n.addModules(program.Target)
 	}
 	n.addRuntime(program)
@@ -62,7 +62,7 @@ func (n *needs) addScript(path string) {
 		return
 	}
 	// Package managers make links, but only among their own modules.
-	isModule := strings.Contains(script.Target, "/node_modules/") && withinAny(script.Target, n.changeable)
+	isModule := strings.Contains(script.Target, "/node_modules/") && paths.WithinAny(script.Target, n.changeable)
 	if script.LinkIn(n.changeable...) == "" || isModule {
 		n.add(script.Target)
 		n.addModules(script.Target)

@@ -2,7 +2,11 @@
 
 package grant
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
+)
 
 // addSystem grants what any program may need. Those of the paths that are absent are passed over.
 func (n *needs) addSystem() {
@@ -23,13 +27,13 @@ func software() []string {
 // settings leaves out resolv.conf, hosts and nsswitch.conf on purpose.
 // Without them a resolver asks DNS for every name just as it is, and so the proxy hears it.
 func settings() []string {
-	paths := []string{
+	files := []string{
 		"/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/os-release",
 		"/etc/passwd", "/etc/group", "/etc/services", "/etc/protocols", "/etc/mime.types", "/etc/fonts",
 		"/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/pki/tls/openssl.d", "/etc/crypto-policies",
 	}
 	// Debian keeps a part of these runtimes here.
-	return append(paths, matches("/etc", "python3*", "java-*")...)
+	return append(files, matches("/etc", "python3*", "java-*")...)
 }
 
 // CertificateFolders returns where systems keep the public certificates that every server may read.
@@ -52,6 +56,6 @@ func kernelFacts() []string {
 
 func devices() []string {
 	return slices.DeleteFunc([]string{"/dev/null", "/dev/zero", "/dev/full"}, func(path string) bool {
-		return !exists(path)
+		return !paths.Exists(path)
 	})
 }

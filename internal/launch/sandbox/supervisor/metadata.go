@@ -37,7 +37,7 @@ func (s *Supervisor) changeMetadata(c *call) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(s.writable, func(folder string) bool { return paths.Within(path, folder) }) {
+	if !paths.WithinAny(path, s.writable) {
 		return unix.EPERM
 	}
 	var stat unix.Stat_t

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/file/atomicfile"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // Each install has a folder in the cache's packagesFolder. It is made where it will stay, because scripts record
@@ -73,9 +74,7 @@ func (e Entry) Ensure(ctx context.Context, vital string, fill func() error) (fil
 func (e Entry) marker() string { return filepath.Join(e.dir, markerFile) }
 
 func (e Entry) isWhole(vital string) bool {
-	_, markerErr := os.Stat(e.marker())
-	_, vitalErr := os.Stat(filepath.Join(e.Folder(), vital))
-	return markerErr == nil && vitalErr == nil
+	return paths.Exists(e.marker()) && paths.Exists(filepath.Join(e.Folder(), vital))
 }
 
 // noteUse tells [Prune] that a lock still needs the install.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -17,7 +18,7 @@ func format1Folder(m machine.Machine, p state.Package) (folder string, found boo
 		return "", false
 	}
 	folder = filepath.Join(format1Release(m, p), strconv.FormatInt(p.Before.UnixMilli(), 10))
-	return folder, exists(folder)
+	return folder, paths.Exists(folder)
 }
 
 // format1Release returns the folder of all such installs of one release.

@@ -94,11 +94,11 @@ func (c *client) runScript(ctx context.Context, root string, d state.Dependency)
 	read := []string{root}
 	for _, folder := range c.buildFolders() {
 		read = append(read, folder)
-		if exists(filepath.Join(folder, "node", "node.h")) { // node-gyp would otherwise download these
+		if paths.Exists(filepath.Join(folder, "node", "node.h")) { // node-gyp would otherwise download these
 			cmd.Env = append(cmd.Env, settingPrefix+"nodedir="+filepath.Dir(folder))
 		}
 	}
-	if python := "/usr/bin/python3"; exists(python) { // the first on PATH may lie where a sandbox cannot read
+	if python := "/usr/bin/python3"; paths.Exists(python) { // the first on PATH may lie where a sandbox cannot read
 		cmd.Env = append(cmd.Env, "PYTHON="+python)
 	}
 	confined, cleanup, err := c.machine.Sandbox.Confine(cmd, read, folderOf(root, d))
@@ -119,10 +119,5 @@ func (c *client) buildFolders() []string {
 	if node, err := machine.Tool(c.npm, "node"); err == nil {
 		folders = append(folders, filepath.Join(filepath.Dir(filepath.Dir(paths.Real(node))), "include"))
 	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return !exists(folder) })
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return slices.DeleteFunc(folders, func(folder string) bool { return !paths.Exists(folder) })
 }
