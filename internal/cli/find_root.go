@@ -3,9 +3,10 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 )
 
 // findRootFlag is for a committed entry of a client that starts its servers in whatever subfolder its user is in.
@@ -23,12 +24,9 @@ func findRoot(cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, marker)); err == nil {
-			return os.Chdir(dir)
-		}
-		if dir == filepath.Dir(dir) {
-			return fmt.Errorf("--find-root: neither %s nor a folder above it has %s", start, marker)
-		}
+	root, found := paths.Nearest(start, marker)
+	if !found {
+		return fmt.Errorf("--find-root: neither %s nor a folder above it has %s", start, marker)
 	}
+	return os.Chdir(root)
 }

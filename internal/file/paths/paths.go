@@ -33,6 +33,17 @@ func InRealFolder(path string) string {
 	return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path))
 }
 
+// Nearest returns the folder that has name: dir, which is absolute, or else the closest above it.
+func Nearest(dir, name string) (holder string, found bool) {
+	if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+		return dir, true
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		return Nearest(parent, name)
+	}
+	return "", false
+}
+
 // SameFile reports whether two paths lead to one file.
 func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
