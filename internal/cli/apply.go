@@ -149,17 +149,18 @@ func applicable(p *plan.Plan, from *workspace.Proposal) error {
 func (a *app) approve(ctx context.Context, cmd *cli.Command, p *plan.Plan, saved bool) error {
 	switch {
 	case len(p.Changes) == 0 && p.Unconfirmed == nil:
+		return nil
 	case saved || cmd.Bool("auto-approve"):
 		if missing := cmp.Or(missingAccepts(cmd, p), missingAccepts(cmd, p.Unconfirmed)); missing != "" {
 			return notWritten("the plan has a critical finding\nIf you have read it and accept it, pass " + missing)
 		}
+		return nil
 	case !a.canPrompt(cmd):
 		return notWritten("there is no terminal to ask on\n" +
 			`Pass --auto-approve, or apply a plan saved with "mcpctl plan --out FILE"`)
-	case !a.confirm(ctx, p):
-		return errors.New("not approved, so nothing was written")
 	}
-	return nil
+	changes := func() []byte { return report.Render(p, report.Text, report.Options{}) }
+	return a.askApproval(ctx, "\nLock these changes?", changes)
 }
 
 func (a *app) printApplied(cmd *cli.Command, p *plan.Plan, lockPath string) {

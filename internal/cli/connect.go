@@ -123,11 +123,5 @@ func (a *app) approveRewrites(ctx context.Context, cmd *cli.Command, changes []*
 	if !a.canPrompt(cmd) {
 		return notWritten("there is no terminal to ask on\nPass --auto-approve")
 	}
-	if _, seen := terminal(a.stdout); !seen {
-		_, _ = a.stderr.Write(diffOf(changes)) // nobody approves what went to a file
-	}
-	if !a.askYes(ctx, "Write these changes?") {
-		return errors.New("not approved, so nothing was written")
-	}
-	return nil
+	return a.askApproval(ctx, "Write these changes?", func() []byte { return diffOf(changes) })
 }

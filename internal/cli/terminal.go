@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -9,7 +8,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/plan"
 )
 
 // terminal returns the descriptor of a stream that is a terminal.
@@ -42,18 +40,4 @@ func (a *app) progress(cmd *cli.Command) (show func(done, total int), erase func
 	}
 	erase = func() { fmt.Fprint(a.stderr, clearLine) }
 	return show, erase
-}
-
-func (a *app) canPrompt(cmd *cli.Command) bool {
-	_, ok := terminal(a.stdin)
-	return ok && cmd.Bool("input")
-}
-
-// confirm asks whether to lock a plan. The end of input, or a signal, is a no.
-func (a *app) confirm(ctx context.Context, p *plan.Plan) bool {
-	if _, seen := terminal(a.stdout); !seen {
-		_, _ = a.stderr.Write(report.Render(p, report.Text, report.Options{})) // nobody approves what went to a file
-	}
-	fmt.Fprintln(a.stderr)
-	return a.askYes(ctx, "Lock these changes?")
 }
