@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/report"
-	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/columns"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 )
 
@@ -81,19 +78,15 @@ func versionsTable(list []versions) []byte {
 	if len(list) == 0 {
 		return []byte("The lock pins no package or image.\n")
 	}
-	var text bytes.Buffer
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SERVER\tPACKAGE\tLOCKED\tNEWEST")
+	rows := [][]string{{"SERVER", "PACKAGE", "LOCKED", "NEWEST"}}
 	for _, v := range list {
-		newest := hidden.Escape(cmp.Or(shortVersion(v.Newest), "unknown"))
+		newest := cmp.Or(shortVersion(v.Newest), "unknown")
 		if v.Outdated {
 			newest += " (newer)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
-			report.Name(v.Server), hidden.Escape(v.Spec), hidden.Escape(shortVersion(v.Locked)), newest)
+		rows = append(rows, []string{report.Name(v.Server), v.Spec, shortVersion(v.Locked), newest})
 	}
-	_ = table.Flush() // a buffer does not fail
-	return text.Bytes()
+	return columns.Format("", rows)
 }
 
 // shortVersion cuts an image's digest as docker does.

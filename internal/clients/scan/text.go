@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mcpctl/mcpctl/internal/text/columns"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/words"
 )
@@ -46,19 +46,14 @@ func (r Result) Secrets() (n int) {
 
 // Text returns the servers under their files, and a summary with what to do next.
 func (r Result) Text() []byte {
-	var table, b bytes.Buffer
-	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	heading := ""
-	for _, s := range r.Servers {
-		if s.heading() != heading {
-			heading = s.heading()
-			fmt.Fprintln(w, hidden.Escape(heading))
+	var b bytes.Buffer
+	var rows [][]string
+	for i, s := range r.Servers {
+		rows = append(rows, []string{string(s.Status), s.Name, s.remarks()})
+		if isLast := i+1 == len(r.Servers) || r.Servers[i+1].heading() != s.heading(); isLast {
+			fmt.Fprintf(&b, "%s\n%s", hidden.Escape(s.heading()), columns.Format("  ", rows))
+			rows = nil
 		}
-		fmt.Fprintf(w, "  %s\t%s\t%s\n", s.Status, hidden.Escape(s.Name), hidden.Escape(s.remarks()))
-	}
-	_ = w.Flush() // it writes to memory
-	for line := range strings.Lines(table.String()) {
-		fmt.Fprintln(&b, strings.TrimRight(line, " \n"))
 	}
 	if len(r.Servers) > 0 {
 		fmt.Fprintln(&b)
