@@ -28,7 +28,9 @@ func wantPlain(t *testing.T, line string) {
 }
 
 func FuzzALaunchAsksOnlyForPackagesOfAnIndex(f *testing.F) {
-	for _, seed := range []string{"-q -p 3.12 --with b,c@1.2 --from A_b[x,y]>=1,<2 bin -x", "--prerelease=allow a@latest"} {
+	for _, seed := range []string{
+		"-q -p 3.12 --with b,c@1.2 --from A_b[x,y]>=1,<2 bin -x", "--prerelease=allow a@latest",
+	} {
 		for _, line := range testdraw.Mutants(seed, 200) {
 			f.Add(line)
 		}
