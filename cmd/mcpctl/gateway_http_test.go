@@ -150,7 +150,8 @@ func (g runningGateway) openSession(t *testing.T, token string) string {
 }
 
 func callOf(tool, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+	const form = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`
+	return fmt.Sprintf(form, tool, arguments)
 }
 
 // statelessCall returns the request for a tools/call of the revision without sessions. It asks for progress.

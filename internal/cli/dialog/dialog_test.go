@@ -37,7 +37,7 @@ func put(t *testing.T, d *Dialog, request string) (*exact.Node, error) {
 	return result, nil
 }
 
-// Whatever a server asks and a person types, the server's text stays behind the margin, and it gets only a yes's answers.
+// Whatever a server asks, its text stays behind the margin, and it is answered only after a yes.
 func FuzzAFormAtATerminal(f *testing.F) {
 	const typed = "yes\n\nA\nAda\n3\n2\n[\"a\"]\ntrue\n"
 	for _, request := range testdraw.Mutants(form, 200) {

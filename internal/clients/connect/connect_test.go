@@ -249,12 +249,13 @@ func TestAllFilesAreWrittenOrNone(t *testing.T) {
 	}
 }
 
-// Whatever a file holds, it is refused, or rewritten so that a second run changes nothing.
+// Whatever a file holds, it is refused, or rewritten so that a second run changes nothing. No token is shown.
 func FuzzRewrite(f *testing.F) {
 	for _, seed := range [][2]string{
 		{".mcp.json", `{"mcpServers": {"a": {"command": "db"}, /* c */ "mcpctl": {"command": "mcpctl", "args": ["serve"], "env": {}}}}`},
 		{"opencode.json", `{"mcp": {"servers": {"a": {"type": "local", "command": ["db"], "environment": {"PASSWORD": "{env:A}"}}}}}`},
 		{".codex/config.toml", "[mcp_servers.a]\ncommand = 'db' # c\nenv_vars = ['A']\n[mcp_servers.g]\ncommand = 'mcpctl'\nargs = ['serve']\n"},
+		{".mcp.json", `{"mcpServers": {"a": {"command": "db", "env": {"PASSWORD": "@"}, "note": ["@"]}, "@": {}}}`},
 		{".acorn.yml", "mcp:\n  a:\n    transport: {command: db}\n  g:\n    transport: {command: mcpctl, args: [serve]}\n"},
 	} {
 		for _, content := range testdraw.Mutants(seed[1], 60) {
@@ -263,9 +264,12 @@ func FuzzRewrite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name int, content string) {
 		path := clientfile.ProjectNames()[uint(name)%uint(len(clientfile.ProjectNames()))]
-		g := gateway(t)
-		write(t, path, content)
-		run(t, g, path)
+		const token = "ghp_hush1hush2hush3hush4hush5hush6hush7h"
+		g := gateway(t, "DB_LOGIN="+token)
+		write(t, path, strings.ReplaceAll(content, `"@"`, `"`+token+`"`))
+		if shown := run(t, g, path); strings.Contains(shown, token) {
+			t.Errorf("it shows the token:\n%s", shown)
+		}
 	})
 }
 
