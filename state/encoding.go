@@ -44,6 +44,7 @@ func Decode(data []byte) (*Lock, error) {
 
 // decode reads the version before the body, which a newer release may have given any shape.
 func decode(data []byte) (*Lock, error) {
+	inPlace := func(start, end int) Definition { return data[start:end:end] }
 	version, err := readVersion(data)
 	switch {
 	case err != nil:
@@ -52,13 +53,17 @@ func decode(data []byte) (*Lock, error) {
 		return nil, &newerError{version}
 	case version == 1:
 		var file lockFile1
-		if err := decodeBody(data, &file); err != nil {
+		if err := decodeBody(data, &file, inPlace); err != nil {
 			return nil, err
 		}
 		return file.migrate(), nil
 	}
+	if lock := outlineOf(data).decode(); lock != nil {
+		return lock, nil
+	}
+	// It has another layout, or a fault whose line is wanted.
 	var file lockFile
-	if err := decodeBody(data, &file); err != nil {
+	if err := decodeBody(data, &file, inPlace); err != nil {
 		return nil, err
 	}
 	return &Lock{Servers: file.Servers}, nil
@@ -92,15 +97,15 @@ func readVersion(data []byte) (int, error) {
 }
 
 // decodeBody refuses an unknown member, which could be one that forbids something.
-func decodeBody[F lockFile | lockFile1](data []byte, file *F) error {
-	// Definitions are nearly all of a lock. They stay where they are.
-	inPlace := json.UnmarshalFromFunc(func(dec *jsontext.Decoder, d *Definition) error {
+// It copies no definition: it has definitionAt return the one between two offsets.
+func decodeBody[F lockFile | lockFile1](data []byte, file *F, definitionAt func(start, end int) Definition) error {
+	located := json.UnmarshalFromFunc(func(dec *jsontext.Decoder, d *Definition) error {
 		value, err := dec.ReadValue()
 		end := int(dec.InputOffset())
-		*d = data[end-len(value) : end : end]
+		*d = definitionAt(end-len(value), end)
 		return err
 	})
-	return json.Unmarshal(data, file, json.RejectUnknownMembers(true), json.WithUnmarshalers(inPlace))
+	return json.Unmarshal(data, file, json.RejectUnknownMembers(true), json.WithUnmarshalers(located))
 }
 
 // A newerError reports a format that a later release wrote.

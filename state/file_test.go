@@ -1,6 +1,7 @@
 package state_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -138,8 +139,16 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		lock, err := state.Decode(content)
+		// Tools are found by their indentation, which must not change what is read.
+		shifted, shiftedErr := state.Decode(bytes.ReplaceAll(content, []byte("\n "), []byte("\n\t")))
+		if (err == nil) != (shiftedErr == nil) {
+			t.Fatalf("got %v, but with other indentation %v", err, shiftedErr)
+		}
 		if err != nil {
 			return
+		}
+		if diff := cmp.Diff(string(shifted.Encode()), string(lock.Encode())); diff != "" {
+			t.Error(diff)
 		}
 		again, err := state.Decode(lock.Encode())
 		if err != nil {
