@@ -31,6 +31,9 @@ func Main() int {
 	// A closed stdout then gives an error, and our children are stopped. The signal would kill us first.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	a := &app{env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, insisted: second}
+	if a.env.Get("GOGC") == "" {
+		a.collector = startCollector()
+	}
 	code := a.run(first, os.Args[1:])
 	if code != 0 && signalOf(first) == os.Interrupt && !a.outlivedSignal {
 		script.DieOfKey()
@@ -70,7 +73,8 @@ type app struct {
 	env            environ.Env
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	insisted       <-chan struct{} // closed at the second signal; nil where signals are the caller's
+	insisted       <-chan struct{} // closed at the second signal
+	collector      *collector      // nil if GOGC is set
 
 	catalog        workspace.Location // of a --config that is a git source
 	stopFetching   func()             // nil unless git sources are being followed

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -121,7 +120,10 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 		if err != nil {
 			return nil, nil, err
 		}
-		a.spareMemory(proposal)
+		// Comparing two catalogs makes much garbage beside the two locks, which could double the peak.
+		if len(proposal.Prior.Servers) > 0 && !maps.Equal(proposal.Prior.Servers, proposal.Next.Servers) {
+			a.collector.spareMemory()
+		}
 		if cmd.Name != "plan" {
 			return w, proposal, nil
 		}
@@ -153,16 +155,6 @@ func (a *app) unmanaged(ctx context.Context, cmd *cli.Command, w *workspace.Work
 		})
 	}
 	return servers, err
-}
-
-// spareMemory has garbage collected sooner if there is drift. Comparing two catalogs makes much of it beside
-// the two locks, which by default could double the peak. Without drift nothing is compared.
-func (a *app) spareMemory(p *workspace.Proposal) {
-	const percent = 35
-	drifts := len(p.Prior.Servers) > 0 && !maps.Equal(p.Prior.Servers, p.Next.Servers)
-	if drifts && a.env.Get("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 }
 
 func (a *app) render(cmd *cli.Command, p *plan.Plan, from *workspace.Proposal, terse bool) error {

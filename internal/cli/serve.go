@@ -92,8 +92,6 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Bool("follow") {
 		reach = workspace.Everything
 	}
-	started := a.hurry()
-	defer started()
 	files, err := a.follow(ctx, cmd, reach, opts)
 	if err != nil {
 		return err
@@ -112,7 +110,6 @@ func (a *app) serve(ctx context.Context, cmd *cli.Command) error {
 		MaxSessions: cmd.Int("max-sessions"),
 		Log:         log,
 	})
-	started()
 	if err != nil {
 		return err
 	}
