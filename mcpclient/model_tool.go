@@ -2,7 +2,6 @@ package mcpclient
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
@@ -21,11 +20,10 @@ type offer struct {
 // offers does the work of [ModelList.offer] on all processors, since a gateway's start waits for it.
 func (l *ModelList) offers(names []string, opts *ModelOptions) []offer {
 	offers := make([]offer, len(names))
-	rescue.Resume(rescue.Each(names, runtime.GOMAXPROCS(0), func(i int, name string) error {
+	rescue.Range(len(names), func(i int) {
 		o := &offers[i]
-		o.tool, o.warnings, o.err = l.offer(name, opts)
-		return nil
-	}))
+		o.tool, o.warnings, o.err = l.offer(names[i], opts)
+	})
 	return offers
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -23,6 +24,12 @@ type Workspace struct {
 
 // Open reads the configuration, the policies and the lock. A missing lock is one that approves nothing.
 func Open(l Location) (*Workspace, error) {
+	// The lock is by far the largest file, so it is read beside the others.
+	var file *state.File
+	lockRead := rescue.Go(func() (err error) {
+		file, err = state.ReadFile(l.LockPath())
+		return err
+	})
 	config, own, err := l.LoadWithChecks()
 	if err != nil {
 		return nil, err
@@ -31,8 +38,7 @@ func Open(l Location) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := state.ReadFile(l.LockPath())
-	if err != nil {
+	if err := <-lockRead; err != nil {
 		return nil, err
 	}
 	return &Workspace{Location: l, Config: config, checks: slices.Concat(own, policies), file: file}, nil
