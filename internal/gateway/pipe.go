@@ -7,8 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -31,6 +31,7 @@ type pipe struct {
 	unread  []jsonrpc.Message // of the last line
 	owed    *debts
 
+	kept    *cloakroom
 	writing sync.Mutex
 	out     io.Writer
 }
@@ -70,6 +71,8 @@ func (p *pipe) scan() error {
 		}
 		select {
 		case p.lines <- next:
+			// A read of stdin keeps its processor, and with it the request that was about to run there.
+			runtime.Gosched()
 		case <-p.stop.Done():
 			return io.EOF
 		}
@@ -134,7 +137,7 @@ func (p *pipe) next() (line, error) {
 }
 
 func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
-	text, err := encode(message)
+	text, err := p.encode(message)
 	if err != nil {
 		return err
 	}
@@ -144,13 +147,17 @@ func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
 	return p.send(text)
 }
 
-func encode(message jsonrpc.Message) ([]byte, error) {
-	// The SDK has made a result one line of JSON, and would read all of it again to put it into a message.
-	if r, ok := message.(*jsonrpc.Response); ok && r.Error == nil && len(r.Result) > 0 {
-		const form = `{"jsonrpc":"2.0","id":%s,"result":%s}`
-		return fmt.Appendf(nil, form, exact.Marshal(r.ID.Raw()), []byte(r.Result)), nil
+func (p *pipe) encode(message jsonrpc.Message) ([]byte, error) {
+	r, isResponse := message.(*jsonrpc.Response)
+	if !isResponse || r.Error != nil || len(r.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
 	}
-	return jsonrpc.EncodeMessage(message)
+	const room = len(`{"jsonrpc":"2.0","id":,"result":}` + "\n")
+	id, result := exact.Marshal(r.ID.Raw()), p.kept.checkOut(r.Result)
+	text := make([]byte, 0, room+len(id)+len(result))
+	text = append(append(text, `{"jsonrpc":"2.0","id":`...), id...)
+	text = append(append(text, `,"result":`...), result...)
+	return append(text, '}'), nil
 }
 
 func (p *pipe) send(text []byte) error {

@@ -14,8 +14,10 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) e
 	g.opts.Log.Info("serving", "transport", "stdio", "tools", len(g.current(ctx).Tools))
 	release := g.client.Hold(*g.local.caller.Load())
 	defer release()
+	kept := &cloakroom{results: make(map[string][]byte)}
+	g.server.AddReceivingMiddleware(kept.checkIn)
 	return g.run(ctx, func() error {
-		err := g.server.Run(context.WithoutCancel(ctx), &pipe{in: in, out: out, stop: ctx, ending: g.stop})
+		err := g.server.Run(context.WithoutCancel(ctx), &pipe{in: in, out: out, stop: ctx, ending: g.stop, kept: kept})
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
