@@ -14,94 +14,90 @@ import (
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
-// events reads a stream of server-sent events before the SDK does. The SDK accepts a repeated result, hides an
-// event that is too large behind a closed stream, and quotes the start of what it cannot parse, where a secret may
-// be cut in two.
+// events reads a stream of server-sent events, and gives their messages to the session. The SDK gets only what it
+// needs to keep the stream going. It would accept a repeated result, refuse a batch, hide an event that is too large
+// behind a closed stream, and quote the start of what it cannot parse, where a secret may be cut in two.
 type events struct {
 	io.Closer
 	lines   *bufio.Reader
-	fail    func(error) // ends the session, whatever the SDK makes of the error
-	checked []byte      // what Read has yet to pass on
+	session *Session
+	request int64  // whose answer ends the stream, or 0
+	forSDK  []byte // what Read has yet to pass on
 }
 
 // An event is one server-sent event.
 type event struct {
-	text     []byte // all of its lines, as they were sent
-	name     string
-	data     []byte
-	id       []byte // its line
-	messages []jsonrpc.Message
+	name    string
+	data    []byte
+	control []byte // the lines that say from where to resume, and when
+	size    int
 }
 
-func newEvents(body io.ReadCloser, fail func(error)) *events {
-	return &events{Closer: body, lines: bufio.NewReader(&lineFeeds{from: body}), fail: fail}
+func newEvents(body io.ReadCloser, s *Session, request int64) *events {
+	return &events{Closer: body, lines: bufio.NewReader(&lineFeeds{from: body}), session: s, request: request}
 }
 
 func (e *events) Read(p []byte) (int, error) {
-	if len(e.checked) == 0 {
+	for len(e.forSDK) == 0 {
 		next, err := e.next()
+		if err == nil {
+			e.forSDK, err = e.take(next)
+		}
+		if errors.Is(err, errTooLarge) || errors.Is(err, errInvalid) {
+			e.session.fail(err) // whatever the SDK makes of it
+		}
 		if err != nil {
 			return 0, err
 		}
-		e.checked = next.text
 	}
-	n := copy(p, e.checked)
-	e.checked = e.checked[n:]
+	n := copy(p, e.forSDK)
+	e.forSDK = e.forSDK[n:]
 	return n, nil
 }
 
-// next returns the next event that matters, and skips others such as pings.
-func (e *events) next() (event, error) {
-	for {
-		next, err := e.read()
-		if errors.Is(err, errTooLarge) {
-			e.fail(err)
-		}
-		if err != nil {
-			return event{}, err
-		}
-		switch next.name {
-		case "endpoint":
-			return next, nil
-		case "", "message":
-			if len(bytes.TrimSpace(next.data)) == 0 {
-				return next, nil // it may still give an id to resume from
-			}
-			next.messages, err = decodeBody(next.data)
-			if errors.Is(err, errNoMessage) {
-				// Such as a keep-alive, or the [DONE] that some frameworks add. Only its id counts.
-				return event{text: slices.Concat(next.id, []byte("\n"))}, nil
-			}
-			if err != nil {
-				e.fail(err)
-			}
-			if isBatch(next.data) {
-				next.text = slices.Concat(asEvents(next.messages), next.id, []byte("\n"))
-			}
-			return next, err
-		}
+// take dispatches the messages of an event, and returns the event that the SDK is to see.
+func (e *events) take(next event) ([]byte, error) {
+	switch next.name {
+	case "endpoint":
+		return slices.Concat([]byte("event: endpoint\ndata:"), bytes.TrimSpace(next.data), []byte("\n\n")), nil
+	case "", "message":
+	default:
+		return nil, nil // such as a ping
 	}
-}
-
-// asEvents takes a batch apart, which the SDK cannot read.
-func asEvents(messages []jsonrpc.Message) (text []byte) {
+	// Other data is passed over, such as a keep-alive or the [DONE] that some frameworks add.
+	messages, err := decodeAll(bytes.TrimSpace(next.data))
+	if err != nil {
+		return nil, err
+	}
+	text := next.control
+	if slices.ContainsFunc(messages, e.isAnswer) {
+		text = fmt.Appendf(text, "data: %s\n", emptyAnswer(e.request))
+	}
 	for _, message := range messages {
-		text = fmt.Appendf(text, "data: %s\n\n", exact.Compact(encode(message)))
+		e.session.dispatch(message)
 	}
-	return text
+	if text == nil {
+		return nil, nil
+	}
+	return append(text, '\n'), nil
 }
 
-// read returns the lines up to a blank one, or up to the end of the stream.
-func (e *events) read() (event, error) {
+func (e *events) isAnswer(message jsonrpc.Message) bool {
+	response, isResponse := message.(*jsonrpc.Response)
+	return isResponse && e.request != 0 && numberOf(response.ID) == e.request
+}
+
+// next returns the lines up to a blank one, or up to the end of the stream.
+func (e *events) next() (event, error) {
 	var next event
 	for {
-		line, err := readLine(e.lines, exact.MaxMessage-len(next.text))
+		line, err := readLine(e.lines, exact.MaxMessage-next.size)
 		ended := errors.Is(err, io.EOF)
 		if err != nil && !ended {
 			return event{}, err
 		}
 		blank := len(bytes.TrimRight(line, "\r\n")) == 0
-		if ended && blank && len(next.text) == 0 {
+		if ended && blank && next.size == 0 {
 			return event{}, err
 		}
 		next.add(line)
@@ -113,57 +109,16 @@ func (e *events) read() (event, error) {
 
 // add takes in a line, and keeps it.
 func (e *event) add(line []byte) {
-	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	e.text = append(e.text, line...)
-	field, value, _ := bytes.Cut(line, []byte(":"))
-	switch {
-	case string(field) == "id":
-		e.id = line
-	case string(field) == "event":
+	e.size += len(line)
+	field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(byteOrderMark)), []byte(":"))
+	switch name := string(field); {
+	case name == "id" || name == "retry":
+		e.control = fmt.Appendf(e.control, "%s:%s\n", name, bytes.TrimSuffix(value, []byte("\n")))
+	case name == "event":
 		e.name = strings.TrimSpace(string(value))
-	case string(field) == "data" && e.data == nil:
+	case name == "data" && e.data == nil:
 		e.data = value // nearly always the only one, and it may be large
-	case string(field) == "data":
+	case name == "data":
 		e.data = append(e.data, value...)
-	}
-}
-
-// lineFeeds ends each line of a stream with LF, where the standard also allows CR and CRLF.
-type lineFeeds struct {
-	from    io.Reader
-	afterCR bool
-}
-
-func (l *lineFeeds) Read(p []byte) (int, error) {
-	n, err := l.from.Read(p)
-	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
-		return n, err
-	}
-	kept := p[:0]
-	for _, b := range p[:n] {
-		switch {
-		case b == '\r':
-			kept = append(kept, '\n')
-		case b != '\n' || !l.afterCR:
-			kept = append(kept, b)
-		}
-		l.afterCR = b == '\r'
-	}
-	return len(kept), err
-}
-
-// readLine returns a line with its end, or with an error what there was of it.
-func readLine(r *bufio.Reader, limit int) ([]byte, error) {
-	var chunks [][]byte
-	for {
-		chunk, err := r.ReadSlice('\n')
-		limit -= len(chunk)
-		if limit < 0 {
-			return nil, errTooLarge
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.Join(append(chunks, chunk), nil), err
-		}
-		chunks = append(chunks, bytes.Clone(chunk))
 	}
 }

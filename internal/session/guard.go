@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -110,7 +111,7 @@ func (g *guard) prepare(ctx context.Context, request *http.Request, x *exchange)
 	return request
 }
 
-// exchange sends a request. What it returns has been checked or, if it is a stream, is checked as it is read.
+// exchange sends a request. The messages that come back go to the session, and not through the SDK: see [events].
 func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, error) {
 	response, err := g.next.RoundTrip(request)
 	if err != nil {
@@ -120,7 +121,7 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 		g.session.opts.Trace(fmt.Sprintf("< HTTP %d to %s", response.StatusCode, request.Method))
 	}
 	if isEventStream(response) && response.StatusCode < http.StatusBadRequest {
-		response.Body = newEvents(response.Body, g.session.fail)
+		response.Body = newEvents(response.Body, g.session, x.id)
 		return response, nil
 	}
 
@@ -136,20 +137,27 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 		return nil, g.refusal(request, response, body)
 	}
 	whole := *response
-	if response.StatusCode < http.StatusMultipleChoices && x.answer != nil && !g.session.opts.Endpoint.SSE {
-		body = bytes.TrimPrefix(body, []byte(byteOrderMark))
-		messages, err := decodeBody(body)
-		if err != nil {
+	if response.StatusCode < http.StatusMultipleChoices && x.id != 0 && !g.session.opts.Endpoint.SSE {
+		if err := g.dispatch(body); err != nil {
 			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
 		}
+		body = emptyAnswer(x.id)
 		whole.Header.Set("Content-Type", "application/json") // whatever the server has called it
-		if isBatch(body) {
-			body = asEvents(messages)
-			whole.Header.Set("Content-Type", "text/event-stream")
-		}
 	}
 	whole.Body = io.NopCloser(bytes.NewReader(body))
 	return &whole, nil
+}
+
+// dispatch gives the session the messages of a body, which must have some.
+func (g *guard) dispatch(body []byte) error {
+	messages, err := decodeAll(bytes.TrimSpace(bytes.TrimPrefix(body, []byte(byteOrderMark))))
+	if messages == nil {
+		return cmp.Or(err, errNoMessage)
+	}
+	for _, message := range messages {
+		g.session.dispatch(message)
+	}
+	return nil
 }
 
 func isEventStream(response *http.Response) bool {

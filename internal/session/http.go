@@ -14,8 +14,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
 const (
@@ -47,14 +45,12 @@ func dial(ctx context.Context, s *Session) (r *remote, err error) {
 	g := &guard{session: s, next: next}
 	r.client = &http.Client{Transport: g, CheckRedirect: g.redirect}
 
-	// The guard enforces the limit, and can name it.
-	const unreached = 2 * exact.MaxMessage
 	var t mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached,
+		Endpoint: endpoint.URL.String(), HTTPClient: r.client,
 		MaxRetries: math.MaxInt, // the call has its timeout, and [exchange.resumed] counts the failures
 	}
 	if endpoint.SSE {
-		t = &mcp.SSEClientTransport{Endpoint: endpoint.URL.String(), HTTPClient: r.client, MaxEventSize: unreached}
+		t = &mcp.SSEClientTransport{Endpoint: endpoint.URL.String(), HTTPClient: r.client}
 	}
 	// The connection must outlive ctx, which ends the session only while it is being made.
 	release := context.AfterFunc(ctx, func() { s.fail(context.Cause(ctx)) })
@@ -72,15 +68,20 @@ func (r *remote) Close() {
 	r.base.CloseIdleConnections()
 }
 
+// Read returns only the errors that the SDK makes up for requests without an answer. The guard dispatches all else.
 func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := r.conn.Read(ctx)
-	if errors.Is(err, io.EOF) {
-		return nil, errors.New("the server closed the event stream")
+	for {
+		message, err := r.conn.Read(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil, errors.New("the server closed the event stream")
+		}
+		if err != nil {
+			return nil, r.cause(err)
+		}
+		if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil {
+			return response, nil
+		}
 	}
-	if err != nil {
-		return nil, r.cause(err)
-	}
-	return message, nil
 }
 
 func (r *remote) Write(ctx context.Context, message jsonrpc.Message, x *exchange) error {
@@ -98,7 +99,7 @@ func (r *remote) cause(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	} else {
-		// The SDK quotes no part of a message here: decodeBody has kept from it those that it would.
+		// The SDK quotes no part of a message here, since it has seen none.
 		err = errors.New(r.session.opts.Secrets.Quote(err.Error()))
 	}
 	if cause := context.Cause(r.session.life); cause != nil && !errors.As(err, new(*statusError)) {

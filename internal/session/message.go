@@ -109,23 +109,19 @@ func encode(message jsonrpc.Message) []byte {
 	return append(text, '}')
 }
 
-// decodeBody is decodeAll for HTTP, where all that is sent must be a message.
-func decodeBody(body []byte) ([]jsonrpc.Message, error) {
-	messages, err := decodeAll(bytes.TrimSpace(body))
-	if err != nil {
-		return nil, err
+// emptyAnswer tells the SDK that a request has had its answer.
+func emptyAnswer(id int64) []byte {
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"result":{}}`, id)
+}
+
+// numberOf returns the number of an id, which some servers send back as a string, or else 0.
+func numberOf(id jsonrpc.ID) int64 {
+	switch id := id.Raw().(type) {
+	case int64:
+		return id
+	case string:
+		number, _ := strconv.ParseInt(id, 10, 64)
+		return number
 	}
-	if messages == nil {
-		return nil, errNoMessage
-	}
-	if isBatch(body) {
-		return messages, nil // the SDK gets them as we write them
-	}
-	// The SDK decodes the body again. Its parser's errors quote a piece of it, where a secret may be cut in two, and
-	// its transports keep only their text. So they are met here first. Its JSON-RPC errors are about the id alone.
-	_, err = jsonrpc.DecodeMessage(body)
-	if _, aboutID := errors.AsType[*jsonrpc.Error](err); err != nil && !aboutID {
-		return nil, errInvalid
-	}
-	return messages, nil
+	return 0
 }

@@ -60,18 +60,11 @@ func (s *Session) settle(x *exchange) {
 
 // requestOf returns the id that a response answers. The caller holds s.mu.
 func (s *Session) requestOf(response *jsonrpc.Response) int64 {
-	switch id := response.ID.Raw().(type) {
-	case int64:
-		return id
-	case string:
-		number, _ := strconv.ParseInt(id, 10, 64)
-		return number
-	}
 	// Some servers refuse an unknown method without its id. In a handshake there is only one request.
-	if response.Error != nil && s.greeting.Load().version == "" {
+	if !response.ID.IsValid() && response.Error != nil && s.greeting.Load().version == "" {
 		return s.lastID
 	}
-	return 0
+	return numberOf(response.ID)
 }
 
 // deliver hands a request its first answer. A second one finds nobody waiting.

@@ -26,17 +26,17 @@ func (s *Session) request(
 	if progress != nil {
 		x.progress = make(chan []byte, 64)
 	}
-	n := s.register(x)
-	defer s.forget(n)
+	s.register(x)
+	defer s.forget(x)
 
-	id, _ := jsonrpc.MakeID(float64(n)) // a number is always an id
-	err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: s.params(members, x, n)}, x)
+	id, _ := jsonrpc.MakeID(float64(x.id)) // a number is always an id
+	err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: s.params(members, x)}, x)
 	if err != nil {
-		return nil, s.giveUp(ctx, n, x, err)
+		return nil, s.giveUp(ctx, x, err)
 	}
 	response, err := s.await(ctx, x, progress)
 	if err != nil {
-		return nil, s.giveUp(ctx, n, x, err)
+		return nil, s.giveUp(ctx, x, err)
 	}
 	return response.Result, s.answerError(response.Error)
 }
@@ -61,19 +61,19 @@ func (s *Session) read(ctx context.Context, method string, members []byte, x *ex
 	}
 }
 
-// register returns the id under which x gets its answer.
-func (s *Session) register(x *exchange) int64 {
+// register gives x the id under which it gets its answer.
+func (s *Session) register(x *exchange) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	s.pending[s.lastID] = x
-	return s.lastID
+	x.id = s.lastID
+	s.pending[x.id] = x
 }
 
-func (s *Session) forget(id int64) {
+func (s *Session) forget(x *exchange) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.pending, id)
+	delete(s.pending, x.id)
 }
 
 // await returns the answer to x, after passing on the progress that came before it.
@@ -99,12 +99,12 @@ func (s *Session) await(ctx context.Context, x *exchange, progress func([]byte))
 }
 
 // giveUp returns the error of a request that got no answer. If its caller has left, the server is told.
-func (s *Session) giveUp(ctx context.Context, id int64, x *exchange, err error) error {
+func (s *Session) giveUp(ctx context.Context, x *exchange, err error) error {
 	if ctx.Err() == nil {
 		return err
 	}
 	if x.once && x.sent.Load() {
-		s.cancel(id)
+		s.cancel(x.id)
 	}
 	if s.strays.Load() {
 		return fmt.Errorf("%w; it did send answers with ids that no request has", context.Cause(ctx))
@@ -113,13 +113,13 @@ func (s *Session) giveUp(ctx context.Context, id int64, x *exchange, err error) 
 }
 
 // params returns the params object of a request. Its id is also its progress token.
-func (s *Session) params(members []byte, x *exchange, id int64) []byte {
+func (s *Session) params(members []byte, x *exchange) []byte {
 	var meta []byte
 	if x.version >= wire.Stateless {
 		meta = s.opts.meta(x)
 	}
 	if x.progress != nil {
-		meta = fmt.Appendf(meta, `%s"progressToken":%d`, commaAfter(meta), id)
+		meta = fmt.Appendf(meta, `%s"progressToken":%d`, commaAfter(meta), x.id)
 	}
 	for name, value := range x.trace.All {
 		meta = fmt.Appendf(meta, `%s"%s":%s`, commaAfter(meta), name, exact.AppendQuote(nil, value))

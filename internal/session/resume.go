@@ -16,7 +16,7 @@ func (x *exchange) resumed(lastID string, response *http.Response, err error) (*
 	if err == nil {
 		if stream, ok := response.Body.(*events); ok {
 			x.failures = 0
-			stream.checked = []byte("id: " + lastID + "\n\n")
+			stream.forSDK = []byte("id: " + lastID + "\n\n")
 			return response, nil
 		}
 	}

@@ -30,6 +30,7 @@ type transport interface {
 
 // An exchange is one message on its way, and the answer to it if it is a request.
 type exchange struct {
+	id       int64       // 0 unless it is a request
 	version  string      // of the protocol
 	headers  http.Header // over HTTP only
 	trace    wire.Trace

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -120,17 +122,9 @@ func (r *remote) listen(answered func()) error {
 	}
 	defer response.Body.Close()
 	answered()
-	stream, ok := response.Body.(*events) // the guard has wrapped it, if it is a stream
-	if !ok {
+	if _, isStream := response.Body.(*events); !isStream {
 		return nil
 	}
-	for {
-		next, err := stream.next()
-		if err != nil {
-			return err
-		}
-		for _, message := range next.messages {
-			r.session.dispatch(message)
-		}
-	}
+	_, err = io.Copy(io.Discard, response.Body) // reading it is what dispatches its messages
+	return cmp.Or(err, io.EOF)
 }
