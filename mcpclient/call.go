@@ -102,12 +102,24 @@ func (c *call) admit(ctx context.Context) (place *lease, err error) {
 
 // decide is the part of the gate that needs neither a person nor a connection.
 func (c *call) decide(ctx context.Context) (err error) {
-	c.approval, c.parsed, err = c.client.gate.Load().admit(&c.request)
-	if c.approval == nil {
+	c.parsed = nil
+	c.approval, err = c.client.gate.Load().approveRequest(&c.request)
+	if err != nil {
 		return err
 	}
 	// The groups come first, since other refusals tell of the tool.
-	return cmp.Or(c.approval.admits(CallerOf(ctx)), c.approval.availableUnder(c.client.narrowed(ctx)), err)
+	if err := c.approval.admits(CallerOf(ctx)); err != nil {
+		return err
+	}
+	if err := c.approval.availableTo(ctx); err != nil {
+		return err
+	}
+	if c.method != methodCall {
+		c.parsed = exact.Shallow(c.arguments) // they are of our own making
+		return nil
+	}
+	c.parsed, err = c.approval.checkArguments(c.arguments)
+	return err
 }
 
 // recheck is the part of the gate that needs a connection.

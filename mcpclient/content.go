@@ -50,18 +50,6 @@ func (c *Client) Complete(ctx context.Context, server string, of Completion) (*R
 	return result, err
 }
 
-func (g *gate) admitContent(r *request) (*approval, *exact.Node, error) {
-	s, err := g.server(r.server)
-	if err != nil {
-		return nil, nil, err
-	}
-	a, err := s.approveContent(r.kind, r.name)
-	if err != nil {
-		return nil, nil, err
-	}
-	return a, exact.Shallow(r.arguments), s.reachable()
-}
-
 // approveContent is [server.approve] for a prompt, a resource or a template.
 func (s *server) approveContent(kind state.Kind, name string) (*approval, error) {
 	a := &approval{

@@ -39,20 +39,15 @@ func newGate(lock *state.Lock, config *state.Config, opts *Options) *gate {
 	return g
 }
 
-// admit is the part of a call that comes before any connection. With a refusal it returns what it got as far as.
-func (g *gate) admit(r *request) (*approval, *exact.Node, error) {
-	if r.method != methodCall {
-		return g.admitContent(r)
-	}
-	a, err := g.approve(r.server, r.name)
+func (g *gate) approveRequest(r *request) (*approval, error) {
+	s, err := g.server(r.server)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := a.available(); err != nil {
-		return a, nil, err
+	if r.method != methodCall {
+		return s.approveContent(r.kind, r.name)
 	}
-	parsed, err := a.checkArguments(r.arguments)
-	return a, parsed, err
+	return s.approve(r.name)
 }
 
 func (g *gate) approve(address, tool string) (*approval, error) {

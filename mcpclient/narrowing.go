@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -32,6 +33,14 @@ func (c *Client) narrowed(ctx context.Context) *Options {
 		return opts
 	}
 	return &c.opts
+}
+
+// availableTo is [approval.available], and the same under the narrowing of a context.
+func (a *approval) availableTo(ctx context.Context) error {
+	if opts, given := ctx.Value(narrowingKey{}).(*Options); given {
+		return cmp.Or(a.availableUnder(opts), a.available())
+	}
+	return a.available()
 }
 
 // reachableUnder also refuses a server whose sandbox would have no hosts, had it been started under these options.
