@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
 // A Redactor replaces secret values by their references.
@@ -79,11 +80,7 @@ func (r *Redactor) Text(s string) string {
 // escaping or cutting would disguise them.
 func (r *Redactor) Quote(text string) string {
 	const longest = 1000
-	text = strings.TrimSpace(r.Text(text))
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return hidden.Escape(text)
+	return hidden.Escape(prose.Clip(strings.TrimSpace(r.Text(text)), longest))
 }
 
 // Within reports whether a JSON text holds any secret, in a string or in a number.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/mcpctl/mcpctl/internal/text/prose"
 )
 
 // problems words the library's verdict in one line. Its own order is random.
@@ -46,9 +48,5 @@ func describe(e *jsonschema.ValidationError) string {
 	if extra, ok := e.ErrorKind.(*kind.AdditionalProperties); ok {
 		slices.Sort(extra.Properties)
 	}
-	line := strings.ReplaceAll(strings.TrimPrefix(e.Error(), "at '': "), location, "")
-	if len(line) > longest {
-		return strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
+	return prose.Clip(strings.ReplaceAll(strings.TrimPrefix(e.Error(), "at '': "), location, ""), longest)
 }
