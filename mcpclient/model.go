@@ -162,10 +162,7 @@ func (l *ModelList) offer(name string, opts *ModelOptions) (tool ModelTool, warn
 	return a.forModel(name, opts.MaxDescription)
 }
 
-func (o *ModelOptions) selects(addr string) bool {
-	return len(o.Servers) == 0 ||
-		slices.ContainsFunc(o.Servers, func(selector string) bool { return address.Selects(selector, addr) })
-}
+func (o *ModelOptions) selects(addr string) bool { return address.Picked(o.Servers, addr) }
 
 func (o *ModelOptions) prefix(lock *state.Lock, addr string) string {
 	if o.NoPrefix {

@@ -41,7 +41,7 @@ func (h *handler) call(ctx context.Context, r *mcp.CallToolRequest) (*exact.Node
 	return h.take(ctx, t, v.mayAsk(server, tool), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.Call(ctx, server, tool, arguments)
-		h.logCall(ctx, server+"/"+tool, time.Since(start), err)
+		h.logCall(ctx, subject{server: server, name: tool}, time.Since(start), err)
 		switch {
 		case mcpclient.StatusOf(err) == mcpclient.StatusDrift:
 			h.refresh(ctx)
@@ -72,8 +72,8 @@ func (t *turn) failed(err error) (*exact.Node, error) {
 }
 
 // refuse records a call that has no tool to take to the gate.
-func (g *Gateway) refuse(ctx context.Context, tool string, arguments []byte, reason string) {
-	g.client.RecordRefusal(ctx, tool, arguments)
+func (g *Gateway) refuse(ctx context.Context, tool subject, arguments []byte, reason string) {
+	g.client.RecordRefusal(ctx, tool.String(), arguments)
 	g.logCall(ctx, tool, 0, &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: reason})
 }
 

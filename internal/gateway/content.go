@@ -27,7 +27,7 @@ func (h *handler) prompt(ctx context.Context, r *mcp.GetPromptRequest) (*exact.N
 	return h.take(ctx, t, v.mayAsk(server, ""), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.Prompt(ctx, server, name, p.Arguments)
-		return h.relay(ctx, "prompt "+server+"/"+name, start, result, err)
+		return h.relay(ctx, subject{"prompt", server, name}, start, result, err)
 	})
 }
 
@@ -42,7 +42,7 @@ func (h *handler) read(ctx context.Context, r *mcp.ReadResourceRequest) (*exact.
 	return h.take(ctx, t, v.mayAsk(server, ""), func(ctx context.Context) (*exact.Node, error) {
 		start := time.Now()
 		result, err := h.client.ReadResource(ctx, server, p.URI)
-		contents, err := h.relay(ctx, "resource "+server, start, result, err)
+		contents, err := h.relay(ctx, subject{kind: "resource", server: server}, start, result, err)
 		if err != nil {
 			return nil, t.notFound(err)
 		}
@@ -88,7 +88,7 @@ func (h *handler) complete(ctx context.Context, p *mcp.CompleteParams) (*exact.N
 	}
 	start := time.Now()
 	result, err := h.client.Complete(ctx, server, of)
-	return h.relay(ctx, "completion "+server, start, result, err)
+	return h.relay(ctx, subject{kind: "completion", server: server}, start, result, err)
 }
 
 // unknown records and returns the refusal of what no server is allowed to offer.
@@ -97,16 +97,17 @@ func (h *handler) unknown(ctx context.Context, v *view, kind state.Kind, name st
 		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: v.problem()}
 	}
 	h.client.RecordRefusal(ctx, string(kind)+" "+name, nil)
-	h.logCall(ctx, string(kind), 0, &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: "it is not approved"})
+	refusal := &mcpclient.Error{Status: mcpclient.StatusRefused, Reason: "it is not approved"}
+	h.logCall(ctx, subject{kind: string(kind)}, 0, refusal)
 	message := fmt.Sprintf("%q is not an approved %s of exactly one server.", name, kind)
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: v.withNotice(message, " ")}
 }
 
 // relay logs how a request has ended, and returns that for the agent.
-func (h *handler) relay(ctx context.Context, subject string, start time.Time, result *mcpclient.Result, err error) (
+func (h *handler) relay(ctx context.Context, of subject, start time.Time, result *mcpclient.Result, err error) (
 	*exact.Node, error,
 ) {
-	h.logCall(ctx, subject, time.Since(start), err)
+	h.logCall(ctx, of, time.Since(start), err)
 	switch status := mcpclient.StatusOf(err); {
 	case result != nil:
 		return exact.Shallow(result.Raw), nil

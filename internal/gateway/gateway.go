@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/version"
 	"github.com/mcpctl/mcpctl/internal/workspace"
 	"github.com/mcpctl/mcpctl/mcpclient"
@@ -60,13 +57,9 @@ type Gateway struct {
 // New returns a gateway. It starts no server.
 func New(ctx context.Context, files *workspace.Follower, opts Options) (*Gateway, error) {
 	reading := files.Refresh(ctx)
-	locked := reading.Lock.Addresses()
-	for _, selector := range opts.Servers {
-		known := slices.ContainsFunc(locked, func(addr string) bool { return address.Selects(selector, addr) })
-		if !known && reading.Withheld == nil && reading.Err == nil {
-			hint := suggest.Hint(selector, slices.Values(locked))
-			return nil, fmt.Errorf("the lock has no server %q.%s", selector, hint)
-		}
+	err := address.CheckSelectors(opts.Servers, reading.Lock.Addresses())
+	if hasWholeLock := reading.Withheld == nil && reading.Err == nil; err != nil && hasWholeLock {
+		return nil, err
 	}
 
 	g := &Gateway{files: files, client: files.Client, opts: opts}

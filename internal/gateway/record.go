@@ -3,23 +3,39 @@ package gateway
 import (
 	"context"
 	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcpctl/mcpctl/internal/advice"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/wire"
 	"github.com/mcpctl/mcpctl/mcpclient"
-	"github.com/mcpctl/mcpctl/state"
 )
 
-// logCall logs and counts a call that has ended. subject is SERVER/TOOL, after its kind if it is not a tool.
-func (g *Gateway) logCall(ctx context.Context, subject string, took time.Duration, err error) {
-	g.metrics.observe(g.seriesOf(subject, err), took)
+// A subject is what a call was for.
+type subject struct {
+	kind   string // empty for a tool
+	server string // empty if it leads to none
+	name   string // empty where the log does not say
+}
+
+// String returns SERVER/TOOL, after the kind if it is not a tool.
+func (s subject) String() string {
+	address := s.server + s.name
+	if s.server != "" && s.name != "" {
+		address = s.server + "/" + s.name
+	}
+	if s.kind == "" || address == "" {
+		return s.kind + address
+	}
+	return s.kind + " " + address
+}
+
+// logCall logs and counts a call that has ended.
+func (g *Gateway) logCall(ctx context.Context, of subject, took time.Duration, err error) {
+	g.metrics.observe(g.seriesOf(of, err), took)
 	level := slog.LevelInfo
 	attributes := []slog.Attr{
-		slog.String("tool", hidden.Escape(subject)),
+		slog.String("tool", hidden.Escape(of.String())),
 		slog.String("outcome", mcpclient.StatusOf(err).String()),
 		slog.Float64("duration_ms", float64(took.Microseconds())/1000),
 	}
@@ -38,19 +54,17 @@ func (g *Gateway) logCall(ctx context.Context, subject string, took time.Duratio
 }
 
 // seriesOf leaves out each name that is not in the lock. Prompts and resources are counted by their kind.
-func (g *Gateway) seriesOf(subject string, err error) series {
+func (g *Gateway) seriesOf(of subject, err error) series {
 	g.mu.Lock()
-	lock := g.view.reading.Lock
+	locked := g.view.reading.Lock.Servers[of.server]
 	g.mu.Unlock()
 	s := series{outcome: mcpclient.StatusOf(err).String()}
-	server, name, _ := strings.Cut(subject, "/")
-	kind, owner, _ := strings.Cut(server, " ")
-	isKind := kind == "completion" || slices.Contains(state.ListKinds(), state.Kind(kind))
 	switch {
-	case lock.Servers[server] != nil && lock.Servers[server].Catalog.Tools[name] != nil:
-		s.server, s.tool = server, hidden.Escape(name)
-	case lock.Servers[owner] != nil && isKind:
-		s.server, s.tool = owner, "("+kind+")"
+	case locked == nil:
+	case of.kind != "":
+		s.server, s.tool = of.server, "("+of.kind+")"
+	case locked.Catalog.Tools[of.name] != nil:
+		s.server, s.tool = of.server, hidden.Escape(of.name)
 	}
 	return s
 }

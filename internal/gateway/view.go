@@ -28,7 +28,7 @@ type view struct {
 	tools      []byte                     // as a JSON array
 	olderTools []byte                     // the same, for revisions before 2026-07-28
 	headers    map[string][]schema.Header // by tool
-	former     map[string]string          // SERVER/TOOL, by the names that earlier views offered
+	former     map[string]subject         // by the names that earlier views offered
 }
 
 // build encodes the list of tools once, for all the requests until the next change.
@@ -87,16 +87,16 @@ func (v *view) mayAsk(server, tool string) bool {
 
 // remember keeps the names that agents may still use, so that a call to a revoked tool is recorded as one.
 func (v *view) remember(previous *view) {
-	v.former = make(map[string]string)
+	v.former = make(map[string]subject)
 	maps.Copy(v.former, previous.former)
 	for _, tool := range previous.Tools {
 		server, own, _ := previous.Resolve(tool.Name)
-		v.former[tool.Name] = server + "/" + own
+		v.former[tool.Name] = subject{server: server, name: own}
 	}
 }
 
-// meant returns, for the logs, SERVER/TOOL for a name that no longer leads anywhere, or else that name.
-func (v *view) meant(name string) string { return cmp.Or(v.former[name], name) }
+// meant returns, for the logs, the tool of a name that no longer leads anywhere, or else that name.
+func (v *view) meant(name string) subject { return cmp.Or(v.former[name], subject{name: name}) }
 
 func (v *view) instructions() string {
 	if v.reading.Err != nil {

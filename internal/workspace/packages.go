@@ -3,9 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/mcpctl/mcpctl/internal/launch/source/machine"
 	"github.com/mcpctl/mcpctl/internal/model/address"
 	"github.com/mcpctl/mcpctl/internal/rescue"
-	"github.com/mcpctl/mcpctl/internal/text/suggest"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -116,16 +113,13 @@ func (l Location) eachPackage(ctx context.Context, opts PackageOptions, work fun
 
 func pinnedPackages(lock *state.Lock, opts PackageOptions) (packages []Package, err error) {
 	addresses := lock.Addresses()
-	for _, selector := range opts.Servers {
-		if !slices.ContainsFunc(addresses, func(addr string) bool { return address.Selects(selector, addr) }) {
-			return nil, fmt.Errorf("the lock has no server %q.%s", selector, suggest.Hint(selector, slices.Values(addresses)))
-		}
+	if err := address.CheckSelectors(opts.Servers, addresses); err != nil {
+		return nil, err
 	}
 	for _, addr := range addresses {
-		selects := func(selector string) bool { return address.Selects(selector, addr) }
 		locked := lock.Servers[addr]
 		switch {
-		case len(opts.Servers) > 0 && !slices.ContainsFunc(opts.Servers, selects):
+		case !address.Picked(opts.Servers, addr):
 		case !locked.Pins.Package.IsZero():
 			packages = append(packages, Package{Server: addr, Pinned: locked.Pins.Package})
 		case launch.HasPackage(&locked.Launch):

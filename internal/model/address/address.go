@@ -2,9 +2,12 @@
 package address
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/text/glob"
+	"github.com/mcpctl/mcpctl/internal/text/suggest"
 )
 
 // IsName reports whether s can name a server: letters, digits, _ and -.
@@ -25,6 +28,21 @@ func IsValid(s string) bool {
 // Selects reports whether selector is address, or names the server that address is an instance of.
 func Selects(selector, address string) bool {
 	return selector == address || selector == Server(address)
+}
+
+// Picked reports whether any of the selectors [Selects] an address, or there are none.
+func Picked(selectors []string, address string) bool {
+	return len(selectors) == 0 || slices.ContainsFunc(selectors, func(s string) bool { return Selects(s, address) })
+}
+
+// CheckSelectors returns an error for a selector that selects none of a lock's addresses.
+func CheckSelectors(selectors, locked []string) error {
+	for _, selector := range selectors {
+		if !slices.ContainsFunc(locked, func(address string) bool { return Selects(selector, address) }) {
+			return fmt.Errorf("the lock has no server %q.%s", selector, suggest.Hint(selector, slices.Values(locked)))
+		}
+	}
+	return nil
 }
 
 // Server returns an address without its instance key.
