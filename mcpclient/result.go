@@ -101,8 +101,8 @@ func (a *approval) checkStructured(content []byte, secrets *secret.Redactor) *Er
 
 // mentionsDenial reports whether a tool's error reads like the kernel's refusal of a file. It decides only a hint.
 func mentionsDenial(text string) bool {
-	// A blocked host has a report of its own.
-	text = strings.ReplaceAll(strings.ToLower(text), "connect eacces", "")
+	// A blocked host has a report of its own. These are the words of Node.js and of Go for one.
+	text = strings.NewReplacer("connect eacces", "", "connect: permission denied", "").Replace(strings.ToLower(text))
 	return slices.ContainsFunc([]string{"eacces", "eperm", "permission denied", "not permitted"}, func(sign string) bool {
 		return strings.Contains(text, sign)
 	})

@@ -2,14 +2,17 @@ package launch
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
 	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/model/confinement"
 	"github.com/mcpctl/mcpctl/internal/model/template"
+	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -47,6 +50,15 @@ func (s *Server) unconfinable(cause error) *Error {
 	return &Error{Kind: Setup, Reason: s.Address + reason, Cause: cause}
 }
 
+// SandboxFailure returns an [*Error] if the stderr of a child says that it could not confine itself, and else nil.
+func (t *Target) SandboxFailure(stderr string) error {
+	cause, failed := strings.CutPrefix(stderr, sandbox.NotStarted)
+	if !failed || t.confined == nil {
+		return nil
+	}
+	return t.confined.unconfinable(errors.New(hidden.Escape(strings.TrimSpace(cause))))
+}
+
 // confine wraps a child's start in its sandbox. It may read its pinned files and its package.
 func (s *Server) confine(target *Target, c child, pinnedFiles map[string]string) error {
 	spec, err := s.childSpec(c.dir)
@@ -75,7 +87,7 @@ func (s *Server) confine(target *Target, c child, pinnedFiles map[string]string)
 	// Its interpreter is found by PATH, and what PATH leads to is no more readable for being named.
 	plain.Env = slices.Concat(s.Env.Select("PATH"), plain.Env)
 
-	target.Hint = s.hint()
+	target.Hint, target.confined = s.hint(), s
 	target.Command = func() (proc.Command, func(), error) {
 		placed, leave, err := s.place(plain)
 		if err != nil {

@@ -44,6 +44,8 @@ type Target struct {
 	Values, Secrets *secret.Redactor
 	// Hint says what to change if a confined child fails. It is empty for any other server.
 	Hint string
+
+	confined *Server // nil unless it is a child in a sandbox
 }
 
 // Prepare does all that comes before a start: it reads the credentials, and installs a pinned package.

@@ -15,7 +15,6 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/launch/proc"
-	"github.com/mcpctl/mcpctl/internal/launch/sandbox"
 	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/internal/text/prose"
@@ -164,8 +163,9 @@ func (c *child) explain(err error) error {
 	}
 	hint = strings.TrimSpace(hint + "\n" + c.opts.Hint)
 	stderr := c.lastWords()
-	if c.opts.Hint != "" && strings.HasPrefix(stderr, sandbox.NotStarted) {
-		hint = "" // the server never ran, so it lacked no file or variable
+	// A server could write the same words, so they count only before it has been sent a call.
+	if failure := c.opts.SandboxFailure(stderr); failure != nil && !c.called.Load() {
+		return failure
 	}
 	if stderr != "" {
 		err = fmt.Errorf("%w\nIts stderr ends with:\n%s", err, hidden.Lines("  | ", stderr))
