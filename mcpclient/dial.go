@@ -44,7 +44,7 @@ func (c *Client) dial(ctx context.Context, s *server, caller string) (*connectio
 	if c.opts.Recheck > 0 {
 		opened.Watch()
 	}
-	conn := &connection{Session: opened, address: s.address, secrets: target.Values}
+	conn := &connection{Session: opened, address: s.address, secrets: target.Credentials}
 	if log != nil {
 		conn.logLife(log)
 	}

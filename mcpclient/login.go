@@ -29,7 +29,7 @@ func Logout(ctx context.Context, config *state.Config, address string) (bool, er
 	if err != nil {
 		return false, err
 	}
-	endpoint, err := server.Unchecked()
+	endpoint, err := server.LogoutEndpoint()
 	if err != nil {
 		return false, fromLaunch(err)
 	}

@@ -38,8 +38,8 @@ func (e *Endpoint) Transport() *http.Transport {
 	}
 }
 
-// Unchecked returns the endpoint of an HTTP server even if a credential is missing, which is enough to log out.
-func (s *Server) Unchecked() (*Endpoint, error) { return s.endpoint(s.redactor()) }
+// LogoutEndpoint returns the endpoint of an HTTP server even if a credential is missing.
+func (s *Server) LogoutEndpoint() (*Endpoint, error) { return s.endpoint(s.redactor()) }
 
 func (s *Server) endpoint(secrets *secret.Redactor) (*Endpoint, error) {
 	declared := s.Launch.Endpoint()

@@ -40,8 +40,8 @@ type Target struct {
 	// Command returns what to run for one start of a child. The caller calls cleanup once that has ended.
 	Command  func() (cmd proc.Command, cleanup func(), err error)
 	Endpoint *Endpoint
-	// Values knows the server's credentials. Secrets also knows the placeholders that a sandbox gives for them.
-	Values, Secrets *secret.Redactor
+	// Credentials knows what the server is given. Secrets also knows the placeholders that a sandbox gives for them.
+	Credentials, Secrets *secret.Redactor
 	// Hint says what to change if a confined child fails. It is empty for any other server.
 	Hint string
 
@@ -57,7 +57,7 @@ func (s *Server) Prepare(ctx context.Context, pinned state.Pins) (*Target, error
 		return nil, s.unconfinable(err)
 	}
 	values := s.redactor()
-	target := &Target{Values: values, Secrets: values}
+	target := &Target{Credentials: values, Secrets: values}
 	var err error
 	if s.Launch.Stdio != nil {
 		err = s.prepareChild(ctx, target, pinned)
