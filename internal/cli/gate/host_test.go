@@ -24,6 +24,13 @@ type recording struct {
 func (r *recording) Read(p []byte) (int, error)  { return r.sent.Read(p) }
 func (r *recording) Write(p []byte) (int, error) { return r.received.Write(p) }
 
+// frameOf returns a frame with any text for its head, less some bytes at its end.
+func frameOf(head, body string, cut uint16) []byte {
+	frame := binary.BigEndian.AppendUint32(nil, uint32(len(head)))
+	frame = append(binary.BigEndian.AppendUint32(frame, uint32(len(body))), head+body...)
+	return frame[:max(0, len(frame)-int(cut))]
+}
+
 // A frame that is cut short gets nothing. Any other request gets at most one reply, and no server is there to succeed.
 func FuzzARequest(f *testing.F) {
 	f.Setenv("PATH", f.TempDir())
@@ -46,9 +53,7 @@ func FuzzARequest(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, head, body string, cut uint16) {
-		frame := binary.BigEndian.AppendUint32(nil, uint32(len(head)))
-		frame = append(binary.BigEndian.AppendUint32(frame, uint32(len(body))), head+body...)
-		frame = frame[:max(0, len(frame)-int(cut))]
+		frame := frameOf(head, body, cut)
 		end, _ := net.Pipe()
 		conn := &recording{Conn: end, sent: bytes.NewReader(frame)}
 

@@ -3,6 +3,7 @@ package gate
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -26,6 +27,9 @@ func (g Remote) Tool(ctx context.Context, server, name string) (mcpclient.Tool, 
 	end, _, err := g.exchange(ctx, opTool, Call{Server: server, Tool: name}, new(dialog.Dialog))
 	if err != nil {
 		return mcpclient.Tool{}, err
+	}
+	if len(end.Tools) != 1 {
+		return mcpclient.Tool{}, errors.New("mcpctl exec has answered without the tool")
 	}
 	return end.tools(server)[0], nil
 }

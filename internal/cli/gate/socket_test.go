@@ -3,11 +3,17 @@
 package gate
 
 import (
+	"bufio"
 	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/mcpctl/mcpctl/internal/cli/dialog"
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
+	"github.com/mcpctl/mcpctl/mcpclient"
 )
 
 // privateTemp gives the test a temporary folder with a path that is short enough for a socket.
@@ -70,4 +76,40 @@ func TestOnlyWhatAKilledExecLeftIsRemoved(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+// Whatever comes back, a call that has been sent and gets no whole reply is reported as one that may have run.
+func FuzzAReply(f *testing.F) {
+	const seed = `{"Final": true, "Status": 0, "Error": "", "Tools": [{"Name": "t", "Definition": "e30="}]}`
+	for i, head := range testdraw.Mutants(seed, 100) {
+		f.Add(head, uint16(0))
+		f.Add(seed, uint16(i))
+	}
+	privateTemp(f)
+	listener := listen(f)
+	remote := Remote{Socket: listener.Addr().String(), Warn: func(string, string) {}}
+	f.Fuzz(func(t *testing.T, head string, cut uint16) {
+		var host sync.WaitGroup
+		defer host.Wait()
+		replyOnce := func() {
+			conn, err := listener.Accept()
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer conn.Close()
+			_, _, _ = readFrame[request](bufio.NewReader(conn))
+			_, _ = conn.Write(frameOf(head, `{"content": []}`, cut))
+		}
+
+		host.Go(replyOnce)
+		if _, err := remote.Tool(t.Context(), "s", "t"); (err == nil) != (cut == 0) && head == seed {
+			t.Errorf("less %d bytes: %v", cut, err)
+		}
+		host.Go(replyOnce)
+		result, err := remote.Call(t.Context(), Call{Server: "s", Tool: "t"}, new(dialog.Dialog))
+		if cut > 0 && (result != nil || mcpclient.StatusOf(err) != mcpclient.StatusUncertain) {
+			t.Errorf("less %d bytes: %+v, %v", cut, result, err)
+		}
+	})
 }
