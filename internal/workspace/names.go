@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/mcpctl/mcpctl/internal/file/paths"
@@ -51,20 +50,13 @@ func (l Location) reportedName(path string) string {
 // FromRoot returns a path as code scanning wants it: from the repository's root, with slashes.
 func FromRoot(path string) string {
 	path = paths.Absolute(path)
-	relative, err := filepath.Rel(repositoryRoot(filepath.Dir(path)), path)
+	root, isInRepository := paths.Nearest(filepath.Dir(path), ".git")
+	if !isInRepository {
+		root = paths.Absolute(".")
+	}
+	relative, err := filepath.Rel(root, path)
 	if err != nil {
 		return filepath.Base(path)
 	}
 	return filepath.ToSlash(relative)
-}
-
-// repositoryRoot returns the nearest folder at or above dir that has a .git, or else the working folder.
-func repositoryRoot(dir string) string {
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-		return dir
-	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return repositoryRoot(parent)
-	}
-	return paths.Absolute(".")
 }
