@@ -119,11 +119,9 @@ func (a *app) observeOnly(ctx context.Context, cmd *cli.Command, w *workspace.Wo
 	if err != nil {
 		return nil, err
 	}
-	progress, erase := a.progress(cmd)
-	defer erase()
-	p, err := w.Propose(ctx, workspace.Options{
+	p, err := a.propose(ctx, cmd, w, workspace.Options{
 		Targets: plan.Targets{Include: addresses}, Refresh: true, Base: base,
-		Offline: cmd.Bool("offline"), Trace: a.trace(cmd), Warn: a.warn, Progress: progress,
+		Offline: cmd.Bool("offline"), Trace: a.trace(cmd), Warn: a.warn,
 	})
 	switch {
 	case err != nil:

@@ -37,8 +37,17 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	w, opts, err := a.openPlanning(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	var proposal *workspace.Proposal
 	isSaved := file[0] != ""
-	w, proposal, err := a.propose(ctx, cmd, file[0])
+	if isSaved {
+		proposal, err = a.readSaved(ctx, cmd, w, opts, file[0])
+	} else {
+		proposal, err = a.propose(ctx, cmd, w, opts)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,6 +82,24 @@ func (a *app) apply(ctx context.Context, cmd *cli.Command) error {
 		fmt.Fprintln(a.stderr, "Warning: this only took access away, so it was written although a check fails.")
 	}
 	return nil
+}
+
+// readSaved reads a saved plan, and checks that it still holds.
+func (a *app) readSaved(
+	ctx context.Context, cmd *cli.Command, w *workspace.Workspace, opts workspace.Options, file string,
+) (*workspace.Proposal, error) {
+	if slices.ContainsFunc([]string{"target", "exclude", "changed", "upgrade"}, cmd.IsSet) {
+		return nil, errors.New("a saved plan is applied whole; give --target, --exclude, --changed and --upgrade to plan")
+	}
+	proposal, err := workspace.ReadProposal(file)
+	if err != nil {
+		return nil, err
+	}
+	proposal.AlteredChecks, proposal.Unmanaged = nil, nil // the lock has no part in them
+	progress, erase := a.progress(cmd)
+	defer erase()
+	opts.Progress = progress
+	return proposal, w.Verify(ctx, proposal, opts)
 }
 
 // isPartial reports whether an apply is about some changes only: a saved plan, a target, or a revocation in a hurry

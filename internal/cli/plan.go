@@ -60,10 +60,23 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 	if _, err := operands(cmd, 0, 0); err != nil {
 		return err
 	}
-	_, proposal, err := a.propose(ctx, cmd, "")
+	w, opts, err := a.openPlanning(ctx, cmd)
 	if err != nil {
 		return err
 	}
+	proposal, err := a.propose(ctx, cmd, w, opts)
+	if err != nil {
+		return err
+	}
+	proposal.AlteredChecks, err = w.AlteredChecks(ctx, opts.Base)
+	if err != nil {
+		return err
+	}
+	proposal.Unmanaged, err = a.unmanaged(ctx, cmd, w, opts.Base)
+	if err != nil {
+		return err
+	}
+
 	p := proposal.Plan()
 	if err := a.printPlan(cmd, p, proposal); err != nil {
 		return err
@@ -77,19 +90,19 @@ func (a *app) plan(ctx context.Context, cmd *cli.Command) error {
 	return a.verdict(cmd, p)
 }
 
-// propose makes a plan, or reads a saved one and checks that it still holds.
-func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
-	*workspace.Workspace, *workspace.Proposal, error,
+// openPlanning returns the workspace, and the options that the planningFlags give.
+func (a *app) openPlanning(ctx context.Context, cmd *cli.Command) (
+	w *workspace.Workspace, opts workspace.Options, err error,
 ) {
 	l, err := a.governed(ctx, cmd)
 	if err != nil {
-		return nil, nil, err
+		return nil, opts, err
 	}
-	w, err := workspace.Open(l)
+	w, err = workspace.Open(l)
 	if err != nil {
-		return nil, nil, err
+		return nil, opts, err
 	}
-	opts := workspace.Options{
+	opts = workspace.Options{
 		Offline: cmd.Bool("offline"), Trace: a.trace(cmd), Warn: a.warn,
 		Targets: plan.Targets{Include: cmd.StringSlice("target"), Exclude: cmd.StringSlice("exclude")},
 		Refresh: cmd.Bool("refresh"), Upgrade: cmd.Bool("upgrade"), Changed: cmd.Bool("changed"),
@@ -99,47 +112,34 @@ func (a *app) propose(ctx context.Context, cmd *cli.Command, saved string) (
 	if opts.Refresh || opts.Changed || cmd.IsSet("base") {
 		opts.Base, err = a.loadBase(ctx, cmd)
 		if err != nil {
-			return nil, nil, err
+			return nil, opts, err
 		}
 	}
 	switch {
 	case opts.Changed && opts.Base == nil:
-		return nil, nil, errors.New("--changed needs a base to compare with, such as --base origin/main")
+		return nil, opts, errors.New("--changed needs a base to compare with, such as --base origin/main")
 	case opts.Upgrade && !opts.Refresh:
-		return nil, nil, errors.New("--upgrade runs the new versions, so it cannot go with --refresh=false")
-	case saved != "" && slices.ContainsFunc([]string{"target", "exclude", "changed", "upgrade"}, cmd.IsSet):
-		return nil, nil, errors.New("a saved plan is applied whole; " +
-			"give --target, --exclude, --changed and --upgrade to plan")
+		return nil, opts, errors.New("--upgrade runs the new versions, so it cannot go with --refresh=false")
 	}
+	return w, opts, nil
+}
 
+// propose observes the servers, and shows its progress on a terminal.
+func (a *app) propose(ctx context.Context, cmd *cli.Command, w *workspace.Workspace, opts workspace.Options) (
+	*workspace.Proposal, error,
+) {
 	progress, erase := a.progress(cmd)
 	defer erase()
 	opts.Progress = progress
-	if saved == "" {
-		proposal, err := w.Propose(ctx, opts)
-		if err != nil {
-			return nil, nil, err
-		}
-		// Comparing two catalogs makes much garbage beside the two locks, which could double the peak.
-		if len(proposal.Prior.Servers) > 0 && !maps.Equal(proposal.Prior.Servers, proposal.Next.Servers) {
-			a.collector.spareMemory()
-		}
-		if cmd.Name != "plan" {
-			return w, proposal, nil
-		}
-		proposal.AlteredChecks, err = w.AlteredChecks(ctx, opts.Base)
-		if err != nil {
-			return nil, nil, err
-		}
-		proposal.Unmanaged, err = a.unmanaged(ctx, cmd, w, opts.Base)
-		return w, proposal, err
-	}
-	proposal, err := workspace.ReadProposal(saved)
+	proposal, err := w.Propose(ctx, opts)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	proposal.AlteredChecks, proposal.Unmanaged = nil, nil // the lock has no part in them
-	return w, proposal, w.Verify(ctx, proposal, opts)
+	// Comparing two catalogs makes much garbage beside the two locks, which could double the peak.
+	if len(proposal.Prior.Servers) > 0 && !maps.Equal(proposal.Prior.Servers, proposal.Next.Servers) {
+		a.collector.spareMemory()
+	}
+	return proposal, nil
 }
 
 // unmanaged returns the servers that the project's clients reach around the gate. base may be nil.
