@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/environ"
+	"github.com/mcpctl/mcpctl/internal/file/paths"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 	"github.com/mcpctl/mcpctl/state"
@@ -67,7 +68,10 @@ func commitOf(ctx context.Context, lockPath, revision string) (string, error) {
 	if _, silent := errors.AsType[*exec.ExitError](err); silent {
 		return "", errNoRevision
 	}
-	return id, err
+	if err != nil {
+		return "", whyNoRepository(paths.Real(lockPath), err)
+	}
+	return id, nil
 }
 
 // fileAt returns a file as of a commit, or [fs.ErrNotExist]. name starts in dir.
