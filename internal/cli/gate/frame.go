@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -104,9 +105,10 @@ func readFrame[Head request | reply](r *bufio.Reader) (head Head, body []byte, e
 	if size > largest {
 		return head, nil, fmt.Errorf("a message of %d bytes is not from mcpctl", size)
 	}
-	frame := make([]byte, size)
-	if _, err := io.ReadFull(r, frame); err != nil {
-		return head, nil, err
+	// It grows as it arrives, so a length alone costs nothing.
+	frame, err := io.ReadAll(io.LimitReader(r, int64(size)))
+	if uint64(len(frame)) < size {
+		return head, nil, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	err = json.Unmarshal(frame[:lengths[0]], &head, exact.Lenient)
 	return head, frame[lengths[0]:], err
