@@ -71,13 +71,16 @@ func (t Targets) Check(config *state.Config, lock *state.Lock) error {
 
 // CheckTools returns an error if a target names a tool of server that none of the catalogs has.
 func (t Targets) CheckTools(server string, catalogs ...state.Catalog) error {
+	_, tools := about(slices.Concat(t.Include, t.Exclude), server)
+	if len(tools) == 0 {
+		return nil
+	}
 	known := make(map[string]bool)
 	for _, catalog := range catalogs {
 		for name := range itemsOf(&catalog, state.KindTool) {
 			known[name] = true
 		}
 	}
-	_, tools := about(slices.Concat(t.Include, t.Exclude), server)
 	for _, tool := range tools {
 		if !known[tool] {
 			return fmt.Errorf("server %s has no tool %q.%s", server, tool, suggest.Hint(tool, maps.Keys(known)))
