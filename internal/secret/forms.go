@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // A known secret, with the ways in which a server or a library is likely to write it.
@@ -18,9 +19,10 @@ type known struct {
 	distinctive      bool // it is replaced in catalogs and results too
 	generation       int  // counts the credentials that have had its reference
 
-	encoded []string // as a whole, longest first
-	anchor  string   // a run of it that no escaping touches
-	escaped func() *regexp.Regexp
+	encoded  []string // as a whole, longest first
+	anchor   string   // a run of it that no escaping touches
+	escaped  func() *regexp.Regexp
+	shortest int // no form has fewer bytes
 }
 
 func newKnown(p part, reference string, generation int) *known {
@@ -30,6 +32,7 @@ func newKnown(p part, reference string, generation int) *known {
 	hexForms := []string{digits, strings.ToUpper(digits)}
 	k.encoded = slices.Concat(hexForms, base64Forms(value), base64Forms(url.QueryEscape(value)))
 	slices.SortStableFunc(k.encoded, func(a, b string) int { return len(b) - len(a) })
+	k.shortest = min(utf8.RuneCountInString(value), len(k.encoded[len(k.encoded)-1]))
 
 	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
 		if len(run) > len(k.anchor) {
@@ -49,6 +52,9 @@ func newKnown(p part, reference string, generation int) *known {
 
 // replace puts the reference in the place of each form of k in s.
 func (k *known) replace(s string) string {
+	if len(s) < k.shortest {
+		return s // as most strings of a catalog or a result are
+	}
 	for _, form := range k.encoded {
 		s = strings.ReplaceAll(s, form, k.reference)
 	}

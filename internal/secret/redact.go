@@ -69,8 +69,10 @@ func (r *Redactor) all() []*known {
 }
 
 // Text replaces every secret in s, which is bound for an error or a log.
-func (r *Redactor) Text(s string) string {
-	for _, k := range r.all() {
+func (r *Redactor) Text(s string) string { return replaceAll(s, r.all()) }
+
+func replaceAll(s string, secrets []*known) string {
+	for _, k := range secrets {
 		s = k.replace(s)
 	}
 	return s
@@ -104,19 +106,18 @@ func (r *Redactor) Tail(s string) string {
 // JSON replaces secrets in a catalog or a result. A value that could be an ordinary
 // word is left: replacing "postgres" would invent drift, and give the secret away.
 func (r *Redactor) JSON(text []byte) (out []byte, changed bool) {
-	for _, k := range r.all() {
-		if !k.distinctive {
-			continue
-		}
-		var found bool
-		text, found = exact.ReplaceStrings(text, k.replace)
+	distinctive := slices.DeleteFunc(slices.Clone(r.all()), func(k *known) bool { return !k.distinctive })
+	if len(distinctive) == 0 {
+		return text, false
+	}
+	text, changed = exact.ReplaceStrings(text, func(s string) string { return replaceAll(s, distinctive) })
+	for _, k := range distinctive {
 		// Digits that are still there are in a number.
 		if strings.Trim(k.value, "0123456789") == "" && bytes.Contains(text, []byte(k.value)) {
 			number := regexp.MustCompile(`[-+.\deE]*` + k.value + `[-+.\deE]*`)
 			text = number.ReplaceAllLiteral(text, exact.AppendQuote(nil, k.reference))
-			found = true
+			changed = true
 		}
-		changed = changed || found
 	}
 	return text, changed
 }

@@ -3,10 +3,15 @@ package secret_test
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/secret"
 )
@@ -121,6 +126,25 @@ func TestRedactorKnowsEncodings(t *testing.T) {
 			t.Errorf("in Basic authentication as %s: got %s", user, got)
 		}
 	}
+}
+
+// Strings too short for a secret are passed over, so each form is tried with nothing around it.
+func TestASecretIsFoundInAStringOfItsOwn(t *testing.T) {
+	testdraw.Check(t, 300, func(t *rapid.T) {
+		value := rapid.StringMatching(`[a-z]1[a-zé0-9+]{6,30}`).Draw(t, "value")
+		r := new(secret.Redactor)
+		r.Add(value, "$X")
+		forms := []string{value, url.QueryEscape(value), hex.EncodeToString([]byte(value))}
+		for offset := range 3 {
+			aligned := value[offset:]
+			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(aligned[:len(aligned)/3*3])))
+		}
+		for _, form := range forms {
+			if got, _ := r.JSON(exact.AppendQuote(nil, form)); string(got) != `"$X"` {
+				t.Fatalf("%q, a form of %q, became %s", form, value, got)
+			}
+		}
+	})
 }
 
 func TestRedactorJSON(t *testing.T) {
