@@ -56,10 +56,12 @@ func (a *app) arguments(ctx context.Context, cmd *cli.Command, tool mcpclient.To
 		return nil, errors.New("--arguments is empty; for no arguments, leave it out or give {}")
 	}
 	pairs := cmd.StringSlice("arg")
-	object, _ := exact.Parse(text)
-	isMalformed := len(text) > 0 && object.Kind() != '{'
-	if len(pairs) == 0 || isMalformed {
+	if len(pairs) == 0 {
 		return text, nil
+	}
+	object, _ := exact.Parse(text)
+	if isMalformed := len(text) > 0 && object.Kind() != '{'; isMalformed {
+		return text, nil // the gate says what is wrong with it
 	}
 	return withPairs(object, pairs, tool)
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -85,7 +86,7 @@ func (p *pipe) scan() error {
 
 // decodeLine returns the JSON-RPC error code for a text that is not a line of messages, or else 0.
 func decodeLine(text []byte) (l line, code int) {
-	if !json.Valid(text) { // the SDK's decoder overlooks what follows a message
+	if !jsontext.Value(text).IsValid(exact.Lenient) { // the SDK's decoder overlooks what follows a message
 		return l, jsonrpc.CodeParseError
 	}
 	texts := []json.RawMessage{text}

@@ -25,7 +25,7 @@ func (b *bench) groups() []group {
 	return []group{
 		{"sizes", b.sizes}, {"changed", b.changed}, {"http", b.http}, {"large-lock", b.largeLock}, {"batch", b.batch},
 		{"gateway", b.gateway}, {"offline", b.offline}, {"everything", b.everything}, {"npx", b.npx},
-		{"installs", b.installs}, {"exec", b.exec},
+		{"installs", b.installs}, {"exec", b.exec}, {"credentials", b.credentials}, {"large-call", b.largeCall},
 	}
 }
 
