@@ -13,7 +13,7 @@ const (
 	leastGarbage   = 16 << 20
 	firstPercent   = 400 // which makes that first collection wait for leastGarbage
 	usualPercent   = 100
-	thriftyPercent = 35
+	thriftyPercent = 25
 )
 
 // A collector says when garbage is collected in this process. A nil one leaves that to GOGC.
