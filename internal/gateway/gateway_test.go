@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -15,29 +16,35 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
+// serving returns a gateway for one tool, s_t, whose server cannot be started.
+func serving(t *testing.T, expires state.Date, log io.Writer) *Gateway {
+	t.Helper()
+	policy := state.Policy{Timeout: state.Duration(time.Second), MaxOutput: 1000, Expires: expires}
+	lock := &state.Lock{Servers: map[string]*state.Server{"s": {
+		Launch:   state.Launch{Stdio: &state.Stdio{Command: "./missing"}},
+		Catalog:  state.Catalog{Tools: map[string]state.Definition{"t": []byte(`{"name":"t"}`)}},
+		Policies: map[string]state.Policy{"t": policy},
+	}}}
+	location := workspace.Location{Lock: filepath.Join(t.TempDir(), "lock.json")}
+	if err := os.WriteFile(location.Lock, lock.Encode(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	files, err := location.Follow(t.Context(), workspace.Everything, nil, mcpclient.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = files.Client.Close() })
+	g, err := New(t.Context(), files, Options{Log: slog.New(slog.NewTextHandler(log, nil))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
 func TestAToolLeavesTheListWhenItExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		policy := state.Policy{Timeout: state.Duration(time.Second), MaxOutput: 1000, Expires: state.DateOf(time.Now())}
-		lock := &state.Lock{Servers: map[string]*state.Server{"s": {
-			Launch:   state.Launch{Stdio: &state.Stdio{Command: "unused"}},
-			Catalog:  state.Catalog{Tools: map[string]state.Definition{"t": []byte(`{"name":"t"}`)}},
-			Policies: map[string]state.Policy{"t": policy},
-		}}}
-		location := workspace.Location{Lock: filepath.Join(t.TempDir(), "lock.json")}
-		if err := os.WriteFile(location.Lock, lock.Encode(), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		files, err := location.Follow(t.Context(), workspace.Everything, nil, mcpclient.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer files.Client.Close()
 		var log strings.Builder
-		g, err := New(t.Context(), files, Options{Log: slog.New(slog.NewTextHandler(&log, nil))})
-		if err != nil {
-			t.Fatal(err)
-		}
-
+		g := serving(t, state.DateOf(time.Now()), &log)
 		time.Sleep(24*time.Hour - time.Second) // the fake clock starts at midnight
 		before := len(g.current(t.Context()).Tools)
 		time.Sleep(time.Second)
