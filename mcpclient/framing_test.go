@@ -2,12 +2,15 @@ package mcpclient_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/mcpctl/mcpctl/mcpclient"
+	"github.com/mcpctl/mcpctl/state"
 )
 
 func TestAnAnswerIsReadHoweverItIsFramed(t *testing.T) {
@@ -59,5 +62,35 @@ func TestToolsThatAreNullAtFirst(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestAnErrorWithoutAnIDEndsItsCall(t *testing.T) {
+	for kind, form := range map[string]string{asJSON: "%s", asEvents: "data: %s\n\n"} {
+		p := behind(t, "2025-11-25", func(r passing) bool {
+			if r.method == "tools/call" {
+				r.send(kind, 200, form, `{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"it broke"}}`)
+			}
+			return r.method == "tools/call"
+		})
+		_, err := p.applied().Call(t.Context(), "s", "echo", nil)
+		if mcpclient.StatusOf(err) != mcpclient.StatusUncertain || !strings.Contains(err.Error(), "it broke") {
+			t.Errorf("%s: got %v", kind, err)
+		}
+	}
+}
+
+func TestAnSSEStreamMustStartWithItsEndpoint(t *testing.T) {
+	p := behind(t, "2025-11-25", func(r passing) bool {
+		r.send(asEvents, 200, "data: %s\n\n", `{"jsonrpc":"2.0","method":"notifications/message"}`)
+		_ = http.NewResponseController(r.ResponseWriter).Flush()
+		<-r.Context().Done()
+		return true
+	})
+	declared := p.config.Servers["s"]
+	declared.Launch = state.Launch{SSE: declared.Launch.HTTP}
+	declared.Options.StartupTimeout = state.Duration(10 * time.Second)
+	if err := p.apply(); !strings.Contains(fmt.Sprint(err), `want "endpoint"`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/mcpctl/mcpctl/internal/exact"
 )
 
@@ -70,21 +68,17 @@ func (e *events) take(next event) ([]byte, error) {
 		return nil, err
 	}
 	text := next.control
-	if slices.ContainsFunc(messages, e.isAnswer) {
-		text = fmt.Appendf(text, "data: %s\n", emptyAnswer(e.request))
+	if messages != nil {
+		text = append(text, "event: message\n"...) // the SDK refuses one that comes before the endpoint
 	}
-	for _, message := range messages {
-		e.session.dispatch(message)
+	answered := e.session.dispatchFor(e.request, messages)
+	if answered {
+		text = fmt.Appendf(text, "data: %s\n", emptyAnswer(e.request))
 	}
 	if text == nil {
 		return nil, nil
 	}
 	return append(text, '\n'), nil
-}
-
-func (e *events) isAnswer(message jsonrpc.Message) bool {
-	response, isResponse := message.(*jsonrpc.Response)
-	return isResponse && e.request != 0 && numberOf(response.ID) == e.request
 }
 
 // next returns the lines up to a blank one, or up to the end of the stream.

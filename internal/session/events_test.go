@@ -29,7 +29,8 @@ func readEvents(stream string) (forSDK string, answer *jsonrpc.Response, err err
 
 func TestTheSDKSeesNoMessage(t *testing.T) {
 	const answer = `{"jsonrpc":"2.0","id":1,"result":{"a":1}}`
-	empty := "data: " + string(emptyAnswer(1)) + "\n\n"
+	const other = "event: message\n\n"
+	empty := "event: message\ndata: " + string(emptyAnswer(1)) + "\n\n"
 	for _, tt := range []struct {
 		name, stream, forSDK, result string
 		err                          error
@@ -38,7 +39,8 @@ func TestTheSDKSeesNoMessage(t *testing.T) {
 		{"on two lines, by CR, without an end", "data: {\rdata:" + answer[1:], empty, `{"a":1}`, nil},
 		{"in a batch", `data: [{"jsonrpc":"2.0","method":"x"},` + answer + "]\n\n", empty, `{"a":1}`, nil},
 		{"with its id as a string", `data: {"jsonrpc":"2.0","id":"1","result":2}` + "\n\n", empty, "2", nil},
-		{"to another request", `data: {"jsonrpc":"2.0","id":2,"result":2}` + "\n\n", "", "", nil},
+		{"to another request", `data: {"jsonrpc":"2.0","id":2,"result":2}` + "\n\n", other, "", nil},
+		{"an error without an id", `data: {"jsonrpc":"2.0","id":null,"error":{"code":1}}` + "\n\n", empty, "", nil},
 		{"in another kind of event", "event: ping\ndata: " + answer + "\n\n", "", "", nil},
 		{"where to resume", "id: 7\nretry: 50\ndata: [DONE]\n\n", "id: 7\nretry: 50\n\n", "", nil},
 		{"where to post", "event: endpoint\ndata: /m?s=1\n\n", "event: endpoint\ndata:/m?s=1\n\n", "", nil},

@@ -138,7 +138,7 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 	}
 	whole := *response
 	if response.StatusCode < http.StatusMultipleChoices && x.id != 0 && !g.session.opts.Endpoint.SSE {
-		if err := g.dispatch(body); err != nil {
+		if err := g.dispatch(body, x); err != nil {
 			return nil, fmt.Errorf("HTTP %d: %w", response.StatusCode, err)
 		}
 		body = emptyAnswer(x.id)
@@ -149,14 +149,12 @@ func (g *guard) exchange(request *http.Request, x *exchange) (*http.Response, er
 }
 
 // dispatch gives the session the messages of a body, which must have some.
-func (g *guard) dispatch(body []byte) error {
+func (g *guard) dispatch(body []byte, x *exchange) error {
 	messages, err := decodeAll(bytes.TrimSpace(bytes.TrimPrefix(body, []byte(byteOrderMark))))
 	if messages == nil {
 		return cmp.Or(err, errNoMessage)
 	}
-	for _, message := range messages {
-		g.session.dispatch(message)
-	}
+	g.session.dispatchFor(x.id, messages)
 	return nil
 }
 

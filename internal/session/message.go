@@ -114,6 +114,11 @@ func emptyAnswer(id int64) []byte {
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"result":{}}`, id)
 }
 
+func idOf(number int64) jsonrpc.ID {
+	id, _ := jsonrpc.MakeID(float64(number)) // a number is always an id
+	return id
+}
+
 // numberOf returns the number of an id, which some servers send back as a string, or else 0.
 func numberOf(id jsonrpc.ID) int64 {
 	switch id := id.Raw().(type) {

@@ -38,6 +38,21 @@ func (s *Session) dispatch(message jsonrpc.Message) {
 	}
 }
 
+// dispatchFor dispatches what has come back over HTTP for a request, or for none if that is 0,
+// and reports whether it holds the answer. There, an error without an id can only be that.
+func (s *Session) dispatchFor(request int64, messages []jsonrpc.Message) (answered bool) {
+	for _, message := range messages {
+		if response, ok := message.(*jsonrpc.Response); ok && request != 0 {
+			if !response.ID.IsValid() && response.Error != nil {
+				response.ID = idOf(request)
+			}
+			answered = answered || numberOf(response.ID) == request
+		}
+		s.dispatch(message)
+	}
+	return answered
+}
+
 // doubt delivers a response late, unless its request has another answer by then.
 func (s *Session) doubt(response *jsonrpc.Response) {
 	s.mu.Lock()

@@ -29,8 +29,7 @@ func (s *Session) request(
 	s.register(x)
 	defer s.forget(x)
 
-	id, _ := jsonrpc.MakeID(float64(x.id)) // a number is always an id
-	err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: s.params(members, x)}, x)
+	err := s.write(ctx, &jsonrpc.Request{ID: idOf(x.id), Method: method, Params: s.params(members, x)}, x)
 	if err != nil {
 		return nil, s.giveUp(ctx, x, err)
 	}
