@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/secret"
+	"github.com/mcpctl/mcpctl/internal/session"
 	"github.com/mcpctl/mcpctl/internal/text/hidden"
 )
 
@@ -50,21 +51,20 @@ func (r *Result) Structured() json.RawMessage {
 	return exact.Lookup(r.Raw, "structuredContent")
 }
 
-// readResult returns the members of a result that is within the policy.
-func (a *approval) readResult(raw []byte) (map[string][]byte, error) {
-	if size := int64(len(raw)); size > a.Policy.MaxOutput {
-		return nil, failure(StatusUncertain, "the result of %s has %s bytes, and its max_output is %s",
+// checkResult returns an error unless a result is within the policy, and can be read.
+func (a *approval) checkResult(result session.Result) error {
+	if size := int64(len(result.Raw)); size > a.Policy.MaxOutput {
+		return failure(StatusUncertain, "the result of %s has %s bytes, and its max_output is %s",
 			a.address, humanize.Comma(size), humanize.Comma(a.Policy.MaxOutput)).advise(mayHaveRun)
 	}
-	if err := exact.CheckDepth(raw); err != nil {
-		return nil, failure(StatusUncertain, "the result of %s cannot be used: %v", a.address, err).advise(mayHaveRun)
+	if err := exact.CheckDepth(result.Raw); err != nil {
+		return failure(StatusUncertain, "the result of %s cannot be used: %v", a.address, err).advise(mayHaveRun)
 	}
-	members, err := exact.Members(raw)
-	if err != nil {
-		return nil, failure(StatusUncertain, "the result of %s is not a JSON object with distinct members", a.address).
+	if result.Members == nil {
+		return failure(StatusUncertain, "the result of %s is not a JSON object with distinct members", a.address).
 			advise(mayHaveRun)
 	}
-	return members, nil
+	return nil
 }
 
 func isComplete(result map[string][]byte) bool {

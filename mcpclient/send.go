@@ -31,12 +31,11 @@ func (c *call) converse(ctx context.Context, place *lease) (*Result, error) {
 
 // A response is a server's result for one round of a call.
 type response struct {
-	from    *connection
-	raw     []byte
-	members map[string][]byte
+	session.Result
+	from *connection
 }
 
-func (r response) needsInput() bool { return exact.Text(r.members["resultType"]) == "input_required" }
+func (r response) needsInput() bool { return exact.Text(r.Members["resultType"]) == "input_required" }
 
 func (c *call) sendAgain(ctx context.Context, continuation []byte) (response, error) {
 	place, err := c.admit(ctx)
@@ -47,7 +46,7 @@ func (c *call) sendAgain(ctx context.Context, continuation []byte) (response, er
 }
 
 func (c *call) continueWithInput(ctx context.Context, asking response) (response, error) {
-	continuation, err := c.interview(ctx, asking.from).continuation(ctx, asking.members)
+	continuation, err := c.interview(ctx, asking.from).continuation(ctx, asking.Members)
 	if err != nil {
 		return response{}, failure(StatusUncertain, "%s made a request for input that was not answered", c.approval.address).
 			because(err).advise(mayHaveRun)
@@ -88,29 +87,28 @@ func (c *call) send(ctx context.Context, place *lease, continuation []byte) (res
 	if len(interview.inputs) > 0 {
 		message.Answer = interview.one
 	}
-	raw, sent, err := conn.Call(ctx, message)
+	result, sent, err := conn.Call(ctx, message)
 	if err != nil {
 		return response{}, c.unanswered(err, sent, clock)
 	}
-	members, err := a.readResult(raw)
-	return response{conn, raw, members}, err
+	return response{result, conn}, a.checkResult(result)
 }
 
 // result checks and redacts the last word of a server.
 func (c *call) result(r response, reveal bool) (*Result, error) {
 	a, conn := c.approval, r.from
-	result := &Result{Raw: r.raw, IsError: string(r.members["isError"]) == "true"}
-	if !isComplete(r.members) {
+	result := &Result{Raw: r.Raw, IsError: string(r.Members["isError"]) == "true"}
+	if !isComplete(r.Members) {
 		const reason = "%s answered with a task, or another kind of result that mcpctl does not follow"
 		return nil, failure(StatusUncertain, reason, a.address).advise(mayHaveRun)
 	}
 	if c.kind == state.KindTool && !result.IsError {
-		if err := a.checkStructured(r.members["structuredContent"], conn.secrets); err != nil {
+		if err := a.checkStructured(r.Members["structuredContent"], conn.secrets); err != nil {
 			return nil, err.advise(mayHaveRun)
 		}
 	}
 	if !reveal {
-		result.Raw, result.Redacted = conn.secrets.JSON(r.raw)
+		result.Raw, result.Redacted = conn.secrets.JSON(r.Raw)
 	}
 	if result.IsError {
 		if conn.denied != nil && mentionsDenial(result.Text()) {

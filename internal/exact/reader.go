@@ -110,14 +110,20 @@ func (r *Reader) container(open, end jsontext.Kind, want string, next func() err
 }
 
 // Members returns the members of an object, unread. Only its own names must be unique.
+// With an error, it returns those that came before the fault.
 func Members(object []byte) (map[string][]byte, error) {
+	return MembersFunc(object, func(r *Reader, _ string) ([]byte, error) { return r.Value() })
+}
+
+// MembersFunc is [Members] with a function that reads each value, and returns its text.
+func MembersFunc(object []byte, value func(r *Reader, name string) ([]byte, error)) (map[string][]byte, error) {
 	members := make(map[string][]byte)
 	err := Read(object, func(r *Reader) error {
 		_, err := r.Object(func(name string) (err error) {
 			if _, repeated := members[name]; repeated {
 				return jsontext.ErrDuplicateName
 			}
-			members[name], err = r.Value()
+			members[name], err = value(r, name)
 			return err
 		})
 		return err

@@ -25,10 +25,9 @@ type Call struct {
 	Answer Answerer
 }
 
-// Call sends c at most once and returns its result, with any secrets still in
-// it. sent is false if it is certain that the server did not act on the call.
+// Call sends c at most once. sent is false if it is certain that the server did not act on the call.
 // ctx must come to an end: that is what frees an HTTP response stream.
-func (s *Session) Call(ctx context.Context, c Call) (result []byte, sent bool, err error) {
+func (s *Session) Call(ctx context.Context, c Call) (result Result, sent bool, err error) {
 	x := s.exchange()
 	x.once = true
 	x.inputs = c.Inputs

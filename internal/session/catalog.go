@@ -123,7 +123,7 @@ func (s *Session) list(ctx context.Context, l list, total *tally) ([]entry, erro
 			// "" is a valid cursor, but this server means "no more" by it, and has started over.
 			return all, nil
 		}
-		if err := total.add(len(result), len(p.entries)); err != nil {
+		if err := total.add(len(result.Raw), len(p.entries)); err != nil {
 			return nil, err
 		}
 		all = append(all, p.entries...)

@@ -116,10 +116,10 @@ func (s *Session) greet(ctx context.Context, method string, params []byte, versi
 	if err != nil {
 		return nil, err
 	}
-	result, _ = s.opts.Secrets.JSON(result)
-	members, err := exact.Members(result)
+	text, _ := s.opts.Secrets.JSON(result.Raw)
+	members, err := exact.Members(text)
 	if err == nil {
-		err = exact.CheckDepth(result)
+		err = exact.CheckDepth(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the answer to %s cannot be read: %w", method, err)

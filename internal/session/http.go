@@ -79,7 +79,7 @@ func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
 			return nil, r.cause(err)
 		}
 		if response, ok := message.(*jsonrpc.Response); ok && response.Error != nil {
-			return response, nil
+			return &answer{Response: response}, nil
 		}
 	}
 }

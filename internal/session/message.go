@@ -27,7 +27,14 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return nil, nil
 	}
-	members, err := exact.Members(line)
+	var result Result
+	members, err := exact.MembersFunc(line, func(r *exact.Reader, name string) (text []byte, err error) {
+		if name != "result" {
+			return r.Value()
+		}
+		result, err = readResult(r)
+		return result.Raw, err
+	})
 	if err != nil {
 		// A broken message is an error, but a log line may start with a brace too.
 		if members["jsonrpc"] == nil && !bytes.Contains(line, []byte(`"jsonrpc"`)) {
@@ -50,7 +57,7 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	if method := members["method"]; method != nil {
 		return &jsonrpc.Request{ID: response.ID, Method: exact.Text(method), Params: members["params"]}, nil
 	}
-	return response, nil
+	return &answer{Response: response, result: result}, nil
 }
 
 func isBatch(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) }

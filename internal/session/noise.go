@@ -15,10 +15,6 @@ import (
 	"github.com/mcpctl/mcpctl/state"
 )
 
-// A doubtful response shares its line with other text, or is broken. It may be the answer,
-// or only a log of it, so it counts if no other has come within [benefitOfDoubt].
-type doubtful struct{ *jsonrpc.Response }
-
 const benefitOfDoubt = 100 * time.Millisecond
 
 // sift returns the messages on a line of a child's stdout, and what else the line holds.
@@ -44,7 +40,7 @@ func sift(line []byte) (messages []jsonrpc.Message, noise []byte) {
 			noise = append(noise, piece...)
 		}
 		if id := answeredBy(piece, broken); id.IsValid() {
-			messages = append(messages, &jsonrpc.Response{ID: id, Error: broken})
+			messages = append(messages, &answer{Response: &jsonrpc.Response{ID: id, Error: broken}})
 		}
 	}
 	noise = bytes.TrimSpace(append(noise, line...))
@@ -90,8 +86,9 @@ func answeredBy(text []byte, broken error) jsonrpc.ID {
 func withDoubt(messages []jsonrpc.Message) (kept []jsonrpc.Message) {
 	for _, message := range messages {
 		switch m := message.(type) {
-		case *jsonrpc.Response:
-			kept = append(kept, doubtful{m})
+		case *answer:
+			m.doubtful = true
+			kept = append(kept, m)
 		case *jsonrpc.Request:
 			asks := slices.ContainsFunc(state.Inputs(), func(input state.Input) bool { return input.Method() == m.Method })
 			if !m.IsCall() || asks || m.Method == "ping" {

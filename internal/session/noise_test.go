@@ -17,12 +17,14 @@ func sifted(line string) string {
 	var words []string
 	for _, message := range messages {
 		switch m := message.(type) {
-		case *jsonrpc.Response:
-			words = append(words, fmt.Sprint(m.ID.Raw()))
 		case *jsonrpc.Request:
 			words = append(words, m.Method)
-		case doubtful:
-			words = append(words, fmt.Sprint(m.ID.Raw(), map[bool]string{false: "?", true: "!"}[m.Error != nil]))
+		case *answer:
+			word := fmt.Sprint(m.ID.Raw())
+			if m.doubtful {
+				word += map[bool]string{false: "?", true: "!"}[m.Error != nil]
+			}
+			words = append(words, word)
 		}
 	}
 	return strings.Join(words, " ") + "|" + string(noise)
@@ -75,7 +77,7 @@ func FuzzSift(f *testing.F) {
 			t.Errorf("the noise is longer than the line: %q", noise)
 		}
 		for _, message := range messages {
-			if _, isCertain := message.(*jsonrpc.Response); isCertain && len(noise) > 0 {
+			if m, ok := message.(*answer); ok && !m.doubtful && len(noise) > 0 {
 				t.Error("an answer beside noise is taken without doubt")
 			}
 		}

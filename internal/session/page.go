@@ -1,12 +1,15 @@
 package session
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/secret"
 )
 
@@ -25,97 +28,85 @@ type entry struct {
 	fault string   // why readers could disagree on it
 }
 
-// readPage replaces the secrets in a page, and splits it into entries.
-func readPage(result []byte, l list, secrets *secret.Redactor) (*page, error) {
-	text, redacted := secrets.JSON(result)
-	// One strict pass reads nearly every page. Only a faulty one is read again to find the culprits.
-	p, err := parsePage(text, l)
-	if _, faulty := errors.AsType[*jsontext.SyntacticError](err); faulty {
-		p, err = parseFaultyPage(text, l)
-	}
+// readPage returns the entries of a result, with their secrets replaced.
+func readPage(result Result, l list, secrets *secret.Redactor) (*page, error) {
+	entries, err := readEntries(result, l, secrets)
 	if err != nil {
 		return nil, fmt.Errorf("the answer cannot be used: %w", err)
 	}
-	if redacted && p.cursor != nil {
-		members, _ := exact.Members(result) // the server needs its cursor back as it was
-		p.cursor = members["nextCursor"]
+	p := &page{entries: entries}
+	if cursor := result.Members["nextCursor"]; !isAbsent(cursor) {
+		p.cursor = cursor
 	}
 	return p, nil
 }
 
-func parsePage(text []byte, l list, opts ...jsontext.Options) (*page, error) {
-	p := new(page)
-	err := exact.Read(text, func(r *exact.Reader) error { return p.read(r, l) }, opts...)
-	return p, err
-}
-
-// parseFaultyPage accepts faults within the entries, and notes them there. The page's own members must be sound.
-func parseFaultyPage(text []byte, l list) (*page, error) {
-	if _, err := exact.Members(text); err != nil {
+func readEntries(result Result, l list, secrets *secret.Redactor) ([]entry, error) {
+	if err := checkPage(result, l); err != nil {
 		return nil, err
 	}
-	p, err := parsePage(text, l, exact.Lenient)
-	for i := range p.entries {
-		p.entries[i].fault = faultOf(p.entries[i].text)
-	}
-	return p, err
-}
-
-// read requires the list to be there: a page without one must not pass for an empty catalog.
-func (p *page) read(r *exact.Reader, l list) error {
-	listed := false
-	_, err := r.Object(func(name string) error {
-		if name == l.member && r.Kind() == '[' {
-			listed = true
-			_, err := r.Array(func() error { return p.readEntry(r, l.key) })
-			return err
-		}
-		value, err := r.Value()
-		switch {
-		case err != nil:
-			return err
-		case string(value) == "null":
-			// Some servers write an empty list so. For tools that is not taken on trust.
-			if name == l.member && l.member == "tools" {
-				return errNullTools
-			}
-			listed = listed || name == l.member
-		case name == "nextCursor" && value[0] != '"':
-			return errors.New("nextCursor is not a string")
-		case name == "nextCursor":
-			p.cursor = value
-		case name == "resultType" && exact.Text(value) != "complete":
-			return errors.New("it is not a complete result")
-		}
-		return nil
+	texts := result.lists[l.member]
+	entries, errs := make([]entry, len(texts)), make([]error, len(texts))
+	rescue.Range(len(texts), func(i int) {
+		text, _ := secrets.JSON(texts[i])
+		entries[i], errs[i] = readEntry(text, l.key)
 	})
-	if err == nil && !listed {
-		return fmt.Errorf("it has no %q array", l.member)
-	}
-	return err
+	return entries, cmp.Or(errs...)
 }
 
-func (p *page) readEntry(r *exact.Reader, key string) (err error) {
-	if len(p.entries) == maxEntries {
+// checkPage requires the list to be there: a page without one must not pass for an empty catalog.
+func checkPage(result Result, l list) error {
+	list, cursor, resultType := result.Members[l.member], result.Members["nextCursor"], result.Members["resultType"]
+	isNull := string(list) == "null" // as some servers write an empty list
+	switch {
+	case result.Members == nil:
+		return errors.New("it is not a JSON object with distinct members")
+	case !isAbsent(resultType) && exact.Text(resultType) != "complete":
+		return errors.New("it is not a complete result")
+	case !isAbsent(cursor) && cursor[0] != '"':
+		return errors.New("nextCursor is not a string")
+	case isNull && l.member == "tools":
+		return errNullTools // for them that is not taken on trust
+	case !isNull && !bytes.HasPrefix(list, []byte("[")):
+		return fmt.Errorf("it has no %q array", l.member)
+	case len(result.lists[l.member]) > maxEntries:
 		return errTooManyEntries
 	}
-	var e entry
-	if r.Kind() != '{' {
-		e.text, err = r.Value()
-	} else {
-		e.text, err = r.Object(func(name string) error {
+	return nil
+}
+
+func isAbsent(value []byte) bool { return value == nil || string(value) == "null" }
+
+// readEntry reads nearly every entry once. Only a faulty one is read again, to find its names and its fault.
+func readEntry(text []byte, key string) (e entry, err error) {
+	if err := exact.CheckDepth(text); err != nil {
+		return entry{}, err
+	}
+	e.text = text
+	e.names, err = namesOf(text, key)
+	if err != nil {
+		e.fault = faultOf(text)
+		e.names, err = namesOf(text, key, exact.Lenient)
+	}
+	return e, err
+}
+
+func namesOf(text []byte, key string, opts ...jsontext.Options) (names []string, err error) {
+	err = exact.Read(text, func(r *exact.Reader) (err error) {
+		if r.Kind() != '{' {
+			_, err = r.Value()
+			return err
+		}
+		_, err = r.Object(func(name string) error {
 			value, err := r.Value()
 			if name == key {
-				e.names = append(e.names, exact.Text(value))
+				names = append(names, exact.Text(value))
 			}
 			return err
 		})
-	}
-	if err != nil {
 		return err
-	}
-	p.entries = append(p.entries, e)
-	return exact.CheckDepth(e.text)
+	}, opts...)
+	return names, err
 }
 
 // faultOf says why readers could disagree on a value, or returns "".

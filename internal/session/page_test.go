@@ -3,8 +3,6 @@ package session
 import (
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"github.com/mcpctl/mcpctl/internal/dev/testdraw"
 	"github.com/mcpctl/mcpctl/internal/secret"
 	"github.com/mcpctl/mcpctl/plan"
@@ -21,11 +19,11 @@ func FuzzCatalog(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
 		message, _ := decode(line)
-		response, ok := message.(*jsonrpc.Response)
+		response, ok := message.(*answer)
 		if !ok {
 			return
 		}
-		p, err := readPage(response.Result, listOf(state.KindTool), new(secret.Redactor))
+		p, err := readPage(response.result, listOf(state.KindTool), new(secret.Redactor))
 		if err != nil {
 			return
 		}

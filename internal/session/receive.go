@@ -25,16 +25,16 @@ func (s *Session) receive() error {
 }
 
 func (s *Session) dispatch(message jsonrpc.Message) {
-	if m, inDoubt := message.(doubtful); inDoubt {
-		s.doubt(m.Response)
-		return
-	}
-	s.trace("<", message)
 	switch m := message.(type) {
-	case *jsonrpc.Response:
-		s.deliver(m)
 	case *jsonrpc.Request:
+		s.trace("<", m)
 		s.notice(m)
+	case *answer:
+		if m.doubtful {
+			s.doubt(m)
+		} else {
+			s.deliver(m)
+		}
 	}
 }
 
@@ -42,7 +42,7 @@ func (s *Session) dispatch(message jsonrpc.Message) {
 // and reports whether it holds the answer. There, an error without an id can only be that.
 func (s *Session) dispatchFor(request int64, messages []jsonrpc.Message) (answered bool) {
 	for _, message := range messages {
-		if response, ok := message.(*jsonrpc.Response); ok && request != 0 {
+		if response, ok := message.(*answer); ok && request != 0 {
 			if !response.ID.IsValid() && response.Error != nil {
 				response.ID = idOf(request)
 			}
@@ -54,7 +54,7 @@ func (s *Session) dispatchFor(request int64, messages []jsonrpc.Message) (answer
 }
 
 // doubt delivers a response late, unless its request has another answer by then.
-func (s *Session) doubt(response *jsonrpc.Response) {
+func (s *Session) doubt(response *answer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if x := s.pending[s.requestOf(response)]; x != nil {
@@ -70,11 +70,11 @@ func (s *Session) settle(x *exchange) {
 	s.mu.Lock()
 	response := x.doubtful
 	s.mu.Unlock()
-	s.dispatch(response)
+	s.deliver(response)
 }
 
 // requestOf returns the id that a response answers. The caller holds s.mu.
-func (s *Session) requestOf(response *jsonrpc.Response) int64 {
+func (s *Session) requestOf(response *answer) int64 {
 	// Some servers refuse an unknown method without its id. In a handshake there is only one request.
 	if !response.ID.IsValid() && response.Error != nil && s.greeting.Load().version == "" {
 		return s.lastID
@@ -83,7 +83,8 @@ func (s *Session) requestOf(response *jsonrpc.Response) int64 {
 }
 
 // deliver hands a request its first answer. A second one finds nobody waiting.
-func (s *Session) deliver(response *jsonrpc.Response) {
+func (s *Session) deliver(response *answer) {
+	s.trace("<", response.Response)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := s.requestOf(response)

@@ -18,11 +18,11 @@ import (
 // of its params object, without _meta.
 func (s *Session) request(
 	ctx context.Context, method string, members []byte, x *exchange, progress func([]byte),
-) ([]byte, error) {
+) (Result, error) {
 	if err := cmp.Or(context.Cause(ctx), context.Cause(s.life)); err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	x.answer = make(chan *jsonrpc.Response, 1)
+	x.answer = make(chan *answer, 1)
 	if progress != nil {
 		x.progress = make(chan []byte, 64)
 	}
@@ -31,17 +31,17 @@ func (s *Session) request(
 
 	err := s.write(ctx, &jsonrpc.Request{ID: idOf(x.id), Method: method, Params: s.params(members, x)}, x)
 	if err != nil {
-		return nil, s.giveUp(ctx, x, err)
+		return Result{}, s.giveUp(ctx, x, err)
 	}
 	response, err := s.await(ctx, x, progress)
 	if err != nil {
-		return nil, s.giveUp(ctx, x, err)
+		return Result{}, s.giveUp(ctx, x, err)
 	}
-	return response.Result, s.answerError(response.Error)
+	return response.result, s.answerError(response.Error)
 }
 
 // read is [Session.request] for one that changes nothing, and so can be repeated when the server says when.
-func (s *Session) read(ctx context.Context, method string, members []byte, x *exchange) ([]byte, error) {
+func (s *Session) read(ctx context.Context, method string, members []byte, x *exchange) (Result, error) {
 	const mostTries = 4
 	for try := 1; ; try++ {
 		result, err := s.request(ctx, method, members, x, nil)
@@ -50,12 +50,12 @@ func (s *Session) read(ctx context.Context, method string, members []byte, x *ex
 			return result, err
 		}
 		if deadline, limited := ctx.Deadline(); limited && status.retryAt.After(deadline) {
-			return nil, err
+			return Result{}, err
 		}
 		select {
 		case <-time.After(time.Until(status.retryAt)):
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return Result{}, context.Cause(ctx)
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (s *Session) forget(x *exchange) {
 }
 
 // await returns the answer to x, after passing on the progress that came before it.
-func (s *Session) await(ctx context.Context, x *exchange, progress func([]byte)) (*jsonrpc.Response, error) {
+func (s *Session) await(ctx context.Context, x *exchange, progress func([]byte)) (*answer, error) {
 	for {
 		select {
 		case update := <-x.progress:

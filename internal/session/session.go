@@ -34,13 +34,13 @@ type exchange struct {
 	version  string      // of the protocol
 	headers  http.Header // over HTTP only
 	trace    wire.Trace
-	once     bool              // it is a call, which may act
-	inputs   []state.Input     // what the server may ask for in return
-	sent     atomic.Bool       // the server may have seen it
-	left     atomic.Bool       // it has gone out over HTTP, even if it was then turned away
-	failures int               // to resume its stream, in a row
-	doubtful *jsonrpc.Response // the latest; the mutex of the session guards it
-	answer   chan *jsonrpc.Response
+	once     bool          // it is a call, which may act
+	inputs   []state.Input // what the server may ask for in return
+	sent     atomic.Bool   // the server may have seen it
+	left     atomic.Bool   // it has gone out over HTTP, even if it was then turned away
+	failures int           // to resume its stream, in a row
+	doubtful *answer       // the latest; the mutex of the session guards it
+	answer   chan *answer
 	progress chan []byte // nil unless it was asked for
 }
 

@@ -50,8 +50,8 @@ func (g *guard) refusal(request *http.Request, response *http.Response, body []b
 	code := response.StatusCode
 	e := &statusError{code: code, retryAt: retryAt(response.Header.Get("Retry-After")), unread: isTurnedAway(code)}
 	message, _ := decode(bytes.TrimSpace(body)) // many bodies are not JSON-RPC
-	if answer, ok := message.(*jsonrpc.Response); ok {
-		e.rpc = g.session.answerError(answer.Error)
+	if refusal, ok := message.(*answer); ok {
+		e.rpc = g.session.answerError(refusal.Error)
 	} else if text := string(bytes.TrimSpace(body)); len(text) < 500 && !strings.HasPrefix(text, "<") {
 		e.reason = g.session.opts.Secrets.Quote(text)
 	}
@@ -87,11 +87,11 @@ func isTurnedAway(code int) bool {
 
 // answersRequest reports whether a server has got as far as the id of a request.
 func answersRequest(message jsonrpc.Message) bool {
-	answer, ok := message.(*jsonrpc.Response)
+	response, ok := message.(*answer)
 	if !ok {
 		return false
 	}
-	_, isOurs := answer.ID.Raw().(int64)
+	_, isOurs := response.ID.Raw().(int64)
 	return isOurs
 }
 
