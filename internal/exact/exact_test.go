@@ -74,6 +74,9 @@ func FuzzSkimming(f *testing.F) {
 			if got := exact.Lookup(a.Raw, m.Name); string(got) != string(m.Raw) {
 				t.Errorf("Lookup(%s, %q) = %s", a.Raw, m.Name, got)
 			}
+			if got := exact.LookupFromEnd(a.Raw, m.Name); string(got) != string(m.Raw) {
+				t.Errorf("LookupFromEnd(%s, %q) = %s", a.Raw, m.Name, got)
+			}
 		}
 		for _, text := range [][]byte{exact.Indent(a.Raw), exact.Compact(a.Raw), []byte(exact.Key(a))} {
 			if again, _ := exact.Parse(text); exact.Key(again) != exact.Key(a) && len(a.Raw) < 100 {

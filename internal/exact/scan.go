@@ -63,6 +63,43 @@ func Lookup(object []byte, name string) []byte {
 	return nil
 }
 
+// LookupFromEnd is [Lookup] for a member that usually comes late, in an object whose names are distinct.
+func LookupFromEnd(object []byte, name string) []byte {
+	if len(object) == 0 || object[0] != '{' {
+		return nil
+	}
+	var colon, end int // of the member that is being passed; colon is 0 within its value
+	depth := 0
+	for i := len(object) - 1; i > 0; i-- {
+		switch c := object[i]; c {
+		case '"':
+			start := stringStart(object, i)
+			if depth == 1 && colon > 0 && Text(object[start:i+1]) == name {
+				return bytes.TrimSpace(object[colon+1 : end])
+			}
+			i = start
+		case ' ':
+			for bytes.HasSuffix(object[:i], []byte(eightSpaces)) {
+				i -= len(eightSpaces)
+			}
+		case '{', '[':
+			depth--
+		case ':':
+			if depth == 1 {
+				colon = i
+			}
+		case ',', '}', ']':
+			if c != ',' {
+				depth++
+			}
+			if depth == 1 {
+				colon, end = 0, i
+			}
+		}
+	}
+	return nil
+}
+
 // Unindent returns a valid JSON text without its white space. Unlike [Compact] it escapes nothing.
 func Unindent(text []byte) []byte {
 	out := make([]byte, 0, len(text))
@@ -82,11 +119,12 @@ func Unindent(text []byte) []byte {
 	return out
 }
 
+const eightSpaces = "        "
+
 // indented returns how many spaces a line starts with, up to the last full eight. They are half of a lock.
 func indented(line []byte) (spaces int) {
-	const eight = "        "
-	for len(line) >= spaces+len(eight) && string(line[spaces:spaces+len(eight)]) == eight {
-		spaces += len(eight)
+	for len(line) >= spaces+len(eightSpaces) && string(line[spaces:spaces+len(eightSpaces)]) == eightSpaces {
+		spaces += len(eightSpaces)
 	}
 	return spaces
 }
@@ -124,6 +162,17 @@ func stringEnd(text []byte, start int) int {
 		}
 		if backslashes%2 == 0 {
 			return i + 1
+		}
+	}
+}
+
+// stringStart returns the offset of the quote that opens the string which closes at text[end].
+// Within a string each quote has a backslash before it, and the first one has none.
+func stringStart(text []byte, end int) int {
+	for {
+		end = bytes.LastIndexByte(text[:end], '"')
+		if end <= 0 || text[end-1] != '\\' {
+			return max(end, 0)
 		}
 	}
 }

@@ -23,3 +23,34 @@ func TestIndentationIsSkipped(t *testing.T) {
 		}
 	})
 }
+
+// Names and values are drawn from one stock, so a value or a nested name is often the one that is sought.
+func TestALookupFindsTheSameFromEitherEnd(t *testing.T) {
+	words := rapid.SampledFrom([]string{"a", "b", `"`, `\`, `\"`, `a":`, `","a`, "}", "{", "]", ":", "         ", ""})
+	var value func(t *rapid.T, depth int) *exact.Node
+	object := func(t *rapid.T, depth int) *exact.Node {
+		n := exact.Object()
+		for _, name := range rapid.SliceOfN(words, 0, 4).Draw(t, "names") {
+			n = n.With(name, value(t, depth))
+		}
+		return n
+	}
+	value = func(t *rapid.T, depth int) *exact.Node {
+		switch rapid.IntRange(0, min(depth, 2)).Draw(t, "kind") {
+		case 1:
+			return object(t, depth-1)
+		case 2:
+			return exact.Array(value(t, depth-1), value(t, depth-1))
+		}
+		return exact.String(words.Draw(t, "text"))
+	}
+	testdraw.Check(t, 3000, func(t *rapid.T) {
+		n, name := object(t, 5), words.Draw(t, "name")
+		for _, text := range [][]byte{n.Raw, exact.Indent(n.Raw)} {
+			got := exact.LookupFromEnd(text, name)
+			if !bytes.Equal(got, exact.Lookup(text, name)) || !exact.SameText(got, n.Get(name).JSON()) {
+				t.Fatalf("found %s for %q in %s", got, name, text)
+			}
+		}
+	})
+}

@@ -18,7 +18,7 @@ type Hints struct {
 
 // HintsOf returns the hints of a tool.
 func HintsOf(tool state.Definition) Hints {
-	annotations := exact.Lookup(tool, "annotations")
+	annotations := exact.LookupFromEnd(tool, "annotations") // the SDKs write them after the input's schema
 	hint := func(name string) string { return string(exact.Lookup(annotations, name)) }
 	readOnly := hint("readOnlyHint")
 	destroys := hint("destructiveHint") == "true" && readOnly != "true"
