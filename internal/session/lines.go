@@ -41,8 +41,22 @@ func readLine(r *bufio.Reader, limit int) ([]byte, error) {
 			return nil, errTooLarge
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.Join(append(chunks, chunk), nil), err
+			return joined(append(chunks, chunk)), err
 		}
 		chunks = append(chunks, bytes.Clone(chunk))
 	}
+}
+
+// joined is [bytes.Join] with a call for each chunk. That one cannot be interrupted while it copies,
+// and the garbage collector, which a long line sets off, would spin until it has finished.
+func joined(chunks [][]byte) []byte {
+	size := 0
+	for _, chunk := range chunks {
+		size += len(chunk)
+	}
+	whole := bytes.NewBuffer(make([]byte, 0, size))
+	for _, chunk := range chunks {
+		whole.Write(chunk)
+	}
+	return whole.Bytes()
 }
