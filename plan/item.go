@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpctl/mcpctl/internal/exact"
 	"github.com/mcpctl/mcpctl/internal/model/definition"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/state"
 )
 
@@ -55,10 +56,7 @@ func (s *serverDiff) items() (items []item) {
 	for _, kind := range append([]state.Kind{state.KindInstructions, state.KindInfo}, state.ListKinds()...) {
 		before, after := itemsOf(&s.before.Catalog, kind), itemsOf(&s.after.Catalog, kind)
 		wasMalformed, isMalformed := malformedOf(&s.before.Catalog, kind), malformedOf(&s.after.Catalog, kind)
-		for _, name := range union(before, after) {
-			if before[name] != nil && after[name] != nil && definition.Equal(kind, before[name], after[name]) {
-				continue
-			}
+		for _, name := range differing(kind, before, after) {
 			items = append(items, item{
 				server:     s,
 				kind:       kind,
@@ -71,6 +69,22 @@ func (s *serverDiff) items() (items []item) {
 		}
 	}
 	return withRenames(items)
+}
+
+// differing returns, sorted, the names that do not have equal definitions on both sides.
+func differing(kind state.Kind, before, after state.Definitions) (names []string) {
+	all := union(before, after)
+	equal := make([]bool, len(all))
+	rescue.Range(len(all), func(i int) {
+		was, is := before[all[i]], after[all[i]]
+		equal[i] = was != nil && is != nil && definition.Equal(kind, was, is)
+	})
+	for i, name := range all {
+		if !equal[i] {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // A review is what a plan remarks on one item.

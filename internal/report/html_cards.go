@@ -1,9 +1,12 @@
 package report
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/mcpctl/mcpctl/internal/exact"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/plan"
 )
 
@@ -11,7 +14,7 @@ func (w *page) cards(l *layout) {
 	heading := ""
 	w.printf("<main>")
 	for _, part := range l.parts {
-		for _, e := range part.entries {
+		for e, card := range w.cardsOf(part.entries, l.verbose) {
 			if part.headingOf(e) != heading {
 				if heading != "" {
 					w.printf("</section>")
@@ -19,15 +22,33 @@ func (w *page) cards(l *layout) {
 				heading = part.headingOf(e)
 				w.printf("<section><h2>%s</h2>\n", heading)
 			}
-			// A filter may hide the card that had a text first, so nothing counts as a repeat.
-			afresh := composer{verbose: l.verbose}
-			w.card(afresh.card(e), l.verbose)
+			w.Write(card)
 		}
 	}
 	if heading != "" {
 		w.printf("</section>")
 	}
 	w.printf("</main>\n")
+}
+
+// cardsOf writes each card by itself. A filter may hide the one that had a text first, so nothing counts as a repeat.
+func (w *page) cardsOf(entries []*entry, verbose bool) iter.Seq2[*entry, []byte] {
+	const atOnce = 512
+	return func(yield func(*entry, []byte) bool) {
+		for some := range slices.Chunk(entries, atOnce) {
+			cards := make([]page, len(some))
+			rescue.Range(len(some), func(i int) {
+				afresh := composer{verbose: verbose}
+				cards[i].anchors = w.anchors
+				cards[i].card(afresh.card(some[i]), verbose)
+			})
+			for i, e := range some {
+				if !yield(e, cards[i].Bytes()) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (w *page) card(k card, verbose bool) {
