@@ -59,8 +59,10 @@ func checkPage(result Result, l list) error {
 	list, cursor, resultType := result.Members[l.member], result.Members["nextCursor"], result.Members["resultType"]
 	isNull := string(list) == "null" // as some servers write an empty list
 	switch {
+	case !bytes.HasPrefix(result.Raw, []byte("{")):
+		return errors.New("it is not a JSON object")
 	case result.Members == nil:
-		return errors.New("it is not a JSON object with distinct members")
+		return jsontext.ErrDuplicateName
 	case !isAbsent(resultType) && exact.Text(resultType) != "complete":
 		return errors.New("it is not a complete result")
 	case !isAbsent(cursor) && cursor[0] != '"':
