@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"iter"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,37 +27,49 @@ type outline struct {
 	ends  []int // of their places in text
 }
 
+// outlineOf copies nothing of a lock in another layout, such as one with CRLF: its outline has no tools.
 func outlineOf(lock []byte) *outline {
 	const usualShare = 12
-	o := &outline{text: make([]byte, 0, len(lock)/usualShare)}
-	for {
-		start := bytes.Index(lock, []byte(toolsStart))
-		if start < 0 {
-			break
+	o := new(outline)
+	copied := 0
+	for start, end := range toolsIn(lock) {
+		if o.text == nil {
+			o.text = make([]byte, 0, len(lock)/usualShare)
 		}
-		start += len(toolsStart)
-		o.text = append(o.text, lock[:start]...)
-		lock = o.takeTools(lock[start:])
+		o.text = append(o.text, lock[copied:start]...)
+		o.text = append(o.text, "{}"...)
+		o.tools = append(o.tools, lock[start:end:end])
+		o.ends = append(o.ends, len(o.text))
+		copied = end
 	}
-	o.text = append(o.text, lock...)
+	if o.tools != nil {
+		o.text = append(o.text, lock[copied:]...)
+	}
 	return o
 }
 
-// takeTools sets apart the members that text starts with, and returns what follows them.
-func (o *outline) takeTools(text []byte) []byte {
-	for separator := []byte("\n"); bytes.HasPrefix(text, separator); separator = []byte(",\n") {
-		firstLine, _, _ := bytes.Cut(text[len(separator):], []byte("\n"))
-		start := len(separator) + len(firstLine) - len("{")
-		if text[start] != '{' {
-			break
+// toolsIn yields the offsets between which each tool seems to lie.
+func toolsIn(lock []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for end := 0; ; {
+			next := bytes.Index(lock[end:], []byte(toolsStart))
+			if next < 0 {
+				return
+			}
+			end += next + len(toolsStart)
+			for separator := []byte("\n"); bytes.HasPrefix(lock[end:], separator); separator = []byte(",\n") {
+				firstLine, _, _ := bytes.Cut(lock[end+len(separator):], []byte("\n"))
+				start := end + len(separator) + len(firstLine) - len("{")
+				if lock[start] != '{' {
+					break
+				}
+				end = start + toolLength(lock[start:])
+				if !yield(start, end) {
+					return
+				}
+			}
 		}
-		end := start + toolLength(text[start:])
-		o.text = append(append(o.text, text[:start]...), "{}"...)
-		o.tools = append(o.tools, text[start:end:end])
-		o.ends = append(o.ends, len(o.text))
-		text = text[end:]
 	}
-	return text
 }
 
 // toolLength looks only at closing braces, which is several times as fast as a search for [toolEnd].
@@ -71,8 +84,11 @@ func toolLength(text []byte) (length int) {
 	return length
 }
 
-// decode returns nil unless the outline is proved.
+// decode returns nil unless the outline has tools, and is proved.
 func (o *outline) decode() *Lock {
+	if o.tools == nil {
+		return nil
+	}
 	var file lockFile
 	placed := 0
 	decoded := rescue.Go(func() error {

@@ -40,3 +40,10 @@ func TestOnlyATrueOutlineIsUsed(t *testing.T) {
 		})
 	}
 }
+
+func TestALockInAnotherLayoutIsNotCopied(t *testing.T) {
+	text := []byte(toolsStart + "\r\n\"a\": {\r" + toolEnd + toolsStart + "\r\n")
+	if o := outlineOf(text); o.text != nil || o.decode() != nil {
+		t.Errorf("its outline is %q", o.text)
+	}
+}
