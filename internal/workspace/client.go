@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/mcpclient"
 	"github.com/mcpctl/mcpctl/state"
@@ -35,32 +34,22 @@ func (l Location) source(ctx context.Context, base *trust.Base) (source, error) 
 	return source{Location: l, base: base, baseChecks: checks, alone: alone, needsLock: alone || l.hasFetchedLock()}, err
 }
 
-func (s source) read() (a approved, err error) {
+func (s source) read() (approved, error) {
 	l, err := s.Latest()
 	if err != nil {
 		return approved{}, err
 	}
-	// The lock is by far the largest file, so it is read beside the others.
 	var lock *state.Lock
 	var content []byte
-	lockRead := rescue.Go(func() (err error) {
+	config, checks, err := l.loadBeside(s.alone, func() (err error) {
 		lock, content, err = l.readLock()
 		return err
 	})
-	if !s.alone {
-		a.config, a.checks, err = l.LoadWithChecks()
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrNoLock) {
 		return approved{}, err
 	}
-	policies, err := l.LoadPolicies()
-	if err != nil {
-		return approved{}, err
-	}
-	a.checks = slices.Concat(a.checks, policies, s.baseChecks)
-	err = <-lockRead
-	a.lock, a.content = lock, content
-	if errors.Is(err, ErrNoLock) && !s.needsLock {
+	a := approved{config, slices.Concat(checks, s.baseChecks), lock, content}
+	if err != nil && !s.needsLock {
 		a.lock = new(state.Lock)
 		return a, nil
 	}

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpctl/mcpctl/hclconfig"
 	"github.com/mcpctl/mcpctl/internal/environ"
 	"github.com/mcpctl/mcpctl/internal/gitsource"
+	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/state"
 )
@@ -94,6 +96,24 @@ func (l Location) LoadWithChecks() (*state.Config, Checks, error) {
 		config.Dir = l.dir()
 	}
 	return config, Checks{{checks, l.reportedName}}, nil
+}
+
+// loadBeside reads the policies and, unless the lock stands alone, the configuration, whose checks come first.
+// The lock is by far the largest file, so readLock runs meanwhile. Its error comes with the rest,
+// and after any other error it may still be running.
+func (l Location) loadBeside(alone bool, readLock func() error) (config *state.Config, checks Checks, err error) {
+	lockRead := rescue.Go(readLock)
+	if !alone {
+		config, checks, err = l.LoadWithChecks()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	policies, err := l.LoadPolicies()
+	if err != nil {
+		return nil, nil, err
+	}
+	return config, slices.Concat(checks, policies), <-lockRead
 }
 
 func (l Location) variables() *hclconfig.Options {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcpctl/mcpctl/internal/rescue"
 	"github.com/mcpctl/mcpctl/internal/trust"
 	"github.com/mcpctl/mcpctl/plan"
 	"github.com/mcpctl/mcpctl/state"
@@ -24,24 +23,15 @@ type Workspace struct {
 
 // Open reads the configuration, the policies and the lock. A missing lock is one that approves nothing.
 func Open(l Location) (*Workspace, error) {
-	// The lock is by far the largest file, so it is read beside the others.
 	var file *state.File
-	lockRead := rescue.Go(func() (err error) {
+	config, checks, err := l.loadBeside(false, func() (err error) {
 		file, err = state.ReadFile(l.LockPath())
 		return err
 	})
-	config, own, err := l.LoadWithChecks()
 	if err != nil {
 		return nil, err
 	}
-	policies, err := l.LoadPolicies()
-	if err != nil {
-		return nil, err
-	}
-	if err := <-lockRead; err != nil {
-		return nil, err
-	}
-	return &Workspace{Location: l, Config: config, checks: slices.Concat(own, policies), file: file}, nil
+	return &Workspace{Location: l, Config: config, checks: checks, file: file}, nil
 }
 
 // checksUnder adds those of a base, which may be nil.
