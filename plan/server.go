@@ -42,7 +42,7 @@ func (s *serverDiff) newlyServed() (items []item) {
 		before, after := *s.before.Catalog.List(kind), *s.after.Catalog.List(kind)
 		var names []string
 		for name := range after {
-			if serves(s.after, kind, name) && !serves(s.before, kind, name) {
+			if before[name] != nil && serves(s.after, kind, name) && !serves(s.before, kind, name) {
 				names = append(names, name)
 			}
 		}
