@@ -154,7 +154,7 @@ func sameEntry(a, b entry) bool { return bytes.Equal(a.text, b.text) }
 
 // single returns the server's info or instructions, unless they are absent or malformed.
 func single(catalog *state.Catalog, kind state.Kind, text []byte) state.Definition {
-	if text == nil || string(text) == "null" || string(text) == `""` {
+	if isAbsent(text) || string(text) == `""` {
 		return nil
 	}
 	if fault := faultOf(text); fault != "" {

@@ -48,10 +48,7 @@ type greeting struct {
 	instructions []byte
 }
 
-func (g *greeting) offers(capability string) bool {
-	value := string(g.capabilities[capability])
-	return value != "" && value != "null"
-}
+func (g *greeting) offers(capability string) bool { return !isAbsent(g.capabilities[capability]) }
 
 func (s *Session) stateless() bool { return s.greeting.Load().version >= wire.Stateless }
 
@@ -130,7 +127,7 @@ func (s *Session) greet(ctx context.Context, method string, params []byte, versi
 // accept records what a handshake established. Every later request goes by it.
 func (s *Session) accept(version string, members map[string][]byte, info []byte) error {
 	g := &greeting{at: time.Now(), version: version, info: info, instructions: members["instructions"]}
-	if declared := members["capabilities"]; declared != nil && string(declared) != "null" {
+	if declared := members["capabilities"]; !isAbsent(declared) {
 		var err error
 		g.capabilities, err = exact.Members(declared)
 		if err != nil {

@@ -47,7 +47,7 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	}
 
 	response := &jsonrpc.Response{ID: decodeID(members["id"]), Result: members["result"]}
-	if text := members["error"]; text != nil && string(text) != "null" {
+	if text := members["error"]; !isAbsent(text) {
 		failure := new(jsonrpc.Error)
 		if err := json.Unmarshal(text, failure, exact.Lenient); err != nil {
 			return nil, fmt.Errorf("%w: %w", errInvalid, err)
@@ -59,6 +59,9 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	}
 	return &answer{Response: response, result: result}, nil
 }
+
+// isAbsent reports whether a member is missing or null.
+func isAbsent(value []byte) bool { return value == nil || string(value) == "null" }
 
 func isBatch(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) }
 

@@ -77,8 +77,6 @@ func checkPage(result Result, l list) error {
 	return nil
 }
 
-func isAbsent(value []byte) bool { return value == nil || string(value) == "null" }
-
 // readEntry reads nearly every entry once. Only a faulty one is read again, to find its names and its fault.
 func readEntry(text []byte, key string) (e entry, err error) {
 	if err := exact.CheckDepth(text); err != nil {

@@ -35,7 +35,7 @@ func InRealFolder(path string) string {
 
 // Nearest returns the folder that has name: dir, which is absolute, or else the closest above it.
 func Nearest(dir, name string) (holder string, found bool) {
-	if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+	if Exists(filepath.Join(dir, name)) {
 		return dir, true
 	}
 	if parent := filepath.Dir(dir); parent != dir {
